@@ -23,7 +23,7 @@ from PIL import Image
 
 from benchmarks.speed.classes import generated_course
 from benchmarks.speed.measure import CHECKOUT, measure
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.classroom.gradebook import open_gradebook
 from regretlab.classroom.manual import open_markbook
 from regretlab.course import Course

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.mutation_grading import Outcome, grade_mutants
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.commands.terminal import print_table, progress
 from regretlab.course import Course
 from regretlab.errors import RegretlabError

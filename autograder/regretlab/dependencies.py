@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.course import ENGINE, KIT, Course
 from regretlab.files import digest, tree, visible_files
 from regretlab.history import history_file

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from regretkit.checks.layout import Layout, Slot
+from regretkit.reading.layout import Layout, Slot
 from regretlab import stored
 from regretlab.course import Course
 

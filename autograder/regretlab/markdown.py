@@ -16,9 +16,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from regretkit.checks.cells import Cell, read_cells
-from regretkit.checks.layout import Layout
-from regretkit.checks.pictures import CODE, Gatherer, files_in
+from regretkit.reading.cells import Cell, read_cells
+from regretkit.reading.layout import Layout
+from regretkit.reading.pictures import CODE, Gatherer, files_in
 from regretlab.tex import Typesetter
 
 LONGEST = 20_000  # characters. Longer text is shown as typed: Markdown can take quadratic time.
@@ -76,7 +76,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
-    """`text` and `pictures` are those of an Answer; see regretkit.checks.pictures."""
+    """`text` and `pictures` are those of an Answer; see regretkit.reading.pictures."""
     if len(text) > LONGEST:
         return as_typed(text, pictures or {})
     return _rendered(text, dict(pictures or {}), _PARSER.render)

@@ -11,7 +11,7 @@ import typer
 from benchmarks.speed.classes import grade_from_cold, hand_in, new_course
 from benchmarks.speed.measure import CHECKOUT, PROGRAMS, Cost, measure
 from benchmarks.speed.rivals import otter, stock_nbgrader
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.course import ENGINE, KIT, Course
 from regretlab.result.store import load_results
 

@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 from benchmarks.speed.plain_suite import PlainSuite
-from regretkit.checks.cells import read_cells
-from regretkit.checks.layout import notebook_layouts
-from regretkit.checks.matching import match_cells
-from regretkit.checks.program import program
-from regretkit.checks.running import GRADING_FLAG, Interpreter
+from regretkit.reading.cells import read_cells
+from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.matching import match_cells
+from regretkit.reading.program import program
+from regretkit.student.running import GRADING_FLAG, Interpreter
 from regretlab.course import Course
 
 

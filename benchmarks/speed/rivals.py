@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.speed.measure import Cost, measure
-from regretkit.checks.layout import Layout, notebook_layouts
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretlab.course import Course
 from regretlab.files import write_whole
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from regretkit.checks.cells import Cell
-from regretkit.checks.layout import Layout, Slot, notebook_layouts
-from regretkit.checks.matching import match_cells
-from regretkit.checks.pictures import MOST_PICTURES, Gatherer, figures
+from regretkit.reading.cells import Cell
+from regretkit.reading.layout import Layout, Slot, notebook_layouts
+from regretkit.reading.matching import match_cells
+from regretkit.reading.pictures import MOST_PICTURES, Gatherer, figures
 from regretlab.markdown import LONGEST, questions, render
 from regretlab.result.answers import Work
 from support.courses import CHECKOUT

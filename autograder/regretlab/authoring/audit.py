@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.authoring.audit_tasks import Findings, audit_exercise
 from regretlab.course import Course
 from regretlab.grading.setup import Setup

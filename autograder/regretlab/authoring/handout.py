@@ -6,9 +6,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from regretkit.checks.cells import ADDED_END, ADDED_START, text_of
-from regretkit.checks.layout import HANDOUT_FILE, Layout, notebook_layouts
-from regretkit.checks.public import CASES_FILE
+from regretkit.reading.cells import ADDED_END, ADDED_START, text_of
+from regretkit.reading.layout import HANDOUT_FILE, Layout, notebook_layouts
+from regretkit.student.public import CASES_FILE
 from regretlab.authoring.leaks import leaks
 from regretlab.authoring.shipping import STATUS_IMPORT, added_code, kit_files
 from regretlab.course import KIT, Course

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from regretkit.checks.cells import NotANotebook, read_cells, section
-from regretkit.checks.layout import HANDOUT_FILE, Slot, notebook_layouts
-from regretkit.checks.magics import parse
-from regretlab.course import Course
+from regretkit.reading.cells import NotANotebook, read_cells, section
+from regretkit.reading.layout import HANDOUT_FILE, Slot, notebook_layouts
+from regretkit.reading.magics import parse
+from regretlab.course import KIT, Course
 from regretlab.dependencies import reference_files
 from regretlab.files import tree
 
@@ -43,7 +43,8 @@ def answers_given_away(course: Course, assignment: str) -> Iterator[str]:
     An answer under another name is found only by its cell's tag, reveals:ASSIGNMENT.
     """
     release = course.release(assignment)
-    texts = [(text, own) for at, text, own in _released_texts(release) if "/checks/" not in at]
+    kit = f"{KIT.name}/"
+    texts = [(text, own) for at, text, own in _released_texts(release) if not at.startswith(kit)]
     defined = {name for text, own in texts for name in _DEFINITION.findall(text) if name != own}
     everything = _squeezed("".join(text for text, _ in texts))
     cells = [cell for path in release.glob("[!.]*.ipynb") for cell in read_cells(path.read_bytes())]

@@ -1,7 +1,7 @@
 """Turn a suite's public tests into the data that students receive."""
 
-from regretkit.checks.public import PublicChecks, PublicTest, dump_checks
 from regretkit.checks.verdict import Verdict
+from regretkit.student.public import PublicChecks, PublicTest, dump_checks
 from regretlab.errors import GraderError
 from regretlab.grading.grader import Grader
 from regretlab.suite import catalogue

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from regretkit.checks.cells import ADDED_END, ADDED_START
-from regretkit.checks.layout import HANDOUT_FILE, Layout, dump_layouts
-from regretkit.checks.public import CASES_FILE
+from regretkit.reading.cells import ADDED_END, ADDED_START
+from regretkit.reading.layout import HANDOUT_FILE, Layout, dump_layouts
+from regretkit.student.public import CASES_FILE
 from regretlab.authoring.public_cases import public_cases
 from regretlab.course import KIT, Course
 from regretlab.files import tree, write_tree

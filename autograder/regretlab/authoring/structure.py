@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from regretkit.checks.cells import NotANotebook
-from regretkit.checks.layout import CHECK_PREFIX, Layout, notebook_layouts
+from regretkit.reading.cells import NotANotebook
+from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
 from regretlab.course import Course
 from regretlab.history import released_cells
 

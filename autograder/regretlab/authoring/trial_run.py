@@ -3,7 +3,7 @@
 import ast
 from pathlib import Path
 
-from regretkit.checks.magics import parse
+from regretkit.reading.magics import parse
 from regretlab.files import tree
 from regretlab.grading.grader import Grader
 from regretlab.intake.folder import Submission

@@ -11,8 +11,8 @@ from typing import Any
 from jinja2 import FileSystemLoader
 from nbformat import NotebookNode, v4
 
-from regretkit.checks.cells import Cell
-from regretkit.checks.pictures import Gatherer, files_in
+from regretkit.reading.cells import Cell
+from regretkit.reading.pictures import Gatherer, files_in
 from regretlab import markdown
 from regretlab.course import ENGINE, Course
 from regretlab.errors import RegretlabError

@@ -10,7 +10,7 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 
-from regretkit.checks.layout import Layout, notebook_layouts
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretlab.authoring.shipping import complete, ship
 from regretlab.authoring.structure import untyped_answers
 from regretlab.bridge.formgrader import complete_marking_page

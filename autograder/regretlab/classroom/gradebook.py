@@ -26,7 +26,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import DatabaseError, OperationalError
 from traitlets.config import Config
 
-from regretkit.checks.layout import CHECK_PREFIX
+from regretkit.reading.layout import CHECK_PREFIX
 from regretlab.classroom import backups
 from regretlab.classroom.cells import register_release
 from regretlab.classroom.config import course_directory, gradebook_file, late_plugin, load_config

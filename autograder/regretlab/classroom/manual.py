@@ -19,8 +19,8 @@ from msgspec.structs import replace
 from nbgrader import api
 from sqlalchemy import Select, and_, select
 
-from regretkit.checks.layout import CHECK_PREFIX
-from regretkit.checks.pictures import Answer
+from regretkit.reading.layout import CHECK_PREFIX
+from regretkit.reading.pictures import Answer
 from regretlab import stored
 from regretlab.classroom.gradebook import LOG, Gradebook, marks_locked, open_gradebook
 from regretlab.course import Course

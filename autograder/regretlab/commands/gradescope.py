@@ -17,7 +17,7 @@ def gradescope(
     ] = None,
 ) -> None:
     """Write the autograder zip to upload to Gradescope."""
-    from regretkit.checks.layout import notebook_layouts
+    from regretkit.reading.layout import notebook_layouts
     from regretlab.course import Course
     from regretlab.files import write_whole
     from regretlab.remote.gradescope_zip import autograder_zip, fitted

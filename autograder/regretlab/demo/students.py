@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.course import Course
 from regretlab.demo import habits
 from regretlab.demo.answers import catalogue_cells, with_returns

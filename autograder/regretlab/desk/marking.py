@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import msgspec
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab import markdown
 from regretlab.classroom import backups
 from regretlab.classroom.gradebook import open_gradebook, reconnecting

@@ -7,9 +7,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from regretkit.checks.cells import read_cells
-from regretkit.checks.layout import Layout
-from regretkit.checks.pictures import Answer, Gatherer, files_in
+from regretkit.reading.cells import read_cells
+from regretkit.reading.layout import Layout
+from regretkit.reading.pictures import Answer, Gatherer, files_in
 from regretlab import markdown
 from regretlab.classroom.manual import Entry, Mark, Task
 from regretlab.course import Course

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from regretkit.checks.layout import Layout
-from regretkit.checks.matching import Matched, repairs, written_answers
-from regretkit.checks.program import program
+from regretkit.reading.layout import Layout
+from regretkit.reading.matching import Matched, repairs, written_answers
+from regretkit.reading.program import program
 from regretlab.course import SECRET_FILE
 from regretlab.errors import GraderError
 from regretlab.files import digest, tree
@@ -25,7 +25,7 @@ from regretlab.result.answers import SUFFIX, Work
 from regretlab.result.record import ExerciseResult, Result, Status, WrittenResult
 from regretlab.result.store import Graded
 from regretlab.result.ungraded import ungraded
-from regretlab.sandbox.budget import Accounts
+from regretlab.sandbox.budget import Allowances
 from regretlab.sandbox.proof import prove, require
 from regretlab.sandbox.session import Sandbox
 from regretlab.suite.attempt import rehearse
@@ -82,7 +82,7 @@ class Grader:
         return graded
 
     def _mark(self, submission: Submission, notes: list[str], public_only: bool) -> Graded:
-        limits, accounts = self.setup.limits, Accounts(self.setup.limits)
+        limits, allowances = self.setup.limits, Allowances(self.setup.limits)
         files = with_names_restored(with_zips_opened(submission.files, limits, notes), notes)
         found = find_notebooks(files, self.layouts, limits, notes, self.earlier)
         exercises, review, written, notebooks = [], [], [], {}
@@ -95,7 +95,7 @@ class Grader:
                 code = program(layout, matched)
                 notes += repairs(layout, matched) + code.notes
                 beside = companions(files, path, self.provided, limits, notes)
-                marked = self.marker.mark(layout, code, beside, accounts, public_only)
+                marked = self.marker.mark(layout, code, beside, allowances, public_only)
                 marks = marked.exercises
                 notes += marked.notes
                 review += marked.review

@@ -12,7 +12,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import BinaryIO
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.grader import Grader
 from regretlab.grading.setup import Setup

@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 
 import psutil
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.cores import cores_for
 from regretlab.grading.setup import Graders, Setup

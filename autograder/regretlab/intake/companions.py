@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import PurePosixPath
 
-from regretkit.checks.layout import HANDOUT_FILE
-from regretkit.checks.public import CASES_FILE
+from regretkit.reading.layout import HANDOUT_FILE
+from regretkit.student.public import CASES_FILE
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.intake.folder import is_notebook
 from regretlab.limits import MB, Limits

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from regretkit.checks.cells import Cell, NotANotebook, TooManyCells, read_cells
-from regretkit.checks.copies import Found, Unreadable, choose, resemblance
-from regretkit.checks.layout import Layout, Slot
-from regretkit.checks.matching import definitions, match_cells
+from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, read_cells
+from regretkit.reading.copies import Found, Unreadable, choose, resemblance
+from regretkit.reading.layout import Layout, Slot
+from regretkit.reading.matching import definitions, match_cells
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.intake.folder import Refused, is_notebook
 from regretlab.limits import Limits

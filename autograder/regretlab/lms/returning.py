@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 import nbformat
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
 from regretlab.result.annotated import as_block
 from regretlab.term.records import Account

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from regretkit.checks.layout import CHECK_PREFIX, Layout, notebook_layouts
-from regretkit.checks.pictures import Answer
+from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
+from regretkit.reading.pictures import Answer
 from regretlab import markdown
 from regretlab.classroom.manual import Entry, Markbook
 from regretlab.classroom.marks import CellMark, Marks

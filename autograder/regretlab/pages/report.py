@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from regretkit.checks.layout import CHECK_PREFIX, Layout, notebook_layouts
+from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
 from regretlab.classroom.marks import CellMark, Marks
 from regretlab.course import Course
 from regretlab.files import write_whole

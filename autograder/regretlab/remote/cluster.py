@@ -13,7 +13,7 @@ from pathlib import Path
 
 from distributed import Client, Future, KilledWorker, Security, wait
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.setup import Setup
 from regretlab.intake.folder import Submission

@@ -8,10 +8,10 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from regretkit.checks.cells import Cell
-from regretkit.checks.layout import Slot
-from regretkit.checks.matching import Matched
-from regretkit.checks.pictures import Answer, figures
+from regretkit.reading.cells import Cell
+from regretkit.reading.layout import Slot
+from regretkit.reading.matching import Matched
+from regretkit.reading.pictures import Answer, figures
 from regretlab import markdown
 from regretlab.result.answers import Work
 from regretlab.result.record import ExerciseResult

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from regretkit.checks.cells import read_cells, section
-from regretkit.checks.layout import Layout
-from regretkit.checks.matching import Matched, written_answers
-from regretkit.checks.pictures import Answer, Gatherer, Reader
+from regretkit.reading.cells import read_cells, section
+from regretkit.reading.layout import Layout
+from regretkit.reading.matching import Matched, written_answers
+from regretkit.reading.pictures import Answer, Gatherer, Reader
 from regretlab import stored
 from regretlab.course import Course
 from regretlab.result.store import Graded

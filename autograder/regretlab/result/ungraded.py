@@ -1,6 +1,6 @@
 """The result of a submission that a person must look at."""
 
-from regretkit.checks.layout import Layout
+from regretkit.reading.layout import Layout
 from regretlab.result.record import ExerciseResult, Result, Status
 from regretlab.result.store import Graded
 

@@ -18,7 +18,7 @@ import numpy as np
 import numpy.random.bit_generator
 
 from regretkit.checks.calls import Raised, Seed, attempt, plain
-from regretkit.checks.running import Interpreter
+from regretkit.student.running import Interpreter
 from regretlab.limits import MB, Limits
 from regretlab.sandbox.wire import Channel, pack
 

@@ -10,7 +10,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from regretkit.checks.running import GRADING_FLAG
+from regretkit.student.running import GRADING_FLAG
 from regretlab.course import ENGINE
 from regretlab.errors import GraderError
 from regretlab.limits import MB, Limits

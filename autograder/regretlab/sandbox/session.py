@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from regretkit.checks.calls import Raised
-from regretkit.checks.magics import as_python, parse
-from regretkit.checks.program import SET_UP, Program, Selection
-from regretkit.checks.running import skipped_note, undefined_message
+from regretkit.reading.magics import as_python, parse
+from regretkit.reading.program import SET_UP, Program, Selection
+from regretkit.student.running import skipped_note, undefined_message
 from regretlab.errors import GraderError
 from regretlab.limits import Limits
 from regretlab.sandbox import Confinement
-from regretlab.sandbox.budget import Accounts, Budget
+from regretlab.sandbox.budget import Allowances, Budget
 from regretlab.sandbox.child import ADMIT, BEGIN, CALL, RUN
 from regretlab.sandbox.launch import ForkServer, Interpreters
 from regretlab.sandbox.process import GARBLED, Process, Stopped
@@ -88,7 +88,7 @@ class Notebook:
     sandbox: Sandbox
     program: Program
     files: dict[str, bytes]
-    accounts: Accounts
+    allowances: Allowances
     notes: dict[int, str] = field(default_factory=dict)
     killers: dict[tuple[int, bool], Raised] = field(default_factory=dict)
     survivors: set[int] = field(default_factory=set)
@@ -109,14 +109,14 @@ class Session:
         self._waiting: deque[int] = deque()
         self._needed = {at for selection in selections for at in selection.needed}
         self._words = notebook.program.words(selections)
-        self._budget = notebook.accounts.answers.budget()
+        self._budget = notebook.allowances.answers.budget()
         self._arrived = False
         self.errors: set[Raised] = set()
 
     @classmethod
     def of_code(cls, sandbox: Sandbox, code: str, files: dict[str, bytes]) -> "Session":
         """For the grader's own code, whose failure is the grader's error."""
-        notebook = Notebook(sandbox, Program([code]), files, Accounts(sandbox.limits))
+        notebook = Notebook(sandbox, Program([code]), files, Allowances(sandbox.limits))
         return cls(notebook, [Selection("", frozenset(), 0)])
 
     def call(self, calls: Calls) -> list[Any]:
@@ -137,7 +137,7 @@ class Session:
 
     def move_on(self) -> None:
         """The current answer has been judged."""
-        answers = self._notebook.accounts.answers
+        answers = self._notebook.allowances.answers
         answers.charge(self._budget)
         self._ahead.popleft()
         self._budget, self._arrived, self.errors = answers.budget(), False, set()
@@ -183,17 +183,17 @@ class Session:
     def _run(self, process: Process, at: int) -> None:
         notebook, needed = self._notebook, at in self._needed
         step, key = notebook.program.steps[at], (at, self._words is None)
-        account = notebook.accounts.needed if needed else notebook.accounts.scratch
-        if account.empty or key in notebook.killers:
+        allowance = notebook.allowances.needed if needed else notebook.allowances.scratch
+        if allowance.empty or key in notebook.killers:
             return
-        budget = account.budget(rationed=not (needed and at in notebook.survivors))
+        budget = allowance.budget(rationed=not (needed and at in notebook.survivors))
         request = pack([RUN, *step.request])
         try:
             failure = process.request(request, budget, self._answer, may_write=True)
             notebook.survivors.add(at)
         except Stopped as stopped:
             failure = notebook.killers[key] = Raised("Stopped", f"it {stopped}", step.place)
-        account.charge(budget, killed=not process.alive)
+        allowance.charge(budget, killed=not process.alive)
         if needed and not self._lender:
             notebook.notes[at] = skipped_note(step, failure) if type(failure) is Raised else ""
 

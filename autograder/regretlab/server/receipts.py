@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from regretkit.checks.layout import Layout
+from regretkit.reading.layout import Layout
 from regretlab.classroom.exchange import feedback_name
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.intake.folder import Submission

@@ -2,7 +2,7 @@
 
 from logging import INFO, WARNING
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.classroom.exchange import DueDates, Exchange
 from regretlab.course import Course
 from regretlab.grading.batch import grade_assignment

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from regretkit.checks.diagnosis import NOT_ATTEMPTED
+from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
 from regretlab.errors import GraderError
 from regretlab.result.record import TestResult
 from regretlab.sandbox.process import Stopped

@@ -10,9 +10,9 @@ import numpy as np
 
 from regretkit.checks.calls import Call
 from regretkit.checks.cases import Choice, Value
-from regretkit.checks.diagnosis import agreement, matching_mistake
-from regretkit.checks.patterns import Pattern, find_pattern
 from regretkit.checks.verdict import Verdict
+from regretkit.diagnosing.diagnosis import agreement, matching_mistake
+from regretkit.diagnosing.patterns import Pattern, find_pattern
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.process import Stopped
 from regretlab.suite import catalogue
@@ -133,7 +133,7 @@ class Hints:
 
 
 def _near_tests(trial: Trial, pattern: Pattern) -> Iterator[object]:
-    """The tests in which the pattern accounts for every wrong result."""
+    """The tests in which the pattern allowances for every wrong result."""
     start = 0
     for test, judged in trial.judged.items():
         wrong = {start + n for n, verdict in enumerate(judged.verdicts) if verdict.problem}

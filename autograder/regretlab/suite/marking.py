@@ -6,12 +6,12 @@ from typing import Annotated
 
 import msgspec
 
-from regretkit.checks.diagnosis import with_diagnosis
-from regretkit.checks.layout import Layout
-from regretkit.checks.program import Program
+from regretkit.diagnosing.diagnosis import with_diagnosis
+from regretkit.reading.layout import Layout
+from regretkit.reading.program import Program
 from regretlab.errors import GraderError
 from regretlab.result.record import ExerciseResult, Review, TestResult
-from regretlab.sandbox.budget import Accounts
+from regretlab.sandbox.budget import Allowances
 from regretlab.sandbox.proof import import_failures
 from regretlab.sandbox.session import Notebook, Sandbox
 from regretlab.suite.attempt import Attempt
@@ -65,10 +65,10 @@ class Marker:
         layout: Layout,
         program: Program,
         files: dict[str, bytes],
-        accounts: Accounts,
+        allowances: Allowances,
         public_only: bool = False,
     ) -> Marked:
-        notebook = Notebook(self._sandbox, program, files, accounts)
+        notebook = Notebook(self._sandbox, program, files, allowances)
         tries = Tries(self._suite, notebook, public_only).best(list(layout.points), self._lend)
         marked = Marked(notes=list(filter(None, notebook.notes.values())))
         shared = _shared_helpers(program, tries)

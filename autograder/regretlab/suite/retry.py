@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regretkit.checks.calls import Call, Raised
-from regretkit.checks.magics import parse
-from regretkit.checks.program import Program, Selection
-from regretkit.checks.statements import WORD
+from regretkit.reading.magics import parse
+from regretkit.reading.program import Program, Selection
+from regretkit.reading.statements import WORD
 from regretlab.limits import MB
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.wire import WireError, pack, unpack

@@ -13,8 +13,8 @@ import pytest
 from regretkit.arrays import Array
 from regretkit.checks.calls import Call, Raised, Seed, attempt
 from regretkit.checks.cases import Case, Steps, Unchecked, as_arguments
-from regretkit.checks.diagnosis import Habits, explain, is_stub, smallest_failure, watched
 from regretkit.checks.verdict import Unfit, Verdict, as_choices, as_numbers, as_parts, returned
+from regretkit.diagnosing.diagnosis import Habits, explain, is_stub, smallest_failure, watched
 from regretlab.result.record import Curve
 from regretlab.sandbox.session import Calls
 

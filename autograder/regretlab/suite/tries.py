@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from regretkit.checks.calls import Raised
-from regretkit.checks.program import Selection, in_order
-from regretkit.checks.running import not_attempted
+from regretkit.reading.program import Selection, in_order
+from regretkit.student.running import not_attempted
 from regretlab.sandbox.session import Notebook, Session
 from regretlab.suite.attempt import Attempt, run_tests
 from regretlab.suite.host import Suite
@@ -91,7 +91,7 @@ class Tries:
         gain = retry.attempt.share - one.attempt.share
         # On a tie, the retry's message is about this exercise's own mistake.
         clearer = any(map(suspects.get, retry.borrowed))
-        clearer &= not self._notebook.accounts.answers.empty
+        clearer &= not self._notebook.allowances.answers.empty
         return retry if retry.borrowed and (gain > 0 or (gain == 0 and clearer)) else one
 
     def _run(

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from regretkit.checks.copies import Unreadable
-from regretkit.checks.layout import Layout, notebook_layouts
-from regretkit.checks.magics import as_python, parse
-from regretkit.checks.program import Program, program
-from regretkit.checks.statements import statements
+from regretkit.reading.copies import Unreadable
+from regretkit.reading.layout import Layout, notebook_layouts
+from regretkit.reading.magics import as_python, parse
+from regretkit.reading.program import Program, program
+from regretkit.reading.statements import statements
 from regretlab.course import Course
 from regretlab.history import earlier_cells
 from regretlab.intake.archives import with_zips_opened

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cache
 
-from regretkit.checks.layout import CHECK_PREFIX
+from regretkit.reading.layout import CHECK_PREFIX
 from regretlab.classroom.exchange import DueDates, parse_time
 from regretlab.classroom.gradebook import Gradebook, open_gradebook
 from regretlab.classroom.marks import Marks, read_marks

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from regretkit.checks.layout import CHECK_PREFIX, notebook_layouts
+from regretkit.reading.layout import CHECK_PREFIX, notebook_layouts
 from regretlab.classroom.marks import CellMark
 from regretlab.course import Course
 from regretlab.result.record import ExerciseResult

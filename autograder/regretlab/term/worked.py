@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from regretkit.checks.cells import read_cells, section
+from regretkit.reading.cells import read_cells, section
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import tree

@@ -6,15 +6,15 @@ import pytest
 from regretkit.checks.calls import Seed, attempt, raised
 from regretkit.checks.cases import Choice, Value
 from regretkit.checks.chance import Draws, Sample
-from regretkit.checks.diagnosis import NOT_ATTEMPTED
-from regretkit.checks.public import (
+from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
+from regretkit.student.public import (
     CASES_FILE,
     PublicChecks,
     PublicTest,
     dump_checks,
     load_checks,
 )
-from regretkit.checks.running import Interpreter
+from regretkit.student.running import Interpreter
 
 CASES = [Value.of(np.mean, values) for values in ([1.0, 2.0, -6.0], [-1.0, 5.0], [3.0, 4.0])]
 STUB = "def {}(values):\n    raise NotImplementedError()"

@@ -7,7 +7,7 @@ from hypothesis.extra import numpy as arrays
 from regretkit.checks.calls import Seed, attempt
 from regretkit.checks.cases import Between, Choice, Steps, Value
 from regretkit.checks.chance import Draws, Sample
-from regretkit.checks.patterns import find_pattern
+from regretkit.diagnosing.patterns import find_pattern
 
 RNG = np.random.default_rng(0)
 

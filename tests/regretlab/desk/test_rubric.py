@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from regretkit.checks.layout import notebook_layouts
+from regretkit.reading.layout import notebook_layouts
 from regretlab.classroom.manual import Refused, Task
 from regretlab.course import Course
 from regretlab.desk.rubric import Rubric, Scheme

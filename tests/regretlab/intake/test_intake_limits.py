@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from IPython.core import inputtransformer2
 
-from regretkit.checks.cells import read_cells
-from regretkit.checks.layout import notebook_layouts
-from regretkit.checks.matching import match_cells
-from regretkit.checks.program import program
+from regretkit.reading.cells import read_cells
+from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.matching import match_cells
+from regretkit.reading.program import program
 from regretlab.files import write_tree
 from regretlab.intake.archives import with_zips_opened
 from regretlab.intake.folder import Refused, read_submission

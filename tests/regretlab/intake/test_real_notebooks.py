@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from regretkit.checks.layout import notebook_layouts
-from regretkit.checks.matching import written_answers
-from regretkit.checks.program import program
+from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.matching import written_answers
+from regretkit.reading.program import program
 from regretlab.course import Course
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker

@@ -6,9 +6,9 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 
-from regretkit.checks.cells import read_cells
-from regretkit.checks.layout import notebook_layouts
-from regretkit.checks.matching import match_cells
+from regretkit.reading.cells import read_cells
+from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.matching import match_cells
 from regretlab.result.annotated import annotated_notebook
 from regretlab.result.answers import Work
 from regretlab.result.record import ExerciseResult

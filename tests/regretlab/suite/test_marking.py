@@ -2,8 +2,8 @@ import tracemalloc
 
 import pytest
 
-from regretkit.checks.program import Program, Step
-from regretkit.checks.statements import statements
+from regretkit.reading.program import Program, Step
+from regretkit.reading.statements import statements
 from regretlab.limits import Limits
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.wire import WireError, pack

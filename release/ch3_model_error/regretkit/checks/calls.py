@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regretkit.checks.libraries import withheld
+from regretkit.reading.libraries import withheld
 
 MAX_DEPTH = 8
 MAX_MESSAGE = 300

@@ -18,15 +18,15 @@ from typing import Any
 
 import numpy as np
 
-from regretkit.checks.cells import NotANotebook, read_cells
-from regretkit.checks.copies import Unreadable, choose, copies_in
-from regretkit.checks.layout import Layout, handout_layouts, handout_libraries, handout_seconds
-from regretkit.checks.libraries import server_warnings
-from regretkit.checks.matching import Matched, match_cells, repairs, written_answers
-from regretkit.checks.pictures import Gatherer, files_in
-from regretkit.checks.program import SET_UP, program
-from regretkit.checks.public import Report, load_checks
-from regretkit.checks.running import (
+from regretkit.reading.cells import NotANotebook, read_cells
+from regretkit.reading.copies import Unreadable, choose, copies_in
+from regretkit.reading.layout import Layout, handout_layouts, handout_libraries, handout_seconds
+from regretkit.reading.libraries import server_warnings
+from regretkit.reading.matching import Matched, match_cells, repairs, written_answers
+from regretkit.reading.pictures import Gatherer, files_in
+from regretkit.reading.program import SET_UP, program
+from regretkit.student.public import Report, load_checks
+from regretkit.student.running import (
     GRADING_FLAG,
     check_program,
 )

@@ -1,0 +1,188 @@
+"""Work out which released cell each of a student's cells is, with or without metadata."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from regretkit.reading.cells import Cell
+from regretkit.reading.layout import Layout, Slot
+
+_DEFINITION = re.compile(r"^(?:def +(\w+) *\(|class +(\w+) *[(:]|(\w+) *= *lambda\b)", re.MULTILINE)
+
+
+@dataclass
+class Matched:
+    """A student's cell. `slot` is None if they added it; `defines` lists its exercises.
+
+    `earlier` is the slot's wording in an earlier release, if that is what the cell holds.
+    """
+
+    cell: Cell
+    slot: Slot | None
+    defines: list[str]
+    earlier: str = ""
+
+    @property
+    def edited(self) -> bool:
+        return self.slot is None or not _same_text(self.cell.source, self.released)
+
+    @property
+    def released(self) -> str:
+        return self.earlier or (self.slot.source if self.slot else "")
+
+
+def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ()) -> list[Matched]:
+    """Identify cells by the function they define, then by id, then by text or position."""
+    answers = {slot.name: slot for slot in layout.having("answer")}
+    by_grade_id = {slot.grade_id: slot for slot in layout.slots if slot.grade_id}
+    by_id = {slot.id: slot for slot in layout.slots if slot.id}
+    by_text = {_released_text(s.source): s for s in layout.slots if s.role != "written"}
+    as_released = {slot.source: slot for slot in by_text.values()}
+    reworded = {_squeezed(old.source): old for old in earlier if old.role in ("provided", "check")}
+    matched = []
+    for cell in cells:
+        unedited = as_released.get(cell.source) or by_text.get(_squeezed(cell.source))
+        if unedited and unedited.role != "answer":
+            matched.append(Matched(cell, unedited, []))
+            continue
+        if reworded and not unedited and (old := reworded.get(_squeezed(cell.source))):
+            if (now := by_id.get(old.id)) and now.role == old.role:
+                matched.append(Matched(cell, now, [], old.source))
+                continue
+            if cell.kind != "code":  # text that has since been taken out
+                continue
+        slot = by_grade_id.get(cell.grade_id) or by_id.get(cell.id) or unedited
+        defines = [name for name in definitions(cell.source) if name in answers]
+        if defines and cell.kind == "code":
+            slot = answers[defines[0]]
+        matched.append(Matched(cell, slot, defines))
+    _match_answers_saved_as_text(answers, matched)
+    _match_written_answers(layout, matched)
+    return matched
+
+
+def definitions(source: str) -> list[str]:
+    """The functions and classes defined at a text's left margin, even if it is not Python."""
+    return list(dict.fromkeys("".join(groups) for groups in _DEFINITION.findall(source)))
+
+
+def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Cell]]:
+    """Each written question's non-blank cells: its own, and text added straight below.
+
+    Failing those, it is the question's cell if that has grown: the two cells were merged, or the
+    answer was typed in the wrong one.
+    """
+    answers: dict[str, list[Cell]] = {slot.name: [] for slot in layout.having("written")}
+    current = None
+    for item in matched:
+        current = item.slot or current
+        continues = item.slot is not None or item.cell.kind != "code"
+        if current and current.role == "written" and continues:
+            text = item.cell.source
+            if text.strip() and not _same_text(text, current.source):
+                answers[current.name].append(item.cell)
+    for question, slot in _questions(layout):
+        if not answers[slot.name]:
+            answers[slot.name] = [
+                item.cell
+                for item in matched
+                if item.slot is question and item.edited
+                if _has_grown(item.cell.source, question, slot)
+            ]
+    return answers
+
+
+def repairs(layout: Layout, matched: list[Matched]) -> list[str]:
+    """A note for each way in which the notebook's structure had to be repaired."""
+    notes = []
+    if any(item.slot and item.slot.grade_id and not item.cell.grade_id for item in matched):
+        notes.append("Some cells have no nbgrader metadata, so they were identified by content.")
+    copies = Counter(name for item in matched if item.cell.kind == "code" for name in item.defines)
+    notes += [
+        f"{name} is defined in {count} cells. The last definition counts, as in Run All."
+        for name, count in copies.items()
+        if count > 1
+    ]
+    intact = {item.slot for item in matched if item.slot and not item.edited}
+    if changed := [slot.name for slot in layout.having("check") if slot not in intact]:
+        names = ", ".join(changed)
+        notes.append(f"The check cell is missing or edited for {names}. That changes no mark.")
+    position = {slot: index for index, slot in enumerate(layout.slots)}
+    order = [position[item.slot] for item in matched if item.slot and item.slot.role == "answer"]
+    if order != sorted(order):
+        notes.append("The answer cells are not in the released order. They ran in yours.")
+    grown = {item.cell.number for item in matched if item.slot and item.slot.role == "provided"}
+    notes += [
+        f"The answer to {name} was found in the question's own cell."
+        for name, cells in written_answers(layout, matched).items()
+        if cells and cells[0].number in grown
+    ]
+    return notes
+
+
+def _match_answers_saved_as_text(answers: dict[str, Slot], matched: list[Matched]) -> None:
+    """Text that defines an exercise is its answer, unless a code cell is: then it only quotes."""
+    texts = [item for item in matched if item.defines and item.cell.kind != "code"]
+    if not texts:
+        return
+    coded = {
+        n for item in matched if item.cell.kind == "code" and item.edited for n in item.defines
+    }
+    for item in texts:
+        slot = item.slot
+        shown = definitions(slot.source) if slot and slot.role != "answer" else []
+        item.defines = [name for name in item.defines if name not in coded and name not in shown]
+        if slot and slot.role == "written":
+            item.defines = []
+        elif item.defines:
+            item.slot = answers[item.defines[0]]
+
+
+def _match_written_answers(layout: Layout, matched: list[Matched]) -> None:
+    """Give a written answer that lost its ids the first added text below its question."""
+    taken = {item.slot for item in matched}
+    lost = {_heading(question): question for question, _ in _questions(layout)}
+    lost = {heading: slot for heading, slot in lost.items() if heading and slot not in taken}
+    for item in matched if lost else []:
+        if item.slot is None and item.cell.kind != "code":
+            item.slot = lost.pop(_heading(item.cell), None)
+    for question, slot in _questions(layout):
+        if slot in taken:
+            continue
+        asked_at = [index for index, item in enumerate(matched) if item.slot is question]
+        for item in matched[asked_at[-1] + 1 :] if asked_at else []:
+            if item.slot is not None:
+                break
+            if item.cell.kind != "code":
+                item.slot = slot
+                break
+
+
+def _questions(layout: Layout) -> list[tuple[Slot, Slot]]:
+    """Each written answer's cell, after the cell that asks for it."""
+    return [pair for pair in pairwise(layout.slots) if pair[1].role == "written"]
+
+
+def _has_grown(text: str, question: Slot, answer: Slot) -> bool:
+    if question.role != "provided":
+        return False
+    unanswered = _squeezed(text).removesuffix(_squeezed(answer.source))
+    return len(unanswered) > len(_squeezed(question.source))
+
+
+def _heading(cell: Cell | Slot) -> str:
+    return _squeezed(cell.source.lstrip().partition("\n")[0])
+
+
+def _same_text(text: str, released: str) -> bool:
+    return text == released or _squeezed(text) == _released_text(released)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+_released_text = cache(_squeezed)  # the same for the whole class

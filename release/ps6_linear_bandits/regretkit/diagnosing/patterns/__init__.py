@@ -1,0 +1,169 @@
+"""Diagnose a wrong answer with no catalogue, from what all of its results have in common.
+
+Every diagnosis is a statement that was tested on all of the cases. None guesses at the code.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regretkit.arrays import Array
+from regretkit.checks.calls import WAITING, Raised
+from regretkit.checks.cases import Case, Choice, Steps, Unchecked, Value
+from regretkit.checks.chance import Draws, Sample
+from regretkit.checks.describe import show
+from regretkit.checks.verdict import Unfit, Verdict, as_array, as_parts
+from regretkit.diagnosing.patterns import choices, regions, values
+from regretkit.diagnosing.patterns.seen import Pattern, Seen
+
+__all__ = ["Pattern", "find_pattern"]
+
+# A result that is far larger than any right one is not worth the time that it would take.
+_LARGEST = 200_000
+_NOTHING = np.zeros(0)
+
+
+def find_pattern(
+    parameters: Sequence[str],
+    cases: Sequence[Case],
+    outcomes: Sequence[Any],
+    verdicts: Sequence[Verdict],
+    only_exact: bool = False,
+) -> Pattern:
+    """With `only_exact`, nothing vague is said: a known mistake's hint has said it better."""
+    whole = [
+        Seen(n, case, dict(zip(parameters, case.args, strict=False)), _NOTHING, verdict)
+        for n, (case, verdict) in enumerate(zip(cases, verdicts, strict=True))
+    ]
+    wrong = [seen for seen in whole if seen.wrong]
+    if not wrong:
+        return Pattern()
+    with np.errstate(all="ignore"):
+        if all(isinstance(outcomes[seen.position], (Raised, type(None))) for seen in wrong):
+            found = _no_result(whole, [outcomes[seen.position] for seen in wrong])
+        else:
+            found = _tuple_slip(wrong, outcomes) or _by_part(whole, outcomes, only_exact)
+    if only_exact and not (found.exact or found.near):
+        return Pattern()
+    return replace(found, text=f"{found.text}." if found.text else "")
+
+
+def _no_result(whole: Sequence[Seen], failures: Sequence[Raised | None]) -> Pattern:
+    kinds = sorted({"returns None" if f is None else f"raises {f.kind}" for f in failures})
+    if f"raises {WAITING}" in kinds or len(whole) < 2:
+        return Pattern()  # the message says all that there is to say
+    if len(failures) == len(whole):
+        return Pattern(f"it {' or '.join(kinds)} on every input, so no value could be checked")
+    region = regions.inputs(whole)
+    text = f"every result that it gives is right, but on some inputs it {' or '.join(kinds)}"
+    return Pattern(f"{text}: {region}" if region else text)
+
+
+def _tuple_slip(wrong: Sequence[Seen], outcomes: Sequence[Any]) -> Pattern | None:
+    if not all(isinstance(s.case, Value) and isinstance(s.case.expected, tuple) for s in wrong):
+        return None
+    returns = [(seen.case, outcomes[seen.position]) for seen in wrong]
+    if all(type(got) is list and not case.judge(got[::-1]).problem for case, got in returns):
+        near = frozenset(seen.position for seen in wrong)
+        return Pattern("the items of your tuple are right, but in reverse order", True, near)
+    for item in range(min(len(case.expected) for case, _ in returns)):
+        if not any(_item(case, item).judge(got).problem for case, got in returns):
+            return Pattern(f"it returns only item {item} of the tuple, which is right", True)
+    return None
+
+
+def _item(case: Value, item: int) -> Value:
+    return Value((), case.expected[item], case.rtol, case.atol)
+
+
+def _by_part(whole: Sequence[Seen], outcomes: Sequence[Any], only_exact: bool) -> Pattern:
+    """Each method, each item of a tuple and each kind of case is diagnosed on its own."""
+    groups: dict[tuple[str, type], list[Seen]] = defaultdict(list)
+    for seen in whole:
+        for label, part in _parts(seen, outcomes[seen.position], ""):
+            groups[label, type(part.case)].append(part)
+    found = {
+        key: _diagnose(group, only_exact)
+        for key, group in groups.items()
+        if any(s.wrong for s in group)
+    }
+    texts = [
+        f"in {label}, {p.text}" if label else p.text for (label, _), p in found.items() if p.text
+    ]
+    faulty = {label for label, _ in found}
+    if sound := [label for label, _ in groups if label and faulty and label not in faulty]:
+        texts.insert(0, f"{' and '.join(dict.fromkeys(sound))} is always right")
+    near = {position for pattern in found.values() for position in pattern.near}
+    for key, pattern in found.items():
+        near -= {seen.position for seen in groups[key] if seen.wrong} - pattern.near
+    exact = bool(found) and all(pattern.exact for pattern in found.values())
+    return Pattern("; ".join(texts), exact, frozenset(near))
+
+
+def _parts(seen: Seen, outcome: Any, label: str) -> Iterator[tuple[str, Seen]]:
+    case = seen.case
+    if isinstance(outcome, Raised) or isinstance(case, Unchecked):
+        return
+    if isinstance(case, Steps):
+        parts = [(f"{method}()", step) for method, step in case.steps]
+    elif isinstance(case, Value) and isinstance(case.expected, tuple):
+        owner = label or "the tuple"
+        parts = [(f"item {n} of {owner}", _item(case, n)) for n in range(len(case.expected))]
+    else:
+        yield label, replace(seen, got=_numbers(outcome))
+        return
+    try:
+        returns = as_parts(outcome, len(parts))
+    except Unfit:
+        returns = [None] * len(parts)
+    for (name, part), got in zip(parts, returns, strict=True):
+        yield from _parts(replace(seen, case=part, verdict=part.judge(got)), got, name)
+
+
+def _numbers(outcome: Any) -> Array:
+    array = as_array(outcome)
+    return _NOTHING if array is None or array.size > _LARGEST else array.astype(float)
+
+
+def _diagnose(results: list[Seen], only_exact: bool) -> Pattern:
+    case, found, trend = results[0].case, Pattern(), ""
+    if isinstance(case, (Value, Choice)) and (idle := _idle(results)):
+        return Pattern(idle, exact=True)
+    if isinstance(case, Value):
+        found = values.relation(results)
+    elif isinstance(case, Choice):
+        found = choices.rule(results)
+    if found.near or only_exact and not found.exact:
+        return found
+    region = regions.entries(results) if isinstance(case, Value) and not found.text else ""
+    region = region or regions.inputs(results, also_where_right=not found.text)
+    for kind, describe in _TRENDS.items():
+        if isinstance(case, kind) and not found.text:
+            trend = describe(results)
+    return replace(found, text=", and ".join(filter(None, [region, found.text or trend])))
+
+
+_TRENDS = {
+    Value: values.tendency,
+    Choice: choices.leaning,
+    Draws: choices.frequencies,
+    Sample: choices.distribution,
+}
+
+
+def _idle(results: Sequence[Seen]) -> str:
+    """An answer that does no work. It must be told first, or it could pass for a near miss."""
+    if len(results) < 2 or not all(seen.got.size for seen in results):
+        return ""
+    returned = np.unique(np.concatenate([seen.values for seen in results]))
+    if len(returned) == 1:
+        yes_or_no = isinstance(results[0].case, Value) and values.is_yes_or_no(results[0])
+        value = bool(returned[0]) if yes_or_no and returned[0] in (0, 1) else show(returned[0])
+        return f"every value that it returns is {value}, whatever the input"
+    for name in results[0].arguments:
+        if all(np.array_equal(seen.got, seen.arguments.get(name, _NOTHING)) for seen in results):
+            return f"it returns {name} unchanged"
+    return ""

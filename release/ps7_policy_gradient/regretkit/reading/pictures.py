@@ -1,0 +1,162 @@
+"""Find the pictures that a written answer shows, wherever the student put them."""
+
+import base64
+import html
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from regretkit.reading.cells import Cell, section, text_of
+
+MOST_PICTURES = 30  # in one answer
+MOST_MB = 60  # in one notebook
+CODE = r"(?<!`)(?P<ticks>`{1,9})(?!`).{1,4000}?(?<!`)(?P=ticks)(?!`)"
+_PICTURE = re.compile(
+    CODE
+    + r"""
+    | !\[(?P<alt>[^\[\]\n]{0,200})\]
+      (?: \(\s?(?P<address>data:[^()]+|(?:[^()\n]|\([^()\n]{0,20}\)){1,500})\)
+        | \[(?P<label>[^\[\]\n]{1,50})\] )
+    | <img\s(?:[^<>]{0,300}?\s)?src\s?=\s?(?P<source>"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)[^<>]{0,300}>
+    """,
+    re.DOTALL | re.VERBOSE | re.IGNORECASE,
+)
+_LABELLED = re.compile(r"^ {0,3}\[([^\[\]\n]{1,50})\]: *(\S+) *$", re.MULTILINE)
+_TITLE = re.compile(r"""\s["'][^"']{0,200}["']$""")
+_KINDS = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+}
+
+# The content of the file at this path beside the notebook, or None.
+Reader = Callable[[str], bytes | None]
+
+
+@dataclass
+class Answer:
+    """Markdown that shows each picture as `![words](address)`.
+
+    `pictures` has the data URI for each address, and `lost` a sentence for each one without.
+    """
+
+    text: str = ""
+    pictures: dict[str, str] = field(default_factory=dict)
+    lost: list[str] = field(default_factory=list)
+
+
+class Gatherer:
+    """For one notebook, whose pictures share a limit: it may show one file any number of times."""
+
+    def __init__(self, read: Reader = lambda path: None) -> None:
+        self._read, self._bytes_left = read, MOST_MB * 2**20
+
+    def answer(self, cells: Iterable[Cell]) -> Answer:
+        """The cells as one text, with their attachments, inline pictures and picture files."""
+        answer = Answer()
+        answer.text = "\n\n".join(self._text(cell, answer) for cell in cells)
+        return answer
+
+    def _text(self, cell: Cell, answer: Answer) -> str:
+        if cell.kind == "code":
+            drawn = [self._show(uri, "Figure as submitted", cell, answer) for uri in figures(cell)]
+            return "\n\n".join([f"````python\n{cell.source}\n````", *drawn])
+        labels, used = dict(_LABELLED.findall(cell.source)), set()
+
+        def replace(match: re.Match[str]) -> str:
+            address = match["address"] or match["source"] or labels.get(match["label"])
+            if not address:
+                return match[0]
+            address = html.unescape(_TITLE.sub("", address.strip()).strip("<>\"'"))
+            used.update([match["label"], address, unquote(address)])
+            before = len(answer.pictures)
+            shown = self._show(address, match["alt"] or "", cell, answer)
+            # A tag that shows nothing may be meant as text.
+            as_text = match["source"] and len(answer.pictures) == before and len(match[0]) < 500
+            return f"{match[0]} {shown}" if as_text else shown
+
+        text = _PICTURE.sub(replace, cell.source)
+        text = _LABELLED.sub(lambda line: "" if line[1] in used else line[0], text)
+        attached = [f"attachment:{name}" for name in section(cell.stored, "attachments")]
+        rest = [self._show(one, "", cell, answer) for one in attached if one not in used]
+        return "\n\n".join([text, *rest])
+
+    def _show(self, address: str, words: str, cell: Cell, answer: Answer) -> str:
+        try:
+            if len(answer.pictures) + len(answer.lost) >= MOST_PICTURES:
+                raise _Lost(f"A picture is past the limit of {MOST_PICTURES} in an answer.")
+            uri = self._uri(address, cell)
+        except _Lost as lost:
+            sentence = " ".join(str(lost).split())
+            if sentence not in answer.lost:
+                answer.lost.append(sentence)
+            return f"![{re.sub(r'[][]', '', sentence)}](lost)"
+        address = f"picture-{len(answer.pictures) + 1}"
+        answer.pictures[address] = uri
+        return f"![{words}]({address})"
+
+    def _uri(self, address: str, cell: Cell) -> str:
+        if self._bytes_left < 0:
+            raise _Lost(f"A picture is past the limit of {MOST_MB} MB in a notebook.")
+        scheme, _, rest = address.partition(":")
+        name = {"data": "A picture", "attachment": rest}.get(scheme, address)[:100]
+        if scheme == "data":
+            content = _from_base64(unquote(rest.partition(",")[2]))
+        elif scheme == "attachment":
+            attachments = section(cell.stored, "attachments")
+            if not (bundle := attachments.get(rest) or attachments.get(unquote(rest))):
+                raise _Lost(f"{name} is no longer attached to its cell.")
+            content = _decoded(bundle)
+        elif scheme in ("http", "https"):
+            raise _Lost(f"{name} is on the web, and nothing is fetched for marking.")
+        elif not (content := self._read(unquote(address).replace("\\", "/")) or b""):
+            raise _Lost(f"{name} is a file that does not come with the notebook.")
+        self._bytes_left -= len(content)
+        if not (uri := _as_uri(content)):
+            raise _Lost(f"{name} is not a PNG, JPEG, GIF or WebP picture.")
+        return uri
+
+
+class _Lost(Exception):
+    """A picture cannot be shown. The message says why."""
+
+
+def files_in(folder: Path) -> Reader:
+    """Reads what would be handed in with this folder, and nothing outside it."""
+
+    def read(name: str) -> bytes | None:
+        try:
+            path = (folder / name).resolve()
+            return path.read_bytes() if path.is_relative_to(folder.resolve()) else None
+        except (OSError, ValueError):
+            return None
+
+    return read
+
+
+def figures(cell: Cell) -> list[str]:
+    """The pictures among a code cell's saved outputs, as data URIs."""
+    outputs = cell.stored.get("outputs")
+    bundles = [section(output, "data") for output in outputs] if isinstance(outputs, list) else []
+    return [uri for bundle in bundles if (uri := _as_uri(_decoded(bundle)))]
+
+
+def _as_uri(content: bytes) -> str:
+    kind = next((kind for kind, start in _KINDS.items() if re.match(start, content, re.DOTALL)), "")
+    return kind and f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _decoded(bundle: Any) -> bytes:
+    kinds = [kind for kind in bundle if kind in _KINDS] if isinstance(bundle, dict) else []
+    return _from_base64(text_of(bundle[kinds[0]])) if kinds else b""
+
+
+def _from_base64(text: str) -> bytes:
+    try:
+        return base64.b64decode(text + "==")
+    except ValueError:
+        return b""
