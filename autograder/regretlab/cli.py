@@ -21,6 +21,7 @@ from regretlab.commands import (
     pages,
     server,
     term,
+    versions,
 )
 from regretlab.errors import RegretlabError
 
@@ -39,7 +40,7 @@ _COMMANDS: list[Callable[..., None]] = [
     *(lms.import_, grading.grade, server.watch, gradescope.gradescope),
     backups.restore,
     *(desk.desk, pages.feedback, pages.report, lms.export),
-    *(disputes.explain, disputes.mark),
+    *(disputes.explain, disputes.mark, versions.accept, versions.due),
     *(term.overview, term.roster, term.groups, term.extend, term.solutions, term.new_term),
 ]
 for command in _COMMANDS:

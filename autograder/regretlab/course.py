@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from importlib import metadata
 from pathlib import Path
 
@@ -14,11 +15,13 @@ from regretlab.errors import RegretlabError, nearest
 from regretlab.files import write_whole
 from regretlab.limits import DEFAULT_LIBRARIES, Limits
 from regretlab.settings import SETTINGS_FILE, Table, read_table
+from regretlab.times import time_zone
 
 ENGINE = Path(__file__).resolve().parent
 KIT = ENGINE.parent / "regretkit"
 TIMESTAMP_FILE = "timestamp.txt"
 SECRET_FILE = "submission_secret.txt"
+_STATE = ".regretlab"
 
 
 def version() -> str:
@@ -33,6 +36,12 @@ class _Nbgrader:
 @dataclass
 class _Server:
     libraries: list[str] = field(default_factory=lambda: list(DEFAULT_LIBRARIES))
+
+
+@dataclass
+class TermRules:
+    timezone: str = ""  # UTC
+    accept_after_feedback: bool = False  # for a course that lets students revise
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,7 @@ class Course:
 
     @property
     def upgrade_journal(self) -> Path:
-        return self.state / "upgrade.json"
+        return self.root / _STATE / "upgrade.json"
 
     @property
     def config_file(self) -> Path:
@@ -75,9 +84,35 @@ class Course:
     @property
     def state(self) -> Path:
         """The private folder for the seed, the lock and caches."""
-        folder = self.root / ".regretlab"
+        folder = self.root / _STATE
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
+
+    @property
+    def backups(self) -> Path:
+        return self.root / _STATE / "backups"
+
+    @property
+    def record(self) -> Path:
+        """Versions and results. It is not hidden, so that no way of copying a course misses it."""
+        return self.root / "record"
+
+    def make_record(self) -> None:
+        """It holds students' work and the seed, so neither git nor another user may see it."""
+        self.record.mkdir(mode=0o700, exist_ok=True)
+        if not (self.record / ".gitignore").exists():
+            write_whole(self.record / ".gitignore", "*\n")
+
+    @property
+    def term_rules(self) -> TermRules:
+        return self.settings("term", TermRules) or TermRules()
+
+    @property
+    def zone(self) -> tzinfo:
+        try:
+            return time_zone(self.term_rules.timezone or "UTC")
+        except RegretlabError as error:
+            raise RegretlabError(f"{SETTINGS_FILE}, [term]: {error}") from None
 
     @property
     def limits(self) -> Limits:
@@ -98,13 +133,17 @@ class Course:
 
     @property
     def seed(self) -> str:
-        path = self.state / "seed"
-        with FileLock(self.state / "seed.lock"):
-            if not path.exists():
-                write_whole(path, secrets.token_hex(16) + "\n")
+        """The record has a copy, for a course that was copied without its hidden folders."""
+        path = self.root / _STATE / "seed"
+        if not path.exists() and (self.record / "seed").exists():
+            path = self.record / "seed"
+        if not path.exists():
+            with FileLock(self.state / "seed.lock"):
+                if not path.exists():
+                    write_whole(path, secrets.token_hex(16) + "\n", durable=True)
         if seed := path.read_text().strip():
             return seed
-        raise RegretlabError(f"{path} is empty. Restore it, or delete it to draw a new seed.")
+        raise RegretlabError(f"{path} is empty. Restore it from your backup.")
 
     def source(self, assignment: str) -> Path:
         return self.root / "source" / assignment
@@ -161,7 +200,7 @@ class Course:
 
     def students(self, assignment: str) -> list[str]:
         """Everyone with a submission of this assignment."""
-        return sorted(path.parent.name for path in self.root.glob(f"submitted/*/{assignment}"))
+        return sorted(path.parent.name for path in self.root.glob(f"submitted/[!.]*/{assignment}"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

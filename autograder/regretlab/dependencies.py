@@ -22,6 +22,7 @@ from regretlab.imports import below, imported_names, needed_files
 _STAGES = ("intake", "sandbox", "suite", "result", "grading")
 _OURS = {ENGINE.name, KIT.name}
 _TABLES = ("credit", "server")
+_SHIPPED = re.compile(r"record/|release/[^/]+/(regretkit|subject)/")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Dependencies:
             [self.settings, self.libraries, _engine()], sort_keys=True, default=str
         )
         return digest([*self.files.items(), ("", choices.encode())])
+
+    @property
+    def basis(self) -> str:
+        """The course's own part. A mark waits once this changes, but not for a new install."""
+        own = [item for item in self.files.items() if not _SHIPPED.match(item[0])]
+        return digest([*own, ("", json.dumps(self.settings, sort_keys=True, default=str).encode())])
 
 
 def dependencies(course: Course, assignment: str) -> Dependencies:

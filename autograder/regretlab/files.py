@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -11,13 +12,20 @@ ORIGIN_FILE = ".regretlab-origin.json"
 BESIDE = ".upgrade"  # the suffix of our copy of a file that the instructor has edited too
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
-    """Replace `path` in one step, so that no reader ever sees part of it."""
+def write_whole(path: Path, content: bytes | str, durable: bool = False) -> None:
+    """Replace `path` in one step, so that no reader ever sees part of it.
+
+    `durable` is for what cannot be made again: it is on the disk before it has its name.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     # A fixed name: the next write reuses whatever a killed process left.
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ class _History:
 
 
 def history_file(course: Course, assignment: str) -> Path:
-    return course.state / f"{assignment}.cells.json"
+    return course.record / f"{assignment}.cells.json"
 
 
 def released_cells(course: Course, assignment: str) -> list[Slot]:

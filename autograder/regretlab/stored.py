@@ -28,6 +28,6 @@ def read(path: Path, kind: type[Record], newest: int = 1) -> Record | None:
         raise Damaged(f"{path} is damaged: {error}. Restore it from a copy.") from None
 
 
-def write(path: Path, record: Any, version: int = 1) -> None:
+def write(path: Path, record: Any, durable: bool = False) -> None:
     """`record` is a msgspec.Struct or a dataclass."""
-    write_whole(path, msgspec.json.encode({"format": version, **msgspec.to_builtins(record)}))
+    write_whole(path, msgspec.json.encode({"format": 1, **msgspec.to_builtins(record)}), durable)

@@ -8,8 +8,7 @@ from regretkit.reading.cells import NotANotebook
 from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
 from regretlab.course import Course
 from regretlab.history import released_cells
-
-_POINTS = re.compile(r"^[-*|] *[\d.]+ ?(%|pt|point)", re.MULTILINE)
+from regretlab.record.rubric import Rubric, Scheme
 
 
 def structure_problems(course: Course, assignment: str) -> Iterator[str]:
@@ -28,7 +27,7 @@ def structure_problems(course: Course, assignment: str) -> Iterator[str]:
     named = Counter(s.name for one in layouts for s in one.slots if s.role in ("answer", "written"))
     yield from (f"Cell {name} appears twice. Rename one." for name, n in named.items() if n > 1)
     yield from untyped_answers(course, assignment)
-    sections = _sections(course, assignment)
+    sections = Scheme(course, assignment).sections
     for slot in (slot for layout in layouts for slot in layout.having("written")):
         if slot.name not in sections:
             place = f"solutions/marking/{assignment}.md"
@@ -41,21 +40,14 @@ def untyped_answers(course: Course, assignment: str) -> Iterator[str]:
     present = {label for slot in slots for label in (slot.id, slot.grade_id)}
     typed = {slot.name for slot in slots if slot.role in ("answer", "written")}
     earlier = {s.name: s.id for s in released_cells(course, assignment) if s.role == "written"}
-    for name, text in _sections(course, assignment).items():
+    for name, text in Scheme(course, assignment).sections.items():
         was_deleted = name in earlier and earlier[name] not in present
-        is_a_question = name in earlier or name in present or _POINTS.search(text)
+        is_a_question = name in earlier or name in present or Rubric.parse(text, 1).items
         if is_a_question and name not in typed and not was_deleted:
             yield (
                 f"{name} has a marking scheme but no cell of the type Manually graded answer, so "
                 "its model answer would be released. Set the type, or delete the scheme's section."
             )
-
-
-def _sections(course: Course, assignment: str) -> dict[str, str]:
-    scheme = course.solutions / "marking" / f"{assignment}.md"
-    text = scheme.read_text(encoding="utf-8-sig", errors="replace") if scheme.exists() else ""
-    parts = re.split(r"^## +`?([\w-]+)", text, flags=re.MULTILINE)
-    return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def _cell_problems(layout: Layout) -> Iterator[str]:

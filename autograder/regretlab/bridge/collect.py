@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from regretlab.classroom.exchange import CollectSettings
+from regretlab.classroom.collecting import CollectSettings
+from regretlab.classroom.exchange import names_for
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 
@@ -20,7 +21,7 @@ class SafeCollect(CollectSettings):
     def copy_files(self) -> None:
         # Imported late: every nbgrader command loads this class, on Windows too.
         from regretlab.server.collector import Collector
-        from regretlab.server.inbound import inbound_names, names_for
+        from regretlab.server.inbound import inbound_names
 
         course = Course(Path(self.coursedir.root).resolve())
         exchange, assignment = self.settings(), self.coursedir.assignment_id

@@ -55,10 +55,9 @@ class GradeAsRegretlab(_AroundConversion):
             name, log = self.course.released(assignment), converter.log
             done = grade_assignment(self.course, name, students=students, force=converter.force)
             log.info("%s: %d graded, %d unchanged.", name, len(done.graded), len(done.unchanged))
-            for student, task in done.to_mark_again:
-                log.warning("Mark again: %s: %s has changed since it was marked.", student, task)
-            for student, _, cause in done.need_a_person:
-                log.warning("Not graded; a person must look. %s: %r", student, cause)
+            for student, standing in done.record.standings(name, students).students.items():
+                for wait in standing.waits:
+                    log.warning("%s waits (%s): %r", student, wait.reason, wait.detail)
             converter.run_post_convert_hook()
         self._stock()
 

@@ -1,4 +1,4 @@
-"""`nbgrader export` with its usual columns, quoted properly, and no 0 for ungraded work."""
+"""`nbgrader export` with its usual columns, quoted properly, and no figure that is not final."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,40 +9,42 @@ from nbgrader.plugins import ExportPlugin
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.lms.table import as_text, csv_text
-from regretlab.term.standing import Standing, Status, Term, open_term
+from regretlab.record.opening import read
+from regretlab.record.standing import Record, Standing
+from regretlab.record.waits import Status
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
-    *("raw_score", "late_submission_penalty", "score", "max_score"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "waiting"),
 )
 
 
 class CsvExport(ExportPlugin):
-    """As in nbgrader, no submission scores 0, and so does a written answer until it is marked."""
+    """Missing work is 0 once it is due. The last column says why a score is blank."""
 
     def export(self, gradebook: Gradebook) -> None:
         course = Course(Path(self.parent.coursedir.root).resolve())
         names = [each.name for each in gradebook.assignments if _chosen(each.name, self.assignment)]
         try:
-            with course.locked(), open_term(course) as term:
-                rows = [
-                    [as_text("" if cell is None else str(cell)) for cell in row]
-                    for name in names
-                    for row in self._rows(term, name)
-                ]
+            record = read(course)
+            rows = [
+                [as_text("" if cell is None else str(cell)) for cell in row]
+                for name in names
+                for row in self._rows(record, name)
+            ]
         except RegretlabError as error:
             self.parent.fail("%s", error)
         target = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", target)
         target.write_bytes(csv_text([COLUMNS, *rows], newline="\n").encode())
 
-    def _rows(self, term: Term, assignment: str) -> Iterator[list[object]]:
-        standings = term.standings(assignment)
+    def _rows(self, record: Record, assignment: str) -> Iterator[list[object]]:
+        standings = record.standings(assignment)
         for id_, standing in standings.students.items():
             if _chosen(id_, self.student):
-                student, (time, *scores) = term.people.students[id_], _marks(standing)
+                student, (time, *scores) = record.people.students[id_], _marks(standing)
                 who = (id_, student.last_name, student.first_name, student.email)
-                yield [assignment, standings.due, time, *who, *scores, float(standings.max_score)]
+                yield [assignment, standings.due, time, *who, *scores, float(standings.max_score), standing.reasons]
 
 
 def _chosen(name: str, choice: list[object]) -> bool:
@@ -50,10 +52,8 @@ def _chosen(name: str, choice: list[object]) -> bool:
 
 
 def _marks(standing: Standing) -> list[object]:
-    if standing.status is Status.ABSENT:
+    if standing.status is Status.ABSENT and standing.is_overdue:
         return [None, 0.0, 0.0, 0.0]
-    score = None if standing.review else standing.score(partial=True)
-    if score is None or not standing.marks:
+    if (score := standing.score()) is None:
         return [None] * 4
-    earned = round(sum(cell.score for cell in standing.marks.cells.values()), 6)
-    return [standing.marks.timestamp, earned, float(standing.penalty), score]
+    return [standing.time, float(standing.earned), float(standing.penalty), score]

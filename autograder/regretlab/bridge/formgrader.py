@@ -47,7 +47,7 @@ _SET_ALREADY = re.compile(r"^<div[ >]", re.MULTILINE)  # a student's text
 
 def late_penalties(root: str, assignment: str) -> dict[str, str]:
     """The working of each late penalty, by the id under which the work lies."""
-    from regretlab.term.standing import standings
+    from regretlab.record.opening import standings
 
     if not (root and assignment and (course := Course(Path(root).resolve())).suites.is_dir()):
         return {}
@@ -70,21 +70,9 @@ def complete_marking_page(notebook: NotebookNode, resources: Any) -> None:
             cell.source = as_block(markdown.render(text.text, text.pictures))
     style = (ENGINE / "pages" / "templates" / "prose.css").read_text("utf-8")
     top = f"{_WITHOUT_MATHJAX}<style>{style}</style>"
-    if _is_late(course, assignment, student):
-        working = late_penalties(str(course.root), assignment).get(student)
-        top += f'<p class="alert alert-warning">{html.escape(working)}</p>' if working else ""
+    working = late_penalties(str(course.root), assignment).get(student)
+    top += f'<p class="alert alert-warning">{html.escape(working)}</p>' if working else ""
     notebook.cells.insert(0, v4.new_markdown_cell(f"<div>{' '.join(top.split())}</div>"))
-
-
-def _is_late(course: Course, assignment: str, student: str) -> bool:
-    """By the common due date. It spares most pages the work of reading the whole class."""
-    from regretlab.classroom.gradebook import open_gradebook
-    from regretlab.classroom.roster import read_schedule
-
-    with open_gradebook(course) as gradebook:
-        schedule = read_schedule(gradebook, assignment)
-    row = schedule.submissions.get(student)
-    return bool(row and row.timestamp and schedule.due and row.timestamp > schedule.due)
 
 
 class _Templates(FileSystemLoader):

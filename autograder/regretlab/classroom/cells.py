@@ -1,52 +1,41 @@
-"""Keep the gradebook's cells in step with a release, even after students have submitted."""
+"""Keep the gradebook's cells in step with a release, even after students have submitted.
+
+nbgrader's marks are a copy of the record's, so none is lost with a cell.
+"""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import nbformat
+from alembic.script import ScriptDirectory
 from nbgrader.api import (
-    BaseCell,
     Comment,
     Grade,
     Gradebook,
     GradeCell,
+    InvalidEntry,
     MissingEntry,
     Notebook,
     SolutionCell,
     SourceCell,
     TaskCell,
 )
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import SaveCells
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import delete
+from sqlalchemy.exc import DatabaseError
+from traitlets.config import Config
 
-from regretlab.errors import RegretlabError
-from regretlab.plurals import counted
+from regretlab.classroom.config import course_directory
 
 _KINDS = {"grade": GradeCell, "solution": SolutionCell, "task": TaskCell, "source": SourceCell}
 
 
 class SaveCellsKeepingMarks(SaveCells):
     """nbgrader's SaveCells refuses to add or remove a cell once there are submissions."""
-
-    def preprocess(self, nb: nbformat.NotebookNode, resources: Any) -> tuple[Any, Any]:
-        saved = super().preprocess(nb, resources)
-        with Gradebook(self.db_url) as gradebook:
-            self._flag_above_maximum(gradebook)
-        return saved
-
-    def _flag_above_maximum(self, gradebook: Gradebook) -> None:
-        """A mark stays as it was given when its cell's points are lowered, so a person decides."""
-        notebook = gradebook.find_notebook(self.notebook_id, self.assignment_id)
-        for cell in [*notebook.grade_cells, *notebook.task_cells]:
-            above = (Grade.cell_id == cell.id, Grade.manual_score > cell.max_score)
-            flag = update(Grade.__table__).where(*above).values(needs_manual_grade=True)
-            if count := gradebook.db.execute(flag).rowcount:
-                self.log.warning(
-                    "%s is now worth %g, and has %s above that. See `regretlab desk`.",
-                    *(cell.name, cell.max_score, counted(count, "manual mark")),
-                )
-        gradebook.db.commit()
 
     def _create_notebook(self, nb: nbformat.NotebookNode) -> None:
         try:
@@ -74,56 +63,50 @@ class SaveCellsKeepingMarks(SaveCells):
         self.gradebook.db.commit()
 
     def _drop_cells(self, notebook: Notebook) -> None:
-        gradebook = self.gradebook
-        dropped = [
-            cell
-            for kind in _KINDS
-            for cell in getattr(notebook, f"{kind}_cells")
-            if cell.name not in getattr(self, f"new_{kind}_cells")
-        ]
-        _refuse_to_lose_marks(gradebook, [cell for cell in dropped if isinstance(cell, BaseCell)])
-        for cell in dropped:
-            for table in (Grade, Comment):
-                gradebook.db.execute(delete(table).where(table.cell_id == cell.id))
-            gradebook.db.delete(cell)
-        gradebook.db.commit()
+        db = self.gradebook.db
+        for kind in _KINDS:
+            for cell in list(getattr(notebook, f"{kind}_cells")):
+                if cell.name not in getattr(self, f"new_{kind}_cells"):
+                    for table in (Grade, Comment):
+                        db.execute(delete(table).where(table.cell_id == cell.id))
+                    db.delete(cell)
+        db.commit()
 
 
-def register_release(gradebook: Gradebook, db_url: str, assignment: str, release: Path) -> None:
-    """Record the release's notebooks and cells, or refuse before changing any mark."""
+def register_release(config: Config, assignment: str, release: Path) -> None:
+    """Record the release's notebooks and cells. A failure is raised as SQLite's own."""
+    directory = course_directory(config)
     notebooks = {
         path.stem: nbformat.v4.reads(path.read_bytes()) for path in release.glob("[!.]*.ipynb")
     }
-    saved = {one.name: one for one in gradebook.update_or_create_assignment(assignment).notebooks}
-    wanted = {name: _checksums(notebook) for name, notebook in notebooks.items()}
-    for name, notebook in saved.items():
-        cells = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
-        _refuse_to_lose_marks(gradebook, [c for c in cells if c.name not in wanted.get(name, {})])
-    known = {name: {c.name: c.checksum for c in one.source_cells} for name, one in saved.items()}
-    for name in saved.keys() - notebooks.keys():
-        gradebook.remove_notebook(name, assignment)
-    gradebook.db.commit()
-    for name in sorted(name for name in notebooks if known.get(name) != wanted[name]):
-        ids = {"assignment": assignment, "notebook": name, "db_url": db_url}
-        SaveCellsKeepingMarks().preprocess(notebooks[name], {"nbgrader": ids})
-    gradebook.db.expire_all()
+    try:
+        with Gradebook(directory.db_url, directory.course_id) as gradebook:
+            saved = gradebook.update_or_create_assignment(assignment).notebooks
+            known = {one.name: {c.name: c.checksum for c in one.source_cells} for one in saved}
+            for name in known.keys() - notebooks.keys():
+                gradebook.remove_notebook(name, assignment)
+        for name, notebook in sorted(notebooks.items()):
+            if known.get(name) != _checksums(notebook):
+                ids = {"assignment": assignment, "notebook": name, "db_url": directory.db_url}
+                SaveCellsKeepingMarks().preprocess(notebook, {"nbgrader": ids})
+    except (DatabaseError, InvalidEntry) as error:  # nbgrader's name for a failure to add a row
+        raise getattr(error.__context__, "orig", getattr(error, "orig", error)) from None
+
+
+def empty_gradebook(config: Config) -> bytes:
+    """nbgrader makes a gradebook in many steps, and cannot open one that was cut short."""
+    with TemporaryDirectory() as folder, closing(sqlite3.connect(f"{folder}/new.db")) as database:
+        # nbgrader would start a process to learn its schema's version, which takes seconds.
+        version = ScriptDirectory(ALEMBIC_DIR).get_current_head()
+        database.execute("create table alembic_version (version_num VARCHAR(32) NOT NULL)")
+        database.execute("insert into alembic_version values (?)", [version])
+        database.commit()
+        Gradebook(f"sqlite:///{folder}/new.db", course_directory(config).course_id).close()
+        database.execute("pragma user_version = 1")  # its edition: see record/backups.py
+        return database.serialize()
 
 
 def _checksums(notebook: nbformat.NotebookNode) -> dict[str, str]:
     """A checksum covers a cell's text, type and points."""
     entries = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
     return {entry["grade_id"]: entry["checksum"] for entry in entries if "checksum" in entry}
-
-
-def _refuse_to_lose_marks(gradebook: Gradebook, dropped: list[BaseCell]) -> None:
-    by_hand = or_(Grade.manual_score.is_not(None), Grade.extra_credit.is_not(None))
-    for cell in dropped:
-        marks = select(Grade.id).where(Grade.cell_id == cell.id, by_hand)
-        comments = select(Comment.id).where(
-            Comment.cell_id == cell.id, Comment.manual_comment != ""
-        )
-        if gradebook.db.execute(marks).first() or gradebook.db.execute(comments).first():
-            raise RegretlabError(
-                f"Cell {cell.name} has manual marks or comments, which dropping it would delete. "
-                "Keep the cell, or clear them in the formgrader first."
-            )

@@ -1,16 +1,17 @@
-"""Read a course's nbgrader settings, as nbgrader's own commands do."""
+"""Read a course's nbgrader settings, as nbgrader's own commands do.
+
+nbgrader is slow to import, so only what needs one of its objects imports it.
+"""
 
 import re
 import sys
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from jupyter_core.paths import jupyter_config_path, jupyter_data_dir
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.plugins import BasePlugin
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import make_url
 from traitlets import TraitError
 from traitlets.config import Config
 from traitlets.config.loader import ConfigFileNotFound, PyFileConfigLoader
@@ -71,21 +72,36 @@ def nbgrader_root(root: Path) -> str:
     return str(link)
 
 
-def gradebook_file(config: Config) -> Path | None:
-    """None unless the gradebook is an SQLite file, as it is by default."""
-    url = make_url(course_directory(config).db_url)
-    is_file = url.get_backend_name() == "sqlite" and url.database
-    return Path(str(url.database)).resolve() if is_file else None
+def gradebook_file(config: Config) -> Path:
+    url = config.CourseDirectory.get("db_url")
+    if not url:
+        return Path(config.CourseDirectory.root, "gradebook.db").resolve()
+    if not (named := re.fullmatch(r"sqlite(?:\+\w+)?:///([^?]+).*", url)):
+        raise RegretlabError(
+            "regretlab keeps its log in an SQLite gradebook. Copy your database's tables to "
+            "gradebook.db, and unset db_url in nbgrader_config.py."
+        )
+    return Path(unquote(named[1])).resolve()
 
 
-def course_directory(config: Config, assignment: str = "") -> CourseDirectory:
+def course_directory(config: Config, assignment: str = "") -> Any:
+    from nbgrader.coursedir import CourseDirectory
+
     return CourseDirectory(config=config, assignment_id=assignment)
 
 
-def late_plugin(config: Config) -> BasePlugin:
+def late_plugin(config: Config) -> Any:
+    """None unless the config sets one of nbgrader's late penalties."""
+    sections = ("AssignLatePenalties", "LateSubmissionPlugin")
+    if not any(config[name] for name in sections if name in config):
+        return None
+    from nbgrader.plugins import LateSubmissionPlugin
+    from nbgrader.preprocessors import AssignLatePenalties
+
     try:
         step = AssignLatePenalties(config=config)
         step.init_plugin()
     except TraitError as error:
         raise RegretlabError(f"nbgrader_config.py: {error} Mend it.") from None
-    return step.plugin_inst
+    plugin = step.plugin_inst
+    return None if type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none" else plugin

@@ -1,73 +1,58 @@
-"""What the server needs from nbgrader: the exchange's settings, its conventions and due dates."""
+"""The conventions of nbgrader's own exchange. Reading them needs no import of nbgrader."""
 
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from nbgrader.exchange import ExchangeFactory
-from nbgrader.exchange.default import ExchangeCollect, ExchangeSubmit
-from nbgrader.utils import notebook_hash, parse_utc
-from traitlets import Bool, TraitError
+from traitlets.config import Config
 
-from regretlab.classroom.config import course_directory, load_config
-from regretlab.course import Course
-from regretlab.errors import RegretlabError
+from regretlab.times import read_stamp
+
+_DEFAULT_ROOT = "/usr/local/share/nbgrader/exchange"
+# A plus after a space begins a time zone, such as +03.
+_RANDOM_PART = re.compile(r"(?<! )\+[^+ ]*\Z")
+_DATED = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2} ")
 
 
 @dataclass(frozen=True)
-class Exchange:
-    """`folder` is this course's part of the exchange."""
+class Entry:
+    """What a folder's name, student+assignment+timestamp[+random], claims."""
 
-    folder: Path
-    check_owner: bool
-    check_time: bool
-    before_duedate: bool
-
-
-class CollectSettings(ExchangeCollect):
-    check_time = Bool(
-        True, help="Whether to cross-check a submission's timestamp with the file system's clock."
-    ).tag(config=True)
+    name: str
+    student: str
+    stamp: str
+    claimed: datetime | None  # None where its zone could be one of several
 
     @classmethod
-    def section_names(cls) -> list[str]:
-        return [*super().section_names(), "SafeCollect"]
-
-    def settings(self) -> Exchange:
-        if not self.coursedir.course_id:
-            raise RegretlabError("The course has no id. Set c.CourseDirectory.course_id.")
-        folder = Path(self.coursedir.root, self.root, self.coursedir.course_id)
-        return Exchange(folder, self.check_owner, self.check_time, self.before_duedate)
-
-
-def configured_exchange(course: Course) -> Exchange | None:
-    """The settings that `nbgrader collect` would use. None under another exchange, like ngshare."""
-    config = load_config(course)
-    try:
-        if not issubclass(ExchangeFactory(config=config).submit, ExchangeSubmit):
+    def parse(cls, name: str, assignment: str, zone: tzinfo) -> "Entry | None":
+        student, _, rest = name.partition(f"+{assignment}+")
+        stamp = _RANDOM_PART.sub("", rest)
+        # The student's id becomes a folder of submitted/.
+        usable = name.isprintable() and student.strip() and not student.startswith(".")
+        if not (usable and _DATED.match(stamp)):
             return None
-        return CollectSettings(coursedir=course_directory(config), config=config).settings()
-    except TraitError as error:
-        raise RegretlabError(f"nbgrader_config.py: {error} Mend it.") from None
+        return cls(name, student, stamp, read_stamp(stamp, zone))
 
 
-@dataclass(frozen=True)
-class DueDates:
-    common: datetime | None = None
-    extensions: dict[str, timedelta] = field(default_factory=dict)
-
-    def of(self, student: str) -> datetime | None:
-        return self.common and self.common + self.extensions.get(student, timedelta())
+def names_for(names: Iterable[str], assignment: str, students: str = "*") -> list[str]:
+    """Those that claim this assignment. `students` is a glob, as everywhere in nbgrader."""
+    parts = ((name, *name.partition(f"+{assignment}+")) for name in names)
+    return [name for name, student, found, _ in parts if found and fnmatchcase(student, students)]
 
 
-def parse_time(stamp: str) -> datetime | None:
-    """A timestamp as nbgrader reads it, in naive UTC; None if it isn't one."""
-    try:
-        return parse_utc(stamp)
-    except Exception:  # a student chose the text, and dateutil fails in many ways
+def exchange_folder(config: Config) -> Path | None:
+    """The course's part of it. None under another exchange, such as ngshare."""
+    submit = config.ExchangeFactory.get("submit", "nbgrader.")
+    course_id = config.CourseDirectory.get("course_id")
+    if not (course_id and getattr(submit, "__module__", submit).startswith("nbgrader.")):
         return None
+    return Path(config.CourseDirectory.root, config.Exchange.get("root", _DEFAULT_ROOT), course_id)
 
 
 def feedback_name(secret: str, notebook: str) -> str:
     """The file that `nbgrader fetch_feedback` looks for."""
-    return f"{notebook_hash(secret=secret, notebook_id=notebook)}.html"
+    return f"{hashlib.md5((secret + notebook).encode(), usedforsecurity=False).hexdigest()}.html"

@@ -17,19 +17,18 @@ def restore(
         bool, typer.Option("--as-is", help="Go on with the gradebook that is there, or a new one.")
     ] = False,
 ) -> None:
-    """Bring back a dated copy of the gradebook and the term's records."""
-    from regretlab.classroom import backups
-    from regretlab.classroom.gradebook import accept_gradebook
+    """Go back to the marks and decisions of a dated copy of the gradebook."""
     from regretlab.course import Course
+    from regretlab.record import backups, restoring
 
     course = Course.here()
     if bool(copy) + list_ + as_is > 1:
         raise RegretlabError("Give only one of a copy's name, --list and --as-is.")
     if as_is:
-        accept_gradebook(course)
+        restoring.go_on_as_is(course)
         print("Going on with the gradebook as it is now.")
-    elif copy or (not list_ and backups.is_lost(course)):
-        print(f"Restored {backups.describe(backups.restore(course, copy))}.")
+    elif copy or (not list_ and restoring.is_lost(course)):
+        print(f"Restored {backups.describe(restoring.restore(course, copy))}.")
     elif copies := backups.copies(course):
         rows = [(c.name, f"{c.at:%H:%M}", str(c.manual_marks), c.why) for c in reversed(copies)]
         print_table(("copy", "time", "manual marks", "made"), rows)
@@ -38,4 +37,4 @@ def restore(
     else:
         print("There are no copies yet. The first is made once the gradebook has a student.")
         return
-    print("Next: `regretlab grade` for each assignment, to bring the automatic marks up to date.")
+    print("No work was removed. `regretlab overview` shows what waits now.")

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from regretlab.commands.options import Assignment, Jobs, Unconfined
-from regretlab.commands.terminal import printable, progress
+from regretlab.commands.terminal import print_lines, printable, progress
+from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.plurals import counted
 
@@ -57,27 +58,13 @@ def grade(
             graders=graders,
             progress=advance,
         )
-    found = None
-    if course.settings("late", dict) and summary.graded:
-        from regretlab.term.standing import standings
-
-        found = standings(course, assignment)  # which puts the penalties where nbgrader shows them
     print(f"{assignment}: {len(summary.graded)} graded, {len(summary.unchanged)} unchanged.")
     if not summary.graded and not summary.unchanged:
         print("There is nothing in submitted/. Use `nbgrader collect` or `regretlab import`.")
     for name, before, after in sorted(summary.moved):
-        print(printable(f"Marks moved: {name}: {before:g} -> {after:g}"))
-    for name, task in sorted(summary.to_mark_again):
-        print(printable(f"Mark again: {name}: {task} has changed since a person marked it."))
-    for name, status, cause in sorted(summary.need_a_person):
-        print(printable(f"Needs a person: {name} ({status}): {cause}"))
-    if summary.with_review:
-        from regretlab.term.standing import standings
-
-        for work in (found or standings(course, assignment)).works:
-            for entry in work.review if work.owner in summary.with_review else []:
-                print(printable(f"Review: {work.owner}: {entry.exercise}: {entry.reason}"))
-    if errors := [cause for _, status, cause in summary.need_a_person if status == "error"]:
+        print(printable(f"Marks moved: {name}: the tests gave {before:g}, and now {after:g}"))
+    print_lines(waiting_lines(summary.record.standings(assignment, student).waiting))
+    if errors := summary.errors:
         raise GraderError(
             f"The grader failed on {counted(len(errors), 'submission')}, left with no mark: "
             f"{printable(errors[0])} Then grade again."

@@ -8,13 +8,15 @@ import typer
 
 from regretlab.commands.options import AnyAssignment, Assignment, Timezone, require_files
 from regretlab.commands.terminal import print_lines, progress, some
+from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import RegretlabError
 from regretlab.plurals import counted
 
 if TYPE_CHECKING:
     from regretlab.course import Course
-    from regretlab.lms.filling import Outcome
+    from regretlab.lms.filling import Filled
 
+_LATER = ("not-graded", "unmarked")
 _SHEET = "The gradebook exported from Canvas, or the grading worksheet from Moodle"
 
 
@@ -48,17 +50,19 @@ def import_(
         f"{len(report.replaced)} replaced, {len(report.unchanged)} unchanged; "
         f"{len(report.unplaced)} not placed."
     ]
-    for student, place in report.replaced.items():
-        lines.append(
-            f"Replaced: {student}; the earlier work is in {place.relative_to(course.root)}"
-        )
-    for label, students in (("Same work, new time", report.retimed), ("Late", report.late)):
+    for label, students in (
+        ("Replaced, with the earlier work kept", report.replaced),
+        ("Kept, but other work of theirs counts", report.passed_over),
+        ("Same work, new time", report.retimed),
+        ("Late", report.late),
+    ):
         if students:
             lines.append(f"{label}: {some(students)}")
     lines += [f"Not placed: {entry}: {reason}" for entry, reason in report.unplaced]
     lines += [f"Note: {note}" for note in report.notes]
-    print_lines(lines)
-    if report.new or report.replaced or report.retimed:
+    waits = report.record.standings(assignment).waiting
+    print_lines([*lines, *waiting_lines(each for each in waits if each.reason not in _LATER)])
+    if any(each.reason == "not-graded" for each in waits):
         print(f"Next: regretlab grade {assignment}")
 
 
@@ -82,7 +86,7 @@ def export(
         bool, typer.Option("--totals", help="A row for each student, with the term's total.")
     ] = False,
     log: Annotated[
-        bool, typer.Option("--log", help="A row for each change to a mark: who, when and why.")
+        bool, typer.Option("--log", help="A row for each decision: who, when and why.")
     ] = False,
     code: Annotated[
         bool, typer.Option("--code", help="Each student's own code, for JPlag or MOSS, in code/.")
@@ -106,34 +110,33 @@ def export(
             raise RegretlabError("--code writes code/ASSIGNMENT/. Name one, and leave out --to.")
         _export_code(course, course.released(assignment))
         return
-    with course.locked():
-        if sheet:
-            made = export_sheet(course, sheet, assignment, column, partial, scale)
-        elif totals:
-            made = export_totals(course, assignment, partial)
-        elif log:
-            made = export_log(course, assignment)
-        else:
-            made = export_plain(course, assignment, partial, by_question)
-        lines = [line for outcome in made.outcomes for line in _describe(outcome)]
-        if to == Path("-"):
-            sys.stdout.buffer.write(made.text.encode())
-            print_lines(lines, file=sys.stderr)
-        else:
-            target = to or Path(made.name)
-            _check_target(target, sheet)
-            write_whole(target.resolve(), made.text)
-            print_lines([*lines, f"Wrote {target}"])
+    if sheet:
+        made = export_sheet(course, sheet, assignment, column, partial, scale)
+    elif totals:
+        made = export_totals(course, assignment, partial)
+    elif log:
+        made = export_log(course, assignment)
+    else:
+        made = export_plain(course, assignment, partial, by_question)
+    lines = [line for filled in made.filled for line in _describe(filled)]
+    if to == Path("-"):
+        sys.stdout.buffer.write(made.text.encode())
+        print_lines(lines, file=sys.stderr)
+    else:
+        target = to or Path(made.name)
+        _check_target(target, sheet)
+        write_whole(target.resolve(), made.text)
+        print_lines([*lines, f"Wrote {target}"])
 
 
 def _export_code(course: "Course", assignment: str) -> None:
     from regretlab.files import write_folder
     from regretlab.term.code import CodeReader
-    from regretlab.term.standing import standings
+    from regretlab.record.opening import standings
 
     with course.locked():
         reader, works = CodeReader(course, assignment), standings(course, assignment).works
-        own = {each.owner: reader.own_files(each.owner) for each in works}
+        own = {each.owner: reader.own_files(each.version) for each in works if each.version}
         files = {
             f"{owner}/{name}": text.encode(errors="replace")
             for owner in own
@@ -154,19 +157,11 @@ def _check_target(target: Path, sheet: Path | None) -> None:
         raise RegretlabError(f"{target} exists and is not a .csv file. Give another --to.")
 
 
-def _describe(outcome: "Outcome") -> list[str]:
-    from regretlab.term.standing import Status
-
-    remedies: dict[str, str] = {
-        Status.AWAITING: " Mark them at `regretlab desk`, or give --partial.",
-        Status.NOT_GRADED: f" Run `regretlab grade {outcome.assignment}`.",
-    }
-    place = f" in {outcome.place!r}" if outcome.place else ""
+def _describe(filled: "Filled") -> list[str]:
+    place = f" in {filled.place!r}" if filled.place else ""
     return [
-        f"{outcome.assignment}: {outcome.written} filled{place}.",
-        *(
-            f"Not filled ({reason}): {some(students)}.{remedies.get(reason, '')}"
-            for reason, students in sorted(outcome.blank.items())
-        ),
-        *(f"Note: {note}" for note in outcome.notes),
+        f"{filled.assignment}: {filled.written} filled{place}.",
+        *(f"Not filled ({why}): {some(students)}." for why, students in sorted(filled.blank.items())),
+        *(f"Note: {note}" for note in filled.notes),
+        *waiting_lines(filled.waiting),
     ]

@@ -13,8 +13,9 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes; one a c
 Unconfined = Annotated[
     bool, typer.Option("--unconfined", help="Run student code without a sandbox, and record that.")
 ]
+Why = Annotated[str, typer.Option(help="For the log, which students don't see.")]
 Timezone = Annotated[
-    str | None, typer.Option(help="For times that name no zone, such as Europe/Berlin.")
+    str | None, typer.Option(help="For times that name no zone, if it is not the course's.")
 ]
 
 

@@ -6,11 +6,12 @@ import typer
 
 from regretlab.commands.options import Assignment
 from regretlab.commands.terminal import print_lines, progress, some
+from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import RegretlabError
 from regretlab.plurals import counted
 
 if TYPE_CHECKING:
-    from regretlab.term.standing import Standing, Term
+    from regretlab.record.standing import Record, Standing
 
 
 def feedback(
@@ -20,73 +21,64 @@ def feedback(
         bool, typer.Option("--zip", help="Also write a zip that Canvas or Moodle takes back.")
     ] = False,
     partial: Annotated[
-        bool, typer.Option("--partial", help="Don't wait for a person to decide a review.")
+        bool, typer.Option("--partial", help="Don't wait for a review, or a second look.")
     ] = False,
 ) -> None:
     """Write each student's feedback page, for nbgrader's exchange, Canvas or Moodle."""
     from regretlab.course import Course
     from regretlab.lms.returning import require_import
     from regretlab.pages.feedback import write_feedback
-    from regretlab.term.changes import changing
-    from regretlab.term.overview import note_pages
+    from regretlab.record.opening import read
+    from regretlab.term.overview import came_by_exchange
+    from regretlab.term.worked import still_open
 
     course = Course.here()
     assignment = course.released(assignment)
-    with changing(course) as term:
+    with course.locked():
         if zip_:
-            require_import(term, assignment)
-        chosen = list(dict.fromkeys(map(term.people.find, student))) if student else None
+            require_import(read(course), assignment)
         with progress(f"Writing feedback on {assignment}") as advance:
-            pages = write_feedback(course, assignment, chosen, advance, partial)
-        found, served = term.standings(assignment), {page.parts[-3] for page in pages}
-        wanted = [each for each in map(found.of, chosen or found.students) if each.owner]
-        written = [each for each in wanted if each.student in served]
-        lines = _without_pages(assignment, [each for each in wanted if each.student not in served])
-        if not pages:
-            raise RegretlabError(
-                " ".join(lines) or f"Nobody has handed in {assignment}. Import or collect it."
-            )
-        note_pages(term.records.of(assignment).feedback, written)
-        if waiting := [each.student for each in written if each.marks and each.score() is None]:
+            done = write_feedback(course, assignment, student, advance, partial)
+        record, written = done.record, done.written
+        lines = list(waiting_lines(record.standings(assignment, student).waiting))
+        if done.held:
+            hint = " --partial writes one where only marking is left."
+            hint *= any(each.score(partial=True) is not None for each in done.held)
+            lines.append(f"No page while they wait: {some([s.student for s in done.held])}.{hint}")
+        if not written:
+            print_lines(lines[:-1] if done.held else lines)
+            nobody = f"No work of {some(student)} counts" if student else "Nobody has handed in work"
+            raise RegretlabError(lines[-1] if done.held else f"{nobody} in {assignment}.")
+        if waiting := [each.student for each in written if each.marks and each.held_by]:
             lines.append(f"Marking is not finished, and the page says so: {some(waiting)}.")
-        lines += [f"Note: {note}" for note in found.notes]
-        lines.append(f"{assignment}: {counted(len(pages), 'page')} written in feedback/.")
+        if open_ := list(still_open(record, assignment)):
+            lines += ["A page quotes hidden tests, which others could still use:", *open_]
+        lines.append(f"{assignment}: feedback for {counted(len(written), 'student')} is in feedback/.")
         if zip_:
-            lines += _write_zip(term, assignment, written)
-        elif term.came_from_lms(assignment):
+            lines += _write_zip(record, assignment, written)
+        elif record[assignment].came_from_lms:
             lines.append("Give --zip for a file that Canvas or Moodle takes back.")
-        elif all(each.copied_in for each in written):
+        elif not any(map(came_by_exchange, written)):
             lines.append("The work was copied in, so send each student their page yourself.")
         else:
             lines.append(f"Deliver them with `nbgrader release_feedback {assignment}`.")
     print_lines(lines)
 
 
-def _without_pages(assignment: str, standings: list["Standing"]) -> list[str]:
-    lines = []
-    if held := [each.student for each in standings if each.review]:
-        lines.append(
-            f"No page until a person decides a review: {some(held)}. Use `regretlab explain` and "
-            "`regretlab mark`, or give --partial."
-        )
-    if ungraded := [each.student for each in standings if not each.review]:
-        lines.append(f"Not graded: {some(ungraded)}. Run `regretlab grade {assignment}`.")
-    return lines
-
-
-def _write_zip(term: "Term", assignment: str, written: list["Standing"]) -> list[str]:
+def _write_zip(record: "Record", assignment: str, written: list["Standing"]) -> list[str]:
     from regretlab.files import write_whole
     from regretlab.lms.returning import feedback_zip
-    from regretlab.term.overview import note_pages
+    from regretlab.pages.feedback import note_returned
 
-    returned, name = feedback_zip(term, assignment, written), f"feedback-{assignment}.zip"
-    lines = [f"Not in the zip: {some(who)}: {why}." for why, who in returned.left_out.items()]
+    written = [s for s in written if record.course.feedback(s.student, assignment).is_dir()]
+    upload, name = feedback_zip(record, assignment, written), f"feedback-{assignment}.zip"
+    lines = [f"Not in the zip: {some(who)}: {why}." for why, who in upload.left_out.items()]
     lines += ["Their pages are in feedback/, should you need to send them."] if lines else []
-    if not returned.sent:
+    if not upload.sent:
         raise RegretlabError(" ".join(lines))
-    write_whole(term.course.root / name, returned.content)
-    note_pages(term.records.of(assignment).zipped, returned.sent)
-    return [*lines, f"Wrote {name}, for {counted(len(returned.sent), 'student')}.", *returned.notes]
+    write_whole(record.course.root / name, upload.content)
+    note_returned(record.course, upload.sent, zipped=True)
+    return [*lines, f"Wrote {name}, for {counted(len(upload.sent), 'student')}.", *upload.notes]
 
 
 def report(assignment: Assignment) -> None:

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from regretlab.commands.options import Assignment, Timezone, require_files
+from regretlab.commands.options import AnyAssignment, Assignment, Timezone, Why, require_files
 from regretlab.commands.terminal import print_lines, print_table, some
+from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import RegretlabError
 from regretlab.plurals import counted
 
 if TYPE_CHECKING:
-    from regretlab.term.people import People
+    from regretlab.record.people import People
 
 Student = Annotated[str | None, typer.Argument(help="Their id, login or address.")]
 
@@ -29,35 +30,34 @@ def roster(
 ) -> None:
     """Load the class from a sheet, change it, or list it."""
     from regretlab.course import Course
-    from regretlab.lms.lists import load_roster
+    from regretlab.lms.lists import read_roster
+    from regretlab.record.opening import changing, read
     from regretlab.term import changes
-    from regretlab.term.standing import open_term
 
     course, lines = Course.here(), []
     require_files(sheet)
-    if sum(map(bool, (sheet, add, drop, merge, split))) > 1:
+    if (chosen := sum(map(bool, (sheet, add, drop, merge, split)))) > 1:
         raise RegretlabError("Give only one of a sheet, --add, --drop, --merge and --split.")
-    with changes.changing(course) as term:
+    if not chosen:
+        _list(read(course).people)
+        return
+    with changing(course) as change:
         if sheet:
-            joined, dropped = changes.enrol(term, listed := load_roster(term, sheet))
+            joined, dropped = changes.enrol(change, listed := read_roster(change.record, sheet))
             lines.append(f"The roster has {counted(len(listed), 'student')}.")
             lines += [f"Joined: {some(joined)}"] if joined else []
             lines += [f"Dropped, with their work kept: {some(dropped)}"] if dropped else []
-        lines += [f"Added {student}." for student in changes.add(term, add or [])]
-        lines += [f"Dropped {changes.drop(term, name)}; their work is kept." for name in drop or []]
+        lines += [f"Added {changes.add(change, name)}." for name in add or []]
+        lines += [f"Dropped {changes.drop(change, n)}; their work is kept." for n in drop or []]
         if merge:
-            lines.append(f"{merge[0]} is now another id of {changes.merge(term, *merge)}.")
+            lines.append(f"{merge[0]} is now another id of {changes.merge(change, *merge)}.")
         if split:
-            changes.split(term, split)
+            changes.split(change, split)
             lines.append(f"{split} is a student of their own.")
-    with open_term(course) as term:
-        people = term.people
-    if sheet and (strangers := people.students.keys() - people.enrolled - people.dropped):
+    people = read(course).people
+    if sheet and (strangers := list(filter(people.is_stranger, people.students))):
         lines.append(f"Known here but not in the sheet; --merge or --drop them: {some(strangers)}")
-    if lines:
-        print_lines(lines)
-    else:
-        _list(people)
+    print_lines(lines)
 
 
 def _list(people: "People") -> None:
@@ -85,15 +85,17 @@ def groups(
     """Say who works together, so that one submission's mark and feedback reach them all."""
     from regretlab.course import Course
     from regretlab.lms.lists import read_groups
-    from regretlab.term.changes import changing
-    from regretlab.term.standing import standings
+    from regretlab.record.decisions import Grouped
+    from regretlab.record.opening import changing, standings
 
     course, notes = Course.here(), list[str]()
     assignment = course.marked(assignment)
     require_files(sheet)
     if sheet or clear:
-        with changing(course, backup=f"groups {assignment}") as term:
-            term.records.of(assignment).groups = read_groups(term, sheet, notes) if sheet else {}
+        with changing(course) as change:
+            listed = read_groups(change.record, sheet, notes) if sheet else {}
+            change.decide(Grouped(assignment=assignment, groups=listed))
+            change.backup = f"groups {assignment}"
     found = standings(course, assignment)
     teams = {
         ", ".join(sorted([each.student, *each.partners])): each.owner
@@ -106,6 +108,7 @@ def groups(
         for team, owner in teams.items()
     )
     print_lines(f"Note: {note}" for note in notes)
+    print_lines(waiting_lines(each for each in found.waiting if each.reason == "different-work"))
 
 
 def extend(
@@ -118,75 +121,97 @@ def extend(
         Path | None, typer.Option(help="For many: student, and days, until or excused.")
     ] = None,
     timezone: Timezone = None,
+    why: Why = "",
 ) -> None:
     """Give a student longer, or excuse them. It works before they have handed anything in."""
     from regretlab.course import Course
     from regretlab.lms.lists import read_extensions
-    from regretlab.lms.times import read_deadline, time_zone
+    from regretlab.record.opening import changing
     from regretlab.term import changes
-    from regretlab.term.standing import open_term
+    from regretlab.times import read_deadline, time_zone
 
     course, notes = Course.here(), list[str]()
     assignment = course.marked(assignment)
     require_files(csv)
     if bool(student) == bool(csv) or (csv and (days is not None or until or excuse)):
         raise RegretlabError("Give a student with --days, --until or --excuse, or else a --csv.")
-    with changes.changing(course, backup=f"extend {assignment}" if csv else "") as term:
+    zone = time_zone(timezone) if timezone else course.zone
+    with changing(course) as change:
         if csv:
-            given = read_extensions(term, assignment, csv, timezone, notes)
+            given = read_extensions(change.record, assignment, csv, zone, notes)
+            change.backup = f"extend {assignment}"
         else:
-            deadline = read_deadline(until, time_zone(timezone)) if until else None
-            extension = changes.extension(term, assignment, days, deadline, excuse)
-            given = {term.people.expect(str(student), notes): extension}
-        changes.extend(term, assignment, given)
-    with open_term(course) as term:
-        found = term.standings(assignment, only=None if csv else min(given))
-        if not found.due:
-            notes.append(f"{assignment} has no due date yet, so nobody is late.")
-        for id_, extension in given.items():
-            due, working = term.due(assignment, id_), found.of(id_).working
-            state = f"is due at {due:%Y-%m-%d %H:%M} UTC" if due else "is extended"
-            state = "is excused" if extension.excused else state
-            print_lines([f"{id_}: {assignment} {state}. {working}".rstrip()])
+            deadline = read_deadline(until, zone) if until else None
+            given = [changes.extension(change.record, assignment, days, deadline, excuse)]
+            given[0].student = change.record.people.expect(str(student), notes)
+        for extension in given:
+            extension.why = why
+            change.decide(extension)
+    record = change.record
+    found = record.standings(assignment, [each.student for each in given])
+    if not found.due:
+        notes.append(f"{assignment} has no due date yet, so nobody is late.")
+    for id_, excused in ((each.student, each.excused) for each in given):
+        due, working = record[assignment].due_for(id_), found.of(id_).working
+        state = "is excused" if excused else f"is due at {record.shown(due)}" if due else "is extended"
+        print_lines([f"{id_}: {assignment} {state}. {working}".rstrip()])
     print_lines(f"Note: {note}" for note in notes)
 
 
-def overview() -> None:
-    """Show how far each assignment has come, and the next step."""
+def overview(assignment: AnyAssignment = None) -> None:
+    """Show how far each assignment has come, what waits, and the next step."""
     from regretlab.course import Course
+    from regretlab.record.opening import read
+    from regretlab.term.overview import outdated_in_exchange
     from regretlab.term.overview import overview as read_overview
-    from regretlab.term.standing import open_term
+    from regretlab.times import local
 
-    counts = ("submitted", "missing", "graded", "waiting", "returned")
-    with open_term(Course.here()) as term:
-        rows = [
-            [
-                each.assignment,
-                f"{each.due:%Y-%m-%d %H:%M}" if each.due else "-",
-                *(str(getattr(each, count)) for count in counts),
-                each.next_step,
-            ]
-            for each in read_overview(term)
+    course, counts = Course.here(), ("submitted", "missing", "graded", "waiting", "returned")
+    record = read(course)
+    found = read_overview(record, course.marked(assignment) if assignment else None)
+    rows = (
+        [
+            each.assignment,
+            f"{local(each.due, record.zone):%Y-%m-%d %H:%M}" if each.due else "-",
+            *(str(getattr(each, count)) for count in counts),
+            each.next_step,
         ]
-    print_table(["assignment", "due (UTC)", *counts, "next"], rows)
+        for each in found
+    )
+    print_table(["assignment", f"due ({record.zone})", *counts, "next"], rows)
+    for each in found:
+        outdated = filter(None, [outdated_in_exchange(record, each.assignment)])
+        if lines := [*outdated, *waiting_lines(each.waits, in_full=bool(assignment))]:
+            print_lines(["", *lines])
 
 
-def solutions(assignment: Assignment) -> None:
-    """Write the worked solutions for students, in worked/. Nothing is sent to anyone."""
+def solutions(
+    assignment: Assignment,
+    early: Annotated[
+        bool, typer.Option("--early", help="Though someone may still hand in work on time.")
+    ] = False,
+) -> None:
+    """Write the worked solutions for students, in worked/. Work that comes after them waits."""
     from regretlab.course import Course
     from regretlab.files import write_folder
-    from regretlab.term.standing import open_term
+    from regretlab.record.decisions import Published
+    from regretlab.record.opening import changing
     from regretlab.term.worked import still_open, worked_files
 
     course = Course.here()
     assignment = course.released(assignment)
-    with course.locked(), open_term(course) as term:
-        warnings = list(still_open(term, assignment))
-        write_folder(course.root / "worked" / assignment, worked_files(course, assignment))
+    with course.locked():
+        files = worked_files(course, assignment)
+        with changing(course) as change:
+            open_ = list(still_open(change.record, assignment))
+            if open_ and not early:
+                raise RegretlabError(f"{' '.join(open_[:10])} Wait until then, or give --early.")
+            change.decide(Published(assignment=assignment))
+        write_folder(course.root / "worked" / assignment, files)
     print(f"Wrote worked/{assignment}/: the release, with the answers filled in.")
-    print_lines(f"Warning: {warning}" for warning in warnings)
-    if warnings:
-        print("Do not hand this out yet.")
+    print_lines(open_)
+    if not course.term_rules.accept_after_feedback:
+        print("Work that comes from now on counts only once you accept it.")
 
 
 def new_term(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:

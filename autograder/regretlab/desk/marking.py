@@ -3,24 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import timedelta
 
 import msgspec
+from msgspec.structs import replace
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab import markdown
-from regretlab.classroom import backups
-from regretlab.classroom.gradebook import open_gradebook, reconnecting
-from regretlab.classroom.manual import Decision, Mark, Markbook, Overtaken, Task
 from regretlab.course import Course, marks_locked
 from regretlab.desk import queue, views
-from regretlab.desk.queue import Claim, Claims, Pile, Results, alias
-from regretlab.desk.rubric import Rubric, Scheme
+from regretlab.desk.classes import Class
+from regretlab.desk.queue import Claim, Claims, Pile, alias
 from regretlab.desk.views import Json
 from regretlab.files import digest
-from regretlab.result.record import Result
-from regretlab.term.standing import Standing, Term, open_term
+from regretlab.record.decisions import Marked, Reversed
+from regretlab.record.marks import Mark
+from regretlab.record.opening import changing
+from regretlab.record.rubric import Rubric
+from regretlab.record.settling import settle_all
+from regretlab.record.tasks import Overtaken, Task, find_task
+from regretlab.record.waits import Reason
+from regretlab.record.writing import Change
 
 _MOST_COMMENTS = 200
 
@@ -75,87 +77,55 @@ class Revise(Request):
     apply: bool = False
 
 
-@dataclass
-class _Class:
-    """Whose work counts, by the id under which it lies. It is kept between requests."""
-
-    results: Results
-    names: dict[str, str] = field(default_factory=dict)
-    late: dict[str, timedelta] = field(default_factory=dict)
-    passed_over: set[str] = field(default_factory=set)
-
-    @classmethod
-    def read(cls, term: Term, assignment: str, results: Results) -> "_Class":
-        """Not from the standings, which read every submitted file to see if it has changed."""
-        found = cls(results)
-        for student, work in term.works(assignment).items():
-            if work.owner and not work.excused and work.owner not in found.names:
-                team = (Standing(s, term.people.students[s].name) for s in work.team or [student])
-                found.names[work.owner] = " with ".join(each.who for each in team)
-                found.late[work.owner] = work.late
-        found.passed_over = results.now().keys() - found.names.keys()
-        return found
-
-    def counted(self) -> dict[str, Result]:
-        return {s: result for s, result in self.results.now().items() if s not in self.passed_over}
-
-    def who(self, student: str) -> str:
-        return self.names.get(student, student)
+class Settle(Request):
+    reason: Reason
+    choice: str
 
 
 class Desk:
     def __init__(self, course: Course) -> None:
         self.course = course
-        self._classes: dict[str, _Class] = {}
-        self._connect = reconnecting()
+        self._classes: dict[str, Class] = {}
 
     def assignments(self) -> list[str]:
-        """Those with graded work."""
-        graded = {path.name for path in self.course.root.glob("autograded/*/*")}
-        return [name for name in self.course.assignments() if name in graded]
+        """Those with any work."""
+        places = ("record/work/*", "submitted/*/*")
+        used = {path.name for place in places for path in self.course.root.glob(place)}
+        return [name for name in self.course.assignments() if name in used]
 
     def overview(self, request: Request) -> Json:
-        """One assignment's questions, with how many answers are left."""
-        group = self._class(request.assignment, afresh=True)
-        results, scheme = group.counted(), Scheme(self.course, request.assignment)
+        """One assignment's questions, with how many answers are left, and all that waits."""
         titles = views.titles(notebook_layouts(self.course.release(request.assignment)))
-        with self._markbook(request) as book:
-            tasks = {(task.notebook, task.name): task for task in book.tasks}
-            rows = []
-            for task, title in ((tasks[key], titles[key]) for key in titles if key in tasks):
-                marks = book.marks(task)
-                rows.append(
-                    _heading(task, title)
-                    | queue.progress(queue.piles(task, marks, results))
-                    | {"outOfStep": len(_revalued(scheme.rubric(task), marks))}
-                )
-        ungraded = len(group.names.keys() - results.keys())
-        return {"tasks": rows, "graded": len(results), "ungraded": ungraded}
+        with self._class(request, afresh=True) as group:
+            rows = [
+                _heading(task, titles[task.notebook, task.name])
+                | queue.progress(queue.piles(marks.values()))
+                | {"outOfStep": len(_revalued(group.assignment.scheme.rubric(task), marks))}
+                for task in group.assignment.tasks
+                for marks in [group.marks(task)]
+            ]
+        waiting = list(map(views.waiting, group.standings.waiting))
+        return {"tasks": rows, "graded": len(group.works), "waiting": waiting}
 
     def question(self, request: Request) -> Json:
-        self._class(request.assignment, afresh=True)
-        scheme = Scheme(self.course, request.assignment)
         layouts = notebook_layouts(self.course.release(request.assignment))
-        with self._markbook(request) as book:
-            task = book.task(request.task)
-            rubric, marks = scheme.rubric(task), book.marks(task)
+        with self._class(request, afresh=True) as group:
+            task, scheme = group.task(request.task), group.assignment.scheme
+            out_of_step = _revalued(scheme.rubric(task), group.marks(task))
         layout = next(each for each in layouts if each.name == task.notebook)
         return {
             **_heading(task, views.titles([layout])[task.notebook, task.name]),
             **views.question(self.course, request.assignment, layout, task),
             "preamble": markdown.render("" if task.is_exercise else scheme.preamble),
-            "outOfStep": len(_revalued(rubric, marks)),
+            "outOfStep": len(out_of_step),
         }
 
     def show(self, request: Show) -> Json:
         """One pile, which this page now holds. `pile` is None when nothing is left for it."""
-        group = self._class(request.assignment)
-        group.counted()  # after a batch this is slow, and is better done outside the lock
-        with self._markbook(request) as book, marks_locked(self.course):
-            task = book.task(request.task)
-            rubric = Scheme(self.course, request.assignment).rubric(task)
-            results, marks = group.counted(), book.marks(task)
-            piles = queue.piles(task, marks, results)
+        with self._class(request) as group:
+            task = group.task(request.task)
+            rubric, marks = group.assignment.scheme.rubric(task), group.marks(task)
+            piles = queue.piles(marks.values())
             taken = Claims.load(self.course).of_others(request.page, _question(request))
             pile, student = _choose(request, piles, taken)
             view, held = None, []
@@ -166,9 +136,9 @@ class Desk:
                     "number": pile.number,
                     "of": sum(each.kind is pile.kind for each in piles),
                     "members": pile.students,
-                    "seen": {each: _versions(marks[each], results[each]) for each in held},
+                    "seen": {each: _versions(marks[each]) for each in held},
                     "heldBy": sorted({taken[each] for each in held if each in taken}),
-                    **self._answer(book, task, marks[student], results[student], rubric),
+                    **views.work(group, marks[student], rubric),
                 }
             self._hold(request, held)
         return {
@@ -180,21 +150,18 @@ class Desk:
         }
 
     def everyone(self, request: Request) -> Json:
-        group = self._class(request.assignment)
-        with self._markbook(request) as book:
-            task = book.task(request.task)
-            piles = queue.piles(task, book.marks(task), group.counted())
-        rows = [
-            {
-                "student": pile.students[0],
-                "who": [group.who(student) for student in pile.students],
-                "kind": pile.kind,
-                "number": pile.number,
-                "waits": pile.waits,
-                **views.given(pile.marks[0]),
-            }
-            for pile in piles
-        ]
+        with self._class(request) as group:
+            rows = [
+                {
+                    "student": pile.students[0],
+                    "who": [group.who(student) for student in pile.students],
+                    "kind": pile.kind,
+                    "number": pile.number,
+                    "waits": pile.waits,
+                    **views.given(pile.marks[0]),
+                }
+                for pile in queue.piles(group.marks(group.task(request.task)).values())
+            ]
         return {"piles": rows}
 
     def hold(self, request: Hold) -> Json:
@@ -203,96 +170,85 @@ class Desk:
 
     def save(self, request: Save) -> Json:
         """Safe to send twice. Refused if it would replace what the marker has not seen."""
-        group = self._class(request.assignment)
-        with self._markbook(request) as book, marks_locked(self.course):
-            task = book.task(request.task)
-            rubric = self._rubric_as_seen(request, task)
-            decision = rubric.decide(request.items, request.adjustment, request.comment.strip())
-            results, marks = group.counted(), book.marks(task)
-            for student, seen in request.seen.items():
-                _require_as_seen(marks.get(student), results.get(student), seen, request.action)
-            many, first = len(request.seen) > 1, marks[next(iter(request.seen))]
-            if many and not (first.entry and first.entry.action == request.action):
-                backups.keep(self.course, f"marking a group in {task.name}")
-            why = f"One decision for {len(request.seen)} answers that are alike." if many else ""
-            decisions = dict.fromkeys(request.seen, decision)
-            book.give(task, decisions, by=request.marker, why=why, action=request.action)
-            marks |= book.marks(task, list(decisions))
+        with marks_locked(self.course):
+            with changing(self.course) as change:
+                task, marks = _marks_now(change, request, request.seen)
+                judgement = _rubric_as_seen(change, request, task).decide(
+                    request.items, request.adjustment
+                )
+                judgement.comment, judgement.action = request.comment.strip(), request.action
+                judgement.by = request.marker
+                if len(request.seen) > 1:
+                    judgement.why = f"One decision for {len(request.seen)} answers that are alike."
+                for student, seen in request.seen.items():
+                    mark = _as_seen(marks.get(student), seen, request.action)
+                    if len(request.seen) > 1 and mark.given.action != request.action:
+                        change.backup = f"marking a group in {task.name}"
+                    decision = mark.decision(judgement)
+                    if mark.earlier and mark.earlier.points == decision.points:
+                        decision.extra = mark.earlier.extra
+                    change.decide(decision)
+            with self._class(request) as group:
+                marks = group.marks(task)
         return {
-            "given": views.given(marks[first.student]),
-            "progress": queue.progress(queue.piles(task, marks, results)),
+            "given": views.given(marks[next(iter(request.seen))]),
+            "progress": queue.progress(queue.piles(marks.values())),
         }
 
     def undo(self, request: Undo) -> Json:
-        with self._markbook(request) as book:
-            return {"students": book.undo(book.task(request.task), request.action, request.marker)}
+        """Put back what an action replaced, wherever it still stands."""
+        with changing(self.course) as change:
+            _, marks = _marks_now(change, request)
+            undone = [owner for owner in marks if marks[owner].given.action == request.action]
+            if not undone:
+                raise Overtaken("That mark or its answer has changed since, so it was not undone.")
+            log, name = change.record.log, request.assignment
+            rows = [m.id for o in undone for m in log.marks(name, o) if m.action == request.action]
+            why = f"{request.marker} undid the last change."
+            change.decisions.append(Reversed(assignment=name, by=request.marker, why=why, rows=rows))
+            change.touch(name, undone)
+        return {"students": undone}
 
     def revise(self, request: Revise) -> Json:
         """Change a rubric, and with it every mark that was made from its items."""
-        group = self._class(request.assignment)
-        with self._markbook(request) as book, marks_locked(self.course):
-            task = book.task(request.task)
-            old, marks = self._rubric_as_seen(request, task), book.marks(task)
+        with self._class(request) as group, changing(self.course) as change:
+            task, marks = _marks_now(change, request)
+            old = _rubric_as_seen(change, request, task)
             new = Rubric.parse(request.source.strip("\n"), task.points)
-            decisions = _revalued(new, marks)
+            judgements = _revalued(new, marks)
             if request.apply and new != old:
-                Scheme(self.course, request.assignment).rewrite(task, new.source)
-            if request.apply and decisions:
-                backups.keep(self.course, f"changing the rubric of {task.name}")
-                book.give(task, decisions, by=request.marker, why="The rubric changed.")
-        moves: dict[tuple[float | None, float | None], list[str]] = {}
-        for student, decision in decisions.items():
-            if (before := marks[student].points) != decision.points:
-                moves.setdefault((before, decision.points), []).append(group.who(student))
+                change.record[request.assignment].scheme.rewrite(task, new.source)
+            if request.apply:
+                change.touch(request.assignment)
+                change.backup = f"changing the rubric of {task.name}" if judgements else ""
+                for owner, judgement in judgements.items():
+                    signed = replace(judgement, by=request.marker, why="The rubric changed.")
+                    change.decide(marks[owner].decision(signed))
+        moves: dict[tuple[float, float], list[str]] = {}
+        for owner, judgement in judgements.items():
+            move = marks[owner].given.points or 0.0, judgement.points or 0.0
+            if move[0] != move[1]:
+                moves.setdefault(move, []).append(group.who(owner))
         return {
             "rubric": views.rubric(new),
             "moves": [{"from": a, "to": b, "who": who} for (a, b), who in sorted(moves.items())],
         }
 
-    def _answer(
-        self, book: Markbook, task: Task, mark: Mark, result: Result, rubric: Rubric
-    ) -> Json:
-        student, entry, group = mark.student, mark.entry, self._class(book.assignment)
-        exercise = queue.exercise_of(result, task) if task.is_exercise else None
-        old = book.replaced_answer(entry) if entry and entry.outdated else None
-        above = (mark.points or 0) > task.points
-        return {
-            "student": student,
-            "alias": alias(book.assignment, student),
-            "who": group.who(student),
-            "secondsLate": group.late.get(student, timedelta()).total_seconds(),
-            "answer": views.answer(task, book.answer(task, student)),
-            "changed": mark.pending and mark.by_hand and not above,
-            "aboveMaximum": above,
-            "oldAnswer": old and views.answer(task, old),
-            "review": queue.reasons_for_review(result, task) if exercise else [],
-            "message": exercise.message if exercise else "",
-            "extra": mark.extra,
-            "draft": views.draft(mark, rubric),
-            "given": views.given(mark),
-            "history": views.history(book.history(student, task)),
-        }
-
-    def _class(self, assignment: str, afresh: bool = False) -> _Class:
-        """Work that is graded after this was read counts, until it is read `afresh`."""
-        assignment = self.course.released(assignment)
-        group = self._classes.get(assignment)
-        if afresh or not group:
-            results = group.results if group else Results(self.course, assignment)
-            with open_term(self.course) as term:
-                group = self._classes[assignment] = _Class.read(term, assignment, results)
-        return group
+    def settle(self, request: Settle) -> Json:
+        with changing(self.course, request.assignment) as change:
+            students = settle_all(change, request.assignment, request.reason, request.choice)
+            for decision in change.decisions:
+                decision.by = request.marker
+        return {"students": students}
 
     @contextmanager
-    def _markbook(self, request: Request) -> Iterator[Markbook]:
-        with open_gradebook(self.course, self._connect) as gradebook:
-            yield Markbook(self.course, gradebook, request.assignment)
-
-    def _rubric_as_seen(self, request: Save | Revise, task: Task) -> Rubric:
-        rubric = Scheme(self.course, request.assignment).rubric(task)
-        if rubric.version != request.rubric:
-            raise Overtaken("The rubric has changed since you saw it.")
-        return rubric
+    def _class(self, request: Request, afresh: bool = False) -> Iterator[Class]:
+        """A change to submitted/ or to the settings shows once it is read `afresh`."""
+        with marks_locked(self.course):
+            known = None if afresh else self._classes.get(request.assignment)
+            group = known.renewed() if known else Class(self.course, request.assignment)
+            self._classes[request.assignment] = group
+            yield group
 
     def _hold(self, request: Request, students: list[str]) -> None:
         claim = Claim(request.marker, _question(request), students) if students else None
@@ -333,33 +289,50 @@ def _choose(request: Show, piles: list[Pile], taken: dict[str, str]) -> tuple[Pi
     return next(((pile, pile.students[0]) for pile in found), (None, ""))
 
 
-def _versions(mark: Mark, result: Result) -> tuple[str, str]:
-    state = repr((mark.entry_id, mark.points, mark.extra, mark.comment))
-    return result.submission_hash[:16], digest([("", state.encode())])[:16]
+def _marks_now(
+    change: Change, request: Request, owners: Iterable[str] | None = None
+) -> tuple[Task, dict[str, Mark]]:
+    record, name = change.record, request.assignment
+    task = find_task(record[name].tasks, name, request.task)
+    works = record.standings(name, None if owners is None else list(owners)).works
+    marks = (each.mark(task) for each in works if not each.excused)
+    return task, {mark.owner: mark for mark in marks if mark}
 
 
-def _require_as_seen(
-    mark: Mark | None, result: Result | None, seen: tuple[str, str], action: str
-) -> None:
-    if not (mark and result) or _versions(mark, result)[0] != seen[0]:
+def _rubric_as_seen(change: Change, request: Save | Revise, task: Task) -> Rubric:
+    rubric = change.record[request.assignment].scheme.rubric(task)
+    if rubric.version != request.rubric:
+        raise Overtaken("The rubric has changed since you saw it.")
+    return rubric
+
+
+def _versions(mark: Mark) -> tuple[str, str]:
+    """Of the answer, and of its mark."""
+    rows = repr(mark.given.rows).encode()
+    return f"{mark.found.answer} {mark.found.auto}", digest([("", rows)])[:16]
+
+
+def _as_seen(mark: Mark | None, seen: tuple[str, str], action: str) -> Mark:
+    if not mark or _versions(mark)[0] != seen[0]:
         raise Overtaken("This student has handed in new work since you opened it.")
-    entry = mark.entry if mark.entry and mark.entry.comment == mark.comment else None
-    if _versions(mark, result) != seen and not (entry and entry.action == action):
-        raise Overtaken(f"This was marked by {entry.by if entry else 'the formgrader'} meanwhile.")
+    if _versions(mark) != seen and mark.given.action != action:
+        raise Overtaken(f"This was marked by {mark.given.changed_by or 'someone'} meanwhile.")
+    return mark
 
 
-def _revalued(rubric: Rubric, marks: dict[str, Mark]) -> dict[str, Decision]:
-    """The new decision for each mark whose items are no longer as the rubric has them."""
+def _revalued(rubric: Rubric, marks: dict[str, Mark]) -> dict[str, Marked]:
+    """The new judgement for each mark whose items are no longer as the rubric has them."""
     changed = {}
-    for student, mark in marks.items():
-        if (entry := mark.entry) and entry.items and not entry.outdated and rubric.items:
-            new = rubric.redecide(entry, mark.comment)
-            if (new.items, new.points) != (entry.items, entry.points):
-                changed[student] = new
+    for owner, mark in marks.items():
+        if (old := mark.given.last).items and rubric.items:
+            new = rubric.redecide(old)
+            if (new.items, new.points) != (old.items, old.points):
+                changed[owner] = new
     return changed
 
 
 def _reusable(marks: dict[str, Mark]) -> list[str]:
     """The paragraphs of this question's comments, commonest first."""
-    paragraphs = (part.strip() for mark in marks.values() for part in mark.comment.split("\n\n"))
+    comments = (mark.given.comment for mark in marks.values())
+    paragraphs = (part.strip() for comment in comments for part in comment.split("\n\n"))
     return [text for text, _ in Counter(filter(None, paragraphs)).most_common(_MOST_COMMENTS)]

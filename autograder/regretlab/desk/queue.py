@@ -1,9 +1,9 @@
 """What there is to decide on one question, in what order, and who is looking at it."""
 
-import os
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from itertools import count
@@ -11,11 +11,10 @@ from itertools import count
 import msgspec
 
 from regretlab import stored
-from regretlab.classroom.manual import Mark, Task
 from regretlab.course import Course, marks_locked
 from regretlab.files import digest
-from regretlab.result.record import ExerciseResult, Result
-from regretlab.result.store import RESULTS_FILE, load_result
+from regretlab.record.marks import Mark
+from regretlab.record.waits import Reason
 
 CLAIM_SECONDS = 150  # an open page renews its claim twice a minute
 
@@ -31,72 +30,63 @@ class Kind(StrEnum):
 
 @dataclass
 class Pile:
-    """Answers that one decision settles: one student's, or those of many that are alike.
-
-    One that `waits` holds up the export. A wrong answer only invites a decision. `number` counts
-    the piles of its kind.
-    """
+    """Answers that one decision settles: one student's, or those of many that are alike."""
 
     kind: Kind
     marks: list[Mark]
-    waits: bool
-    number: int
+    number: int  # among the piles of its kind
 
     @property
     def students(self) -> list[str]:
-        return [mark.student for mark in self.marks]
+        return [mark.owner for mark in self.marks]
+
+    @property
+    def waits(self) -> bool:
+        """Whether it holds up the export. A wrong answer only invites a decision."""
+        return bool(self.marks[0].waits)
 
     @property
     def open(self) -> bool:
-        mark = self.marks[0]
-        return self.waits or (self.kind is Kind.WRONG and not (mark.by_hand or mark.comment))
+        given = self.marks[0].given
+        return self.waits or (self.kind is Kind.WRONG and not (given.by_hand or given.comment))
 
 
+@cache
 def alias(assignment: str, student: str) -> str:
     """Stands for a student in addresses, and orders the class so that position tells no name."""
     return digest([(assignment, student.encode())])[:10]
 
 
-def exercise_of(result: Result, task: Task) -> ExerciseResult | None:
-    wanted = task.notebook, task.name
-    return next((each for each in result.exercises if (each.notebook, each.name) == wanted), None)
-
-
-def reasons_for_review(result: Result, task: Task) -> list[str]:
-    return [each.reason for each in result.review if each.exercise == task.name]
-
-
-def piles(task: Task, marks: dict[str, Mark], results: dict[str, Result]) -> list[Pile]:
-    """In the order of `results`, but with the commonest wrong behaviour first.
+def piles(marks: Iterable[Mark]) -> list[Pile]:
+    """In the order of `marks`, but with the commonest wrong behaviour first.
 
     Answers that are alike but marked differently stay apart, so no decision overwrites another.
     """
     alike: dict[tuple[Kind, str], list[Mark]] = defaultdict(list)
-    for student, result in results.items():
-        if (mark := marks.get(student)) and (likeness := _likeness(task, mark, result)):
+    for mark in marks:
+        if likeness := _likeness(mark):
             alike[likeness].append(mark)
     order, found, numbers = list(Kind), [], {kind: count(1) for kind in Kind}
     for (kind, _), group in sorted(alike.items(), key=lambda e: (order.index(e[0][0]), -len(e[1]))):
         same = defaultdict(list)
         for mark in group:
-            same[mark.auto, mark.points, mark.extra, mark.comment, mark.pending].append(mark)
-        for first, *rest in same.values():
-            waits = first.pending or (kind is Kind.REVIEW and not first.by_hand)
-            found.append(Pile(kind, [first, *rest], waits, next(numbers[kind])))
+            given = mark.given
+            same[mark.found.auto, given.points, given.extra, given.comment, not mark.waits].append(mark)
+        found += [Pile(kind, each, next(numbers[kind])) for each in same.values()]
     return found
 
 
-def _likeness(task: Task, mark: Mark, result: Result) -> tuple[Kind, str] | None:
+def _likeness(mark: Mark) -> tuple[Kind, str] | None:
     """None for an exercise that is right or blank, and that no one has touched."""
-    if not task.is_exercise:
-        blank = mark.auto is not None and not (mark.pending and mark.by_hand)
-        return (Kind.BLANK, "") if blank else (Kind.ANSWER, mark.student)
-    exercise = exercise_of(result, task)
-    if reasons_for_review(result, task):
-        return Kind.REVIEW, mark.student
-    if exercise and exercise.attempted and not mark.pending and (mark.auto or 0) < task.points:
-        return Kind.WRONG, exercise.behaviour or exercise.mistake or f"only {mark.student}"
-    return (Kind.ANSWER, mark.student) if mark.pending or mark.by_hand or mark.comment else None
+    found, task = mark.found, mark.task
+    if mark.waits_for(Reason.NEW_TASK) or (found.blank and not (task.is_exercise or mark.waits)):
+        return Kind.BLANK, ""
+    if found.review:
+        return Kind.REVIEW, mark.owner
+    if task.is_exercise and not (found.blank or mark.waits) and (found.auto or 0) < task.points:
+        return Kind.WRONG, found.likeness or f"only {mark.owner}"
+    touched = mark.waits or mark.given.by_hand or mark.given.comment
+    return (Kind.ANSWER, mark.owner) if touched or not task.is_exercise else None
 
 
 def progress(found: list[Pile]) -> dict[str, int]:
@@ -110,36 +100,6 @@ def progress(found: list[Pile]) -> dict[str, int]:
     return {
         key: counts[key] for key in ("answers", "left", "blank", "wrong", "groups", "undecided")
     }
-
-
-class Results:
-    """An assignment's graded results, each read again only when its file has changed."""
-
-    def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._assignment = course, assignment
-        self._known: dict[str, tuple[object, str, Result | None]] = {}
-        # Each key press looks at every file, and making its path takes longer than the look.
-        self._file = cache(lambda student: course.autograded(student, assignment) / RESULTS_FILE)
-
-    def now(self) -> dict[str, Result]:
-        folder, known = self._course.root / "autograded", {}
-        for student in [entry.name for entry in os.scandir(folder)] if folder.is_dir() else []:
-            try:
-                status = self._file(student).stat()
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            stamp, old = (status.st_ino, status.st_mtime_ns), self._known.get(student)
-            known[student] = old if old and old[0] == stamp else (stamp, *self._read(student))
-        self._known = known
-        in_order = sorted(known.items(), key=lambda each: each[1][1])
-        return {student: result for student, (_, _, result) in in_order if result}
-
-    def _read(self, student: str) -> tuple[str, Result | None]:
-        result = load_result(self._course, student, self._assignment)
-        if not result or result.status != "graded":
-            return "", None
-        light = [replace(each, tests=[], curves=[], call="") for each in result.exercises]
-        return alias(self._assignment, student), replace(result, exercises=light)
 
 
 class Claim(msgspec.Struct):

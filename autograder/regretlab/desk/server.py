@@ -22,18 +22,19 @@ from jupyter_server.utils import url_path_join
 from markupsafe import Markup
 from tornado import web
 
-from regretlab.classroom.manual import Overtaken, Refused
+from regretlab.record.tasks import Overtaken, Refused
 from regretlab.course import ENGINE, Course
 from regretlab.desk.marking import Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
 from regretlab.pages.evidence import evidence_page
-from regretlab.term.standing import open_term
+from regretlab.record.opening import read
 
 _PAGE = Path(__file__).with_name("page")
 _READING = {call.__name__: call for call in (Desk.overview, Desk.question, Desk.everyone)}
 _WRITING = {
-    call.__name__: call for call in (Desk.show, Desk.hold, Desk.save, Desk.undo, Desk.revise)
+    call.__name__: call
+    for call in (Desk.show, Desk.hold, Desk.save, Desk.undo, Desk.revise, Desk.settle)
 }
 
 
@@ -92,11 +93,11 @@ class _Evidence(_Handler):
 
         def page() -> str:
             assignment = course.released(self.get_argument("assignment"))
-            with open_term(course) as term:
-                standing = term.standing(assignment, student)
+            record = read(course)
+            standing = record.standing(assignment, student)
             if not standing.owner:
                 raise RegretlabError(f"No work of {student!r} counts in {assignment}.")
-            return evidence_page(course, assignment, standing)
+            return evidence_page(record, standing)
 
         try:
             self.finish(await asyncio.to_thread(page))
@@ -200,14 +201,14 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
 def _page_files() -> tuple[Template, Markup, Markup]:
     """One reply holds the whole page, so nothing is served without log-in."""
 
-    def read(*paths: Path) -> Markup:
+    def joined(*paths: Path) -> Markup:
         return Markup("\n".join(path.read_text("utf-8") for path in paths))
 
-    script = read(
+    script = joined(
         *(_PAGE / f"{name}.js" for name in ("saving", "home", "marking", "dialogs", "start"))
     )
-    style = read(_PAGE / "desk.css", ENGINE / "pages" / "templates" / "prose.css")
-    return Template(str(read(_PAGE / "desk.html")), autoescape=True), script, style
+    style = joined(_PAGE / "desk.css", ENGINE / "pages" / "templates" / "prose.css")
+    return Template(str(joined(_PAGE / "desk.html")), autoescape=True), script, style
 
 
 def _source_hash(text: str) -> str:

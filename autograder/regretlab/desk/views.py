@@ -1,5 +1,6 @@
 """Questions, rubrics and answers as the page shows them. Only `Html` may be put in as markup."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from markupsafe import Markup as Html
@@ -11,9 +12,15 @@ from regretkit.reading.cells import read_cells
 from regretkit.reading.layout import Layout
 from regretkit.reading.pictures import Answer, Gatherer, files_in
 from regretlab import markdown
-from regretlab.classroom.manual import Entry, Mark, Task
 from regretlab.course import Course
-from regretlab.desk.rubric import Rubric
+from regretlab.desk.classes import Class
+from regretlab.desk.queue import alias
+from regretlab.record.marks import Given, Mark
+from regretlab.record.results import answer_to, result_of
+from regretlab.record.rubric import Rubric
+from regretlab.record.tasks import Task
+from regretlab.record.waits import REMEDIES, Reason, Waiting
+from regretlab.term.log import mark_history
 from regretlab.pages.templating import number
 from regretlab.term.worked import SOLUTION_DELIMITER
 
@@ -88,22 +95,69 @@ def rubric(shown: Rubric) -> Json:
     }
 
 
-def draft(mark: Mark, current: Rubric) -> Json:
-    """A `loose` mark was given without the rubric, so choosing an item replaces it."""
-    items, adjustment = [], None
-    if mark.entry and mark.entry.items:
-        items, adjustment = current.chosen(mark.entry), mark.entry.adjustment or None
-    if mark.points is not None and not items:
-        adjustment = round(mark.points - current.total([]), 6)
-    loose = not items and not (mark.entry and mark.entry.offered and mark.points)
-    return {"items": items, "adjustment": adjustment, "comment": mark.comment, "loose": loose}
+def work(group: Class, mark: Mark, current: Rubric) -> Json:
+    """One student's answer, with its mark."""
+    record, task, standing = group.record, mark.task, group.works[mark.owner]
+    assert standing.outcome
+    exercises = result_of(record.course, standing.outcome).exercises if task.is_exercise else []
+    history = mark_history(record, group.name, mark.owner, task)
+    told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED)
+    return {
+        "student": mark.owner,
+        "alias": alias(group.name, mark.owner),
+        "who": group.who(mark.owner),
+        "secondsLate": standing.late.total_seconds(),
+        "answer": answer(task, answer_to(record.course, standing.outcome, task)),
+        "changed": bool(mark.earlier),
+        "oldAnswer": mark.earlier and _earlier_answer(group, task, mark.earlier),
+        "review": mark.found.review,
+        "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
+        "message": next((each.message for each in exercises if each.name == task.name), ""),
+        "extra": mark.given.extra,
+        "draft": _draft(mark.earlier or mark.given, current),
+        "given": given(mark),
+        "history": [
+            {"points": line.after, "by": line.by, "at": _moment(line.at), "why": line.why}
+            for line in reversed(history)
+        ],
+    }
 
 
 def given(mark: Mark) -> Json:
-    entry = mark.entry
-    by = entry.by if entry else "the formgrader" if mark.by_hand else ""
-    return {"points": mark.points, "auto": mark.auto, "by": by, "at": entry and entry.given}
+    shown = mark.earlier or mark.given
+    by, at = (shown.last.by, _moment(shown.last.at)) if shown.points is not None else ("", None)
+    return {"points": shown.points, "auto": mark.found.auto, "by": by, "at": at}
 
 
-def history(entries: list[Entry]) -> list[Json]:
-    return [{"points": e.points, "by": e.by, "at": e.at, "why": e.why} for e in reversed(entries)]
+def waiting(each: Waiting) -> Json:
+    return {
+        "reason": each.reason,
+        "heading": each.heading,
+        "holds": each.holds,
+        "students": each.students,
+        "count": len(each.everyone),
+        "command": each.command,
+        "choices": REMEDIES[each.reason][1],
+    }
+
+
+def _earlier_answer(group: Class, task: Task, earlier: Given) -> Html | None:
+    for outcome in group.assignment.shelf(earlier.last.owner).outcomes.values():
+        if (found := outcome.tasks.get(task.key)) and found.answer == earlier.last.answer:
+            return answer(task, answer_to(group.record.course, outcome, task))
+    return None
+
+
+def _draft(given: Given, current: Rubric) -> Json:
+    """A `loose` mark was given without the rubric, so choosing an item replaces it."""
+    items, adjustment, last = [], None, given.last
+    if last.items:
+        items, adjustment = current.chosen(last), last.adjustment or None
+    if given.points is not None and not items:
+        adjustment = round(given.points - current.total([]), 6)
+    loose = not items and not (last.offered and given.points)
+    return {"items": items, "adjustment": adjustment, "comment": given.comment, "loose": loose}
+
+
+def _moment(time: datetime) -> datetime:
+    return time.replace(tzinfo=UTC)

@@ -1,38 +1,30 @@
-"""Grade what is new or changed in submitted/, through to the gradebook."""
+"""Grade the versions that have no current result, and keep what comes back in the record."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from regretlab.course import Course
+from regretlab.course import Course, marks_locked
+from regretlab.dependencies import dependencies
 from regretlab.errors import RegretlabError
-from regretlab.grading.current import Current
 from regretlab.grading.setup import Graders, Setup
-from regretlab.intake.folder import Submission, printable, read_submission
-from regretlab.result.record import Result
-from regretlab.result.store import Graded, last_graded, load_result, load_results, save
+from regretlab.intake.folder import Submission
+from regretlab.record.opening import changing, refresh
+from regretlab.record.results import keep_result
+from regretlab.record.standing import Record
+from regretlab.record.versions import Outcome, Shelf, Version, submission
 from regretlab.sandbox import Confinement
 
-if TYPE_CHECKING:
-    from regretlab.classroom.gradebook import Ledger
+_COPY_EVERY = 3  # seconds, so that the formgrader keeps up with a long batch
 
 
 @dataclass
 class Summary:
-    """`moved` lists (student, before, after) where the same submission now has another mark."""
-
+    record: Record  # as it is afterwards
     graded: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    moved: list[tuple[str, float, float]] = field(default_factory=list)
-    to_mark_again: list[tuple[str, str]] = field(default_factory=list)
-    need_a_person: list[tuple[str, str, str]] = field(default_factory=list)
-    with_review: list[str] = field(default_factory=list)
-
-    def note(self, result: Result) -> None:
-        if result.review:
-            self.with_review.append(result.student)
-        if result.status != "graded":
-            self.need_a_person.append((result.student, result.status, result.notes[0]))
+    moved: list[tuple[str, float, float]] = field(default_factory=list)  # owner, before, after
+    errors: list[str] = field(default_factory=list)  # the grader's own
 
 
 def grade_assignment(
@@ -46,101 +38,91 @@ def grade_assignment(
     graders: Graders | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
-    """Afterwards the gradebook also reflects every stored result, due date and extension."""
+    """`students` are the ids under which their work lies."""
     with course.locked():
-        setup, summary = Setup.of(course, assignment, confinement), Summary()
-        current, stale = Current(course, assignment), []
-        for student in _submitters(course, assignment, students, summary):
-            known = None if force else load_result(course, student, assignment)
-            if known and _need_not_be_graded(known, current, confinement):
-                summary.unchanged.append(student)
-                summary.note(known)
-            else:
-                stale.append(student)
-        if stale or not current.gradebook_holds():
-            # Imported late, like nbgrader below, so that finding nothing to do takes no time.
-            from regretlab.grading.workers import local_graders
+        setup = Setup.of(course, assignment, confinement)
+        with changing(course) as change:
+            facts, needs = change.record[assignment], dependencies(course, assignment)
+            if unknown := set(students or []) - set(facts.owners):
+                raise RegretlabError(
+                    f"There is no submitted/{min(unknown)}/{assignment}. Collect or import it first."
+                )
+            facts.inbox.keep_all()
+            versions = [*_that_may_count(change.record, assignment, students)]
+            stale = [
+                each
+                for each in versions
+                if force or not _is_current(facts.outcome(each), needs.fingerprint, confinement)
+            ]
+            change.backup = f"grade {assignment}" if stale else ""
+        summary = Summary(change.record)
+        if stale:
+            from regretlab.grading.workers import local_graders  # slow, so only if there is work
 
-            graders = graders or local_graders(jobs)
-            _grade(setup, stale, current, graders, summary, progress)
+            _grade(setup, stale, graders or local_graders(jobs), summary, progress)
+        summary.unchanged = sorted({each.owner for each in versions} - set(summary.graded))
+        summary.record = refresh(course, assignment)
         return summary
+
+
+def _that_may_count(record: Record, name: str, owners: list[str] | None) -> Iterator[Version]:
+    """What is in each folder, what counts, and any version that a person may yet prefer."""
+    assignment, people = record[name], record.people
+    for owner in assignment.owners if owners is None else dict.fromkeys(owners):
+        work = record.work(assignment, people.main(owner))
+        rivals = [each for pair in work.rivals.values() for each in pair]
+        found = filter(None, [assignment.shelf(owner).in_inbox, work.version, *rivals])
+        if not people.removed.issuperset(assignment.team(people.main(owner))[1]):
+            own = (each for each in found if each.owner == owner and each.is_kept)
+            yield from {each.content: each for each in own}.values()
+
+
+def _is_current(outcome: Outcome | None, fingerprint: str, confinement: Confinement) -> bool:
+    if not outcome or outcome.status == "error" or outcome.suite_hash != fingerprint:
+        return False
+    return outcome.confinement != "none" or confinement == "none"
 
 
 def _grade(
     setup: Setup,
-    students: list[str],
-    current: Current,
+    versions: list[Version],
     graders: Graders,
     summary: Summary,
     progress: Callable[[int, int], None],
 ) -> None:
-    course, assignment = setup.course, setup.assignment
-    in_step = current.gradebook_holds()
-    submissions = (_read(setup, student) for student in students)
-    with graders(setup, submissions) as outcomes:
-        from regretlab.classroom import backups
-        from regretlab.classroom.gradebook import open_gradebook
-        from regretlab.classroom.manual import Markbook
+    course, name = setup.course, setup.assignment
+    needs, uncopied, copied_at = dependencies(course, name), list[str](), time.monotonic()
+    suite_hash, basis, sent = needs.fingerprint, needs.basis, dict[tuple[str, str], Version]()
 
-        backups.keep(course, f"grade {assignment}")
-        with open_gradebook(course) as gradebook:
-            ledger = gradebook.register(assignment, setup.handout)
-            markbook = Markbook(course, gradebook, assignment)
-            for result in [] if in_step else load_results(course, assignment):
-                if result.student not in students and result.last_graded:
-                    ledger.record(result.last_graded)
-            for done, graded in enumerate(outcomes, start=1):
-                graded.result.suite_hash = current.fingerprint
-                student = graded.result.student
-                previous = last_graded(course, student, assignment)
-                with markbook.replacing(graded, previous) as changed:
-                    _publish(course, ledger, graded, previous, summary)
-                summary.to_mark_again += [(student, task) for task in changed]
-                progress(done, len(students))
-    current.note_gradebook(gradebook.file)
+    def submissions() -> Iterator[Submission]:
+        for version in versions:
+            work = submission(course, version)
+            sent[version.owner, work.hash] = version
+            yield work
 
-
-def _publish(
-    course: Course, ledger: "Ledger", graded: Graded, previous: Result | None, summary: Summary
-) -> None:
-    """The gradebook comes first: a run that is cut off between the two then simply repeats."""
-    result = graded.result
-    if result.status == "graded":
-        ledger.record(result)
-        if previous and previous.submission_hash == result.submission_hash:
-            before, after = ([e.score for e in r.exercises] for r in (previous, result))
-            if before != after:
-                summary.moved.append((result.student, previous.score or 0, result.score or 0))
-    elif previous:
-        ledger.record(previous)
-        result.superseded = previous
-        result.notes.append(
-            f"An earlier result of {previous.score:g}/{previous.max_score:g} is kept as superseded."
-        )
-    save(course, graded)
-    summary.graded.append(result.student)
-    summary.note(result)
+    with graders(setup, submissions()) as outcomes:
+        for done, graded in enumerate(outcomes, start=1):
+            result, owner = graded.result, graded.result.student
+            # A worker that died knows no hash.
+            key = (owner, result.submission_hash)
+            version = sent.pop(key if key in sent else next(k for k in sent if k[0] == owner))
+            result.suite_hash = suite_hash
+            with marks_locked(course):
+                shelf = Shelf.load(course, name, owner)
+                before = shelf.outcomes.get(version.content)
+                shelf.outcomes[version.content] = after = keep_result(course, graded, basis)
+                shelf.save(course)
+            summary.graded += [] if owner in summary.graded else [owner]
+            summary.errors += [after.cause] if after.status == "error" else []
+            if before and before.tasks and after.tasks and _scores(before) != _scores(after):
+                summary.moved.append((owner, *(sum(_scores(o).values()) for o in (before, after))))
+            uncopied.append(owner)
+            if time.monotonic() > copied_at + _COPY_EVERY:
+                with changing(course) as change:
+                    change.touch(name, uncopied)
+                uncopied, copied_at = [], time.monotonic()
+            progress(done, len(versions))
 
 
-def _submitters(
-    course: Course, assignment: str, chosen: list[str] | None, summary: Summary
-) -> list[str]:
-    everyone = course.students(assignment)
-    if unknown := set(chosen or []) - set(everyone):
-        raise RegretlabError(
-            f"There is no submitted/{min(unknown)}/{assignment}. Collect or import it first."
-        )
-    for student in [student for student in everyone if printable(student) != student]:
-        everyone.remove(student)
-        summary.need_a_person.append((printable(student), "unreadable", "Rename it in UTF-8."))
-    return everyone if chosen is None else list(dict.fromkeys(chosen))
-
-
-def _read(setup: Setup, student: str) -> Submission:
-    return read_submission(setup.course.submitted(student, setup.assignment), student, setup.limits)
-
-
-def _need_not_be_graded(result: Result, current: Current, confinement: Confinement) -> bool:
-    now_confined = result.confinement == "none" and confinement != "none"
-    failed = result.status == "error"
-    return not (failed or now_confined or current.is_stale(result) or current.work_changed(result))
+def _scores(outcome: Outcome) -> dict[str, float]:
+    return {key.partition("/")[2]: found.auto for key, found in outcome.tasks.items() if found.auto}

@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, repairs, written_answers
 from regretkit.reading.program import program
-from regretlab.course import SECRET_FILE
 from regretlab.errors import GraderError
 from regretlab.files import digest, tree
 from regretlab.grading.setup import Setup
@@ -21,7 +20,7 @@ from regretlab.intake.notebooks import Unreadable, find_notebooks
 from regretlab.intake.renamed import with_names_restored
 from regretlab.plurals import counted
 from regretlab.result.annotated import annotated_notebook
-from regretlab.result.answers import SUFFIX, Work
+from regretlab.result.answers import SUFFIX, Answers, written_out
 from regretlab.result.record import ExerciseResult, Result, Status, WrittenResult
 from regretlab.result.store import Graded
 from regretlab.result.ungraded import ungraded
@@ -77,15 +76,13 @@ class Grader:
             ]
         result.timestamp, result.submission_hash = submission.timestamp, submission.hash
         result.confinement = self.setup.confinement
-        if secret := submission.files.get(SECRET_FILE, b"")[:1000].decode("ascii", "ignore"):
-            graded.files[SECRET_FILE] = secret.encode()
         return graded
 
     def _mark(self, submission: Submission, notes: list[str], public_only: bool) -> Graded:
         limits, allowances = self.setup.limits, Allowances(self.setup.limits)
         files = with_names_restored(with_zips_opened(submission.files, limits, notes), notes)
         found = find_notebooks(files, self.layouts, limits, notes, self.earlier)
-        exercises, review, written, notebooks = [], [], [], {}
+        exercises, review, written, missing, notebooks = [], [], [], [], {}
         for layout in self.layouts:
             matched: list[Matched] = []
             path = PurePosixPath()
@@ -101,9 +98,10 @@ class Grader:
                 review += marked.review
             exercises += marks
             written += _written(layout, matched)
-            work = Work(layout, matched, files, path)
+            work = Answers(layout, matched, files, path)
             notes += work.lost_pictures()
-            notebooks[f"{layout.name}{SUFFIX}"] = work.to_json()
+            missing += work.missing()
+            notebooks[f"{layout.name}{SUFFIX}"] = written_out(work.answers)
             notebooks[f"{layout.name}.ipynb"] = annotated_notebook(
                 self.released[layout.name], work, marks, notes[:_MAX_NOTES]
             )
@@ -117,6 +115,7 @@ class Grader:
             exercises=exercises,
             written=written,
             review=review,
+            missing=missing,
         )
         return Graded(result, notebooks)
 

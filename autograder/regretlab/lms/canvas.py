@@ -93,6 +93,11 @@ class CanvasGradebook(Sheet):
             return found
         raise self.no_column(title or assignment)
 
+    def keep_only(self, columns: list[int]) -> None:
+        """Canvas reads every assignment's column, and an old one would undo later changes."""
+        titled = (i for i, each in enumerate(self.table.header) if _ASSIGNMENT_TITLE.fullmatch(each))
+        self.table.drop_columns(set(titled) - set(columns))
+
     def no_column(self, title: str) -> RegretlabError:
         titles = [repr(each) for each in self.table.header if _ASSIGNMENT_TITLE.fullmatch(each)]
         return RegretlabError(

@@ -7,11 +7,12 @@ from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.lms import plain
 from regretlab.lms.canvas import CanvasGradebook
-from regretlab.lms.filling import Outcome, fill
+from regretlab.lms.filling import Filled, fill
 from regretlab.lms.formats import read_sheet
 from regretlab.lms.sheet import Column
-from regretlab.term.standing import Standings, Term, open_term
-from regretlab.term.totals import Totals
+from regretlab.record.opening import read
+from regretlab.record.standing import Record, Standings
+from regretlab.record.totals import Totals
 
 
 @dataclass
@@ -20,33 +21,33 @@ class Export:
 
     name: str
     text: str
-    outcomes: list[Outcome]
+    filled: list[Filled]
 
 
 def export_plain(
     course: Course, assignment: str | None = None, partial: bool = False, by_question: bool = False
 ) -> Export:
-    with open_term(course) as term:
-        found = list(map(term.standings, [assignment] if assignment else _built(term)))
-        text = (plain.by_question if by_question else plain.by_assignment)(term, found, partial)
+    record = read(course)
+    found = list(map(record.standings, [assignment] if assignment else _built(record)))
+    text = (plain.by_question if by_question else plain.by_assignment)(record, found, partial)
     name = _file_name(assignment, "by-question" if by_question else None)
-    return Export(name, text, [_outcome(each, partial) for each in found])
+    return Export(name, text, [_filled(each, partial) for each in found])
 
 
 def export_totals(course: Course, assignment: str | None = None, partial: bool = False) -> Export:
-    with open_term(course) as term:
-        totals = Totals(term, assignment)
-        text = plain.by_student(term, totals, partial)
+    record = read(course)
+    totals = Totals(record, assignment)
+    text = plain.by_student(record, totals, partial)
     if not totals.assignments:
         raise RegretlabError("No assignment is under way. Import and grade some work first.")
-    outcomes = [_outcome(each, partial) for each in totals.assignments]
-    outcomes[-1].notes += totals.notes
-    return Export(_file_name(assignment, "totals"), text, outcomes)
+    filled = [_filled(each, partial) for each in totals.assignments]
+    filled[-1].notes += totals.notes
+    return Export(_file_name(assignment, "totals"), text, filled)
 
 
 def export_log(course: Course, assignment: str | None = None) -> Export:
-    with open_term(course) as term:
-        text = plain.log(term, [assignment] if assignment else _built(term))
+    record = read(course)
+    text = plain.log(record, assignment)
     return Export(_file_name(assignment, "log"), text, [])
 
 
@@ -60,26 +61,28 @@ def export_sheet(
 ) -> Export:
     sheet = read_sheet(path)
     columns: dict[str, Column | None]
-    with open_term(course) as term:
-        if assignment:
-            columns = {assignment: sheet.column(assignment, column)}
-        elif column or not isinstance(sheet, CanvasGradebook):
-            what = "--column" if column else "A Moodle worksheet"
-            raise RegretlabError(f"{what} is for one assignment. Name the assignment too.")
-        else:
-            columns = _columns_by_title(term, sheet)
-        outcomes = [
-            fill(term, sheet, place, term.standings(name), partial, scale)
-            if place
-            else Outcome(name, notes=[f"No column is called {name}. Export it with --column."])
-            for name, place in columns.items()
-        ]
-    return Export(_file_name(assignment, sheet.lms.lower()), sheet.table.to_text(), outcomes)
+    record = read(course)
+    if assignment:
+        columns = {assignment: sheet.column(assignment, column)}
+    elif column or not isinstance(sheet, CanvasGradebook):
+        what = "--column" if column else "A Moodle worksheet"
+        raise RegretlabError(f"{what} is for one assignment. Name the assignment too.")
+    else:
+        columns = _columns_by_title(record, sheet)
+    filled = [
+        fill(record, sheet, place, record.standings(name), partial, scale)
+        if place
+        else Filled(name, notes=[f"No column is called {name}. Export it with --column."])
+        for name, place in columns.items()
+    ]
+    if isinstance(sheet, CanvasGradebook):
+        sheet.keep_only([place.index for place in columns.values() if place])
+    return Export(_file_name(assignment, sheet.lms.lower()), sheet.table.to_text(), filled)
 
 
-def _columns_by_title(term: Term, sheet: CanvasGradebook) -> dict[str, Column | None]:
+def _columns_by_title(record: Record, sheet: CanvasGradebook) -> dict[str, Column | None]:
     """For each assignment that anyone has handed in."""
-    names = [n for n in _built(term) if term.course.students(n) or term.schedule(n).submissions]
+    names = [n for n in _built(record) if record[n].owners]
     if not names:
         raise RegretlabError("There is nothing in submitted/. Import and grade some work first.")
     columns = {name: sheet.find_column(name) for name in names}
@@ -88,20 +91,20 @@ def _columns_by_title(term: Term, sheet: CanvasGradebook) -> dict[str, Column | 
     return columns
 
 
-def _built(term: Term) -> list[str]:
-    if names := term.assignments():
+def _built(record: Record) -> list[str]:
+    if names := sorted(record.assignments):
         return names
     raise RegretlabError("No assignment has a release. Run `regretlab build`.")
 
 
-def _outcome(standings: Standings, partial: bool) -> Outcome:
-    outcome = Outcome(standings.assignment, notes=list(standings.notes))
+def _filled(standings: Standings, partial: bool) -> Filled:
+    filled = Filled(standings.assignment, waiting=standings.waiting)
     for student, standing in standings.students.items():
         if standing.score(partial) is not None:
-            outcome.written += 1
-        elif standing.owner:
-            outcome.leave_blank(student, standing.status)
-    return outcome
+            filled.written += 1
+        elif standing.owner or standing.held_by:
+            filled.leave_blank(student, standing.status)
+    return filled
 
 
 def _file_name(*parts: str | None) -> str:

@@ -6,13 +6,14 @@ from regretlab.errors import RegretlabError
 from regretlab.lms.identity import KnownIds
 from regretlab.lms.sheet import Column, Sheet
 from regretlab.lms.table import decimal_mark, readings
-from regretlab.term.standing import Standings, Status, Term
+from regretlab.record.standing import Record, Standings
+from regretlab.record.waits import Waiting
 
 _NOT_TO_BE_GRADED = ("EX", "N/A")  # Canvas: excused, or not assigned to this student
 
 
 @dataclass
-class Outcome:
+class Filled:
     """What an export did with one assignment. `blank` lists students under the reason."""
 
     assignment: str
@@ -20,26 +21,27 @@ class Outcome:
     written: int = 0
     blank: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    waiting: list[Waiting] = field(default_factory=list)
 
     def leave_blank(self, student: str, reason: str) -> None:
         self.blank.setdefault(reason, []).append(student)
 
 
 def fill(
-    term: Term,
+    record: Record,
     sheet: Sheet,
     column: Column,
     standings: Standings,
     partial: bool,
     scale: bool | None,
-) -> Outcome:
+) -> Filled:
     maximum = sheet.table.number(column.points)
     factor = _factor(sheet, column, standings, scale)
     point = decimal_mark(column.points) or sheet.table.decimal_mark or "."
-    outcome = Outcome(standings.assignment, column.title, notes=list(standings.notes))
-    students = _match(term, sheet, standings, outcome.notes)
+    filled = Filled(standings.assignment, column.title, waiting=standings.waiting)
+    students = _match(record, sheet, standings, filled.notes)
     if factor != 1:
-        outcome.notes.append(
+        filled.notes.append(
             f"Marks are scaled from {standings.max_score:g} to {maximum:g} points."
         )
     for person in sheet.people.values():
@@ -47,40 +49,40 @@ def fill(
         standing, before = standings.of(student), row.text(column.index)
         who, score = student or str(person), standing.score(partial)
         if before.upper() in _NOT_TO_BE_GRADED:
-            outcome.leave_blank(who, f"{before} in the sheet")
+            filled.leave_blank(who, f"{before} in the sheet")
         elif sheet.is_locked(person.id):
-            outcome.leave_blank(who, f"locked in {sheet.lms}")
-        elif standing.status is Status.EXCUSED and sheet.lms == "Canvas":
+            filled.leave_blank(who, f"locked in {sheet.lms}")
+        elif standing.excused and sheet.lms == "Canvas":
             row.put(column.index, "EX")
-            outcome.written += 1
+            filled.written += 1
         elif score is None:
-            outcome.leave_blank(who, standing.status)
+            filled.leave_blank(who, standing.status)
             if before:
-                outcome.notes.append(f"{who} has no mark here, and keeps the sheet's {before}.")
+                filled.notes.append(f"{who} has no mark here, and keeps the sheet's {before}.")
         else:
             mark = round(score * factor, 2)
             if sheet.lms == "Moodle" and maximum is not None and mark > maximum:
-                outcome.notes.append(
+                filled.notes.append(
                     f"{who} earned {mark:g}, but Moodle takes {maximum:g} at most."
                 )
                 mark = maximum
             if before and mark not in readings(before).values():
-                outcome.notes.append(f"{who} had {before} in the sheet, and now has {mark:g}.")
+                filled.notes.append(f"{who} had {before} in the sheet, and now has {mark:g}.")
             row.put(column.index, f"{mark:.2f}".replace(".", point))
-            outcome.written += 1
+            filled.written += 1
     for student in sorted(_handed_in(standings) - {*students.values()}):
-        outcome.leave_blank(student, "no row in the sheet")
-    return outcome
+        filled.leave_blank(student, "no row in the sheet")
+    return filled
 
 
-def _match(term: Term, sheet: Sheet, standings: Standings, notes: list[str]) -> dict[str, str]:
+def _match(record: Record, sheet: Sheet, standings: Standings, notes: list[str]) -> dict[str, str]:
     """The student for each row's id."""
     people = list(sheet.people.values())
     if sheet.lms == "Moodle":
-        _refuse_another_worksheet(term, sheet, standings.assignment)
-    matched = KnownIds(term, standings.assignment, sheet.lms).match(people)
-    students = {id_: term.people.main(student) for id_, student in matched.items()}
-    for account in term.accounts(standings.assignment).values():
+        _refuse_another_worksheet(record, sheet, standings.assignment)
+    matched = KnownIds(record, standings.assignment, sheet.lms).match(people)
+    students = {id_: record.people.main(student) for id_, student in matched.items()}
+    for account in record[standings.assignment].accounts.values():
         row = (
             sheet.people.get(account.id) if account.lms == sheet.lms and not account.group else None
         )
@@ -102,11 +104,11 @@ def _handed_in(standings: Standings) -> set[str]:
     return {student for student, standing in standings.students.items() if standing.owner}
 
 
-def _refuse_another_worksheet(term: Term, sheet: Sheet, assignment: str) -> None:
+def _refuse_another_worksheet(record: Record, sheet: Sheet, assignment: str) -> None:
     """A worksheet does not name its assignment, but its participant numbers belong to one."""
     numbers = {
-        name: {r.id for r in term.accounts(name).values() if r.lms == "Moodle" and not r.group}
-        for name in term.course.assignments()
+        name: {r.id for r in record[name].accounts.values() if r.lms == "Moodle" and not r.group}
+        for name in record.course.assignments()
     }
     owners = [name for name in numbers if numbers[name] & sheet.rows.keys()]
     if assignment not in owners and (owners or numbers[assignment]):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from regretlab.classroom.roster import Student
+from regretlab.record.gradebook import Student
 from regretlab.lms.people import Person
-from regretlab.term.records import Lms
-from regretlab.term.standing import Term
+from regretlab.record.decisions import Lms
+from regretlab.record.standing import Record
 
 _MAX_ID_CHARS = 55  # with a number after it, that fits a file name in any script
 
@@ -14,14 +14,14 @@ _MAX_ID_CHARS = 55  # with a number after it, that fits a file name in any scrip
 class KnownIds:
     """`numbered` has the student for each id that this LMS is already known to use."""
 
-    def __init__(self, term: Term, assignment: str, lms: Lms) -> None:
+    def __init__(self, record: Record, assignment: str, lms: Lms) -> None:
         self.numbered: dict[str, str] = {}
-        self._people = term.people
+        self._people = record.people
         if lms == "Canvas":
-            self.numbered = {each.lms_user_id: each.id for each in term.roster if each.lms_user_id}
+            self.numbered = {each.lms_user_id: each.id for each in record.roster if each.lms_user_id}
         # This assignment's accounts come last, and so overrule the others.
-        for name in sorted(term.course.assignments(), key=assignment.__eq__):
-            for student, account in term.accounts(name).items():
+        for name in sorted(record.course.assignments(), key=assignment.__eq__):
+            for student, account in record[name].accounts.items():
                 holds_here = lms == "Canvas" or name == assignment
                 if account.lms == lms and holds_here and not account.group:
                     self.numbered[account.id] = student
@@ -41,7 +41,7 @@ class KnownIds:
         """As `match`, with a new student for everyone else."""
         matched = self.match(people)
         taken = {student.casefold() for student in [*self.numbered.values(), *matched.values()]}
-        known = {"format", *map(str.casefold, self._people.ids)}  # accounts use that key
+        known = set(map(str.casefold, self._people.ids - self._people.removed))
         for person in people:
             if person.id in matched:
                 continue

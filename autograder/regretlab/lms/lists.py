@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from regretlab.classroom.roster import Student, add_to_roster, correct_roster
 from regretlab.errors import RegretlabError, nearest
 from regretlab.lms import canvas, moodle
 from regretlab.lms.identity import KnownIds, details, plain_name
 from regretlab.lms.sheet import Sheet
 from regretlab.lms.table import Row, Table, number, plain
-from regretlab.lms.times import names_a_zone, read_deadline, read_time, time_zone
 from regretlab.term.changes import extension
-from regretlab.term.people import is_id
-from regretlab.term.records import Extension
-from regretlab.term.standing import Term
+from regretlab.record.decisions import Extended
+from regretlab.record.gradebook import Student
+from regretlab.record.people import is_id
+from regretlab.record.standing import Record
+from regretlab.times import read_deadline, read_time
 
 # Each column may have any of its titles. Letter case, spaces and punctuation are ignored.
 EMAIL = ("email", "email address")
@@ -86,48 +86,46 @@ class _List:
 
 
 def read_times(
-    path: Path, timezone: str | None, find: Callable[[str], str], notes: list[str]
+    path: Path, zone: tzinfo, find: Callable[[str], str]
 ) -> dict[str, datetime]:
     """By student. Of several attempts, the last counts."""
-    listing, zone, times = _List(path), time_zone(timezone), dict[str, datetime]()
+    listing, times = _List(path), dict[str, datetime]()
     listing.require(STUDENT)
     listing.require(TIME)
-    guessed = False
+    zone = UTC if listing.columns(TIME)[0] in listing.columns(["submitted_utc"]) else zone
     for row in listing.rows:
         if text := listing.cell(row, TIME):
             with listing.at(row):
                 student, time = listing.student(row, find), read_time(text, zone)
             times[student] = max(time, times.get(student, time))
-            guessed = guessed or not (timezone or names_a_zone(text))
-    if guessed:
-        notes.append(f"{path.name} has times with no zone, which were read as UTC. See --timezone.")
     return times
 
 
 def read_extensions(
-    term: Term, assignment: str, path: Path, timezone: str | None, notes: list[str]
-) -> dict[str, Extension]:
-    listing, zone, given = _List(path), time_zone(timezone), dict[str, Extension]()
+    record: Record, assignment: str, path: Path, zone: tzinfo, notes: list[str]
+) -> list[Extended]:
+    listing, given = _List(path), dict[str, Extended]()
     listing.require(STUDENT)
     listing.require((*DAYS, *UNTIL, *EXCUSED))
     for row in listing.rows:
         with listing.at(row):
-            if term.course.marked(listing.cell(row, ["assignment"]) or assignment) != assignment:
+            if record.course.marked(listing.cell(row, ["assignment"]) or assignment) != assignment:
                 continue
-            student = _expected(term, listing, row, notes)
+            student = _expected(record, listing, row, notes)
             days, until = listing.cell(row, DAYS), listing.cell(row, UNTIL)
             if (excused := listing.cell(row, EXCUSED).lower()) not in _YES + _NO:
                 raise RegretlabError(f"excused is {excused!r}. Write yes, or leave it empty.")
             if days and number(days) is None:
                 raise RegretlabError(f"{days!r} is not a number of days.")
             deadline = read_deadline(until, zone) if until else None
-            own = extension(term, assignment, number(days), deadline, excused in _YES)
+            own = extension(record, assignment, number(days), deadline, excused in _YES)
+            own.student = student
             if given.setdefault(student, own) != own:
                 raise RegretlabError(f"{student} has another extension above. Keep one row.")
-    return given
+    return list(given.values())
 
 
-def read_groups(term: Term, path: Path, notes: list[str]) -> dict[str, str]:
+def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
     """Each student's group. A row has a student and their group, or all of a group's members."""
     listing, groups = _List(path), dict[str, str]()
     members = [
@@ -142,9 +140,9 @@ def read_groups(term: Term, path: Path, notes: list[str]) -> dict[str, str]:
             group = "" if group in _NO_GROUP else group.removesuffix(".0")
             if members[1:]:
                 group = group or f"line {row.line}"
-                students = [term.people.expect(row.text(i), notes) for i in members if row.text(i)]
+                students = [record.people.expect(row.text(i), notes) for i in members if row.text(i)]
             else:
-                students = [_expected(term, listing, row, notes)] if group else []
+                students = [_expected(record, listing, row, notes)] if group else []
             for student in students:
                 if groups.setdefault(student, group) != group:
                     raise RegretlabError(f"{student} is in {groups[student]!r} too. Keep one.")
@@ -154,34 +152,30 @@ def read_groups(term: Term, path: Path, notes: list[str]) -> dict[str, str]:
     return groups
 
 
-def _expected(term: Term, listing: _List, row: Row, notes: list[str]) -> str:
+def _expected(record: Record, listing: _List, row: Row, notes: list[str]) -> str:
     try:
-        return listing.student(row, term.people.find)
+        return listing.student(row, record.people.find)
     except RegretlabError:
-        return listing.student(row, lambda name: term.people.expect(name, notes))
+        return listing.student(row, lambda name: record.people.expect(name, notes))
 
 
-def load_roster(term: Term, path: Path) -> dict[str, list[str]]:
-    """Add its students to the gradebook, and return their logins and addresses."""
+def read_roster(record: Record, path: Path) -> dict[Student, list[str]]:
+    """Its students, with their logins and addresses."""
     listing = _List(path)
     table = listing.table
     if canvas.is_gradebook(table) and listing.columns(["Section"]) and listing.columns(["ID"]):
-        found = _from_lms(term, canvas.CanvasGradebook(table))
-    elif moodle.is_worksheet(table) and not listing.columns(STUDENT[:1]) and len(table.header) > 6:
-        found = _from_lms(term, moodle.MoodleWorksheet(table))
-    else:
-        found = _from_list(term, listing)
-    add_to_roster(term.gradebook, list(found))
-    correct_roster(term.gradebook, list(found))
-    return {student.id: handles for student, handles in found.items()}
+        return _from_lms(record, canvas.CanvasGradebook(table))
+    if moodle.is_worksheet(table) and not listing.columns(STUDENT[:1]) and len(table.header) > 6:
+        return _from_lms(record, moodle.MoodleWorksheet(table))
+    return _from_list(record, listing)
 
 
-def _from_lms(term: Term, sheet: Sheet) -> dict[Student, list[str]]:
+def _from_lms(record: Record, sheet: Sheet) -> dict[Student, list[str]]:
     people = [person for person in sheet.people.values() if person.name != _CANVAS_DUMMY]
     imported = Counter(
         name
-        for name in term.course.assignments()
-        for account in term.accounts(name).values()
+        for name in record.course.assignments()
+        for account in record[name].accounts.values()
         if account.lms == "Moodle" and not account.group
         if sheet.could_be(account.id, account.name)
     )
@@ -190,7 +184,7 @@ def _from_lms(term: Term, sheet: Sheet) -> dict[Student, list[str]]:
             f"{sheet.name} has no addresses, usernames or ID numbers, and Moodle numbers students "
             "afresh in each assignment. Download the course's participants instead."
         )
-    students = KnownIds(term, max(imported, key=imported.__getitem__, default=""), sheet.lms).enrol(
+    students = KnownIds(record, max(imported, key=imported.__getitem__, default=""), sheet.lms).enrol(
         people
     )
     return {
@@ -202,7 +196,7 @@ def _from_lms(term: Term, sheet: Sheet) -> dict[Student, list[str]]:
     }
 
 
-def _from_list(term: Term, listing: _List) -> dict[Student, list[str]]:
+def _from_list(record: Record, listing: _List) -> dict[Student, list[str]]:
     listing.require(STUDENT)
     ids = listing.columns([each for each in STUDENT if each not in ("student", *CANVAS_ID)])
     names = NAME if ids else NAME[:-1]  # "student" is the name, if another column is the id
@@ -220,7 +214,7 @@ def _from_list(term: Term, listing: _List) -> dict[Student, list[str]]:
             # An address that two students share identifies neither.
             handles = [first, *(each for each in others if uses[each.casefold()] == 1)]
             number = listing.cell(row, CANVAS_ID)
-            id_ = term.people.with_handle(handles) or term.people.in_canvas(number) or first
+            id_ = record.people.with_handle(handles) or record.people.in_canvas(number) or first
             id_ = first if id_.casefold() == first.casefold() else id_  # the roster's spelling
             if lines.setdefault(id_, row.line) != row.line:
                 raise RegretlabError(f"{id_} is on line {lines[id_]} too. Keep one row.")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 from pathlib import PurePosixPath
@@ -11,7 +11,7 @@ from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person, Upload
 from regretlab.lms.sheet import Column, Sheet
 from regretlab.lms.table import Row, Table, plain, readings
-from regretlab.lms.times import YEAR, read_time
+from regretlab.times import YEAR, read_time
 
 # Moodle turns a name's underscores into spaces. `file` is there in a download without folders.
 _ENTRY = re.compile(
@@ -114,8 +114,8 @@ class MoodleWorksheet(Sheet):
                 return found
         return {}
 
-    def extensions(self, zone: tzinfo) -> dict[str, datetime]:
-        """Own due dates, by participant. The status names an extension, a column an override."""
+    def due_dates(self, zone: tzinfo) -> dict[str, datetime]:
+        """By participant. The status names an extension, and a column the date without one."""
         status = [self.table.column("Status")] if self._english else range(2, self._grade_index())
         override, dates = self.table.column("Due date"), {}
         for id_, row in self.rows.items():
@@ -123,6 +123,16 @@ class MoodleWorksheet(Sheet):
             if YEAR.search(text := granted[0] if granted else row.text(override)):
                 dates[id_] = self._time(row, text, zone)
         return dates
+
+    def usual_due_date(self, zone: tzinfo) -> datetime | None:
+        """Once anyone has an override, every row has its due date in a column."""
+        column = self.table.column("Due date")
+        rows = [row for row in self._body if YEAR.search(row.text(column))]
+        dates = Counter(self._time(row, row.text(column), zone) for row in rows)
+        return min(dates, key=lambda date: (-dates[date], date), default=None)
+
+    def is_draft(self, person_id: str) -> bool:
+        return self.rows[person_id].text(self.table.column("Status")).startswith("Draft")
 
     def submission_times(self, zone: tzinfo) -> dict[str, datetime]:
         """In UTC, by participant. Moodle writes them in the zone of whoever downloads the file."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from regretlab.term.records import Lms
+from regretlab.record.decisions import Lms
 
 
 @dataclass(frozen=True)

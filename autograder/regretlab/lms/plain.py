@@ -1,62 +1,66 @@
-"""Our own CSV files: by assignment, by question, the term's totals, and the log of marks."""
+"""Our own CSV files: by assignment, by question, the term's totals, and the log."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from regretlab.classroom.manual import Markbook
-from regretlab.classroom.roster import Student
 from regretlab.lms.table import BOM, as_text, csv_text
-from regretlab.term.standing import Standing, Standings, Status, Term
-from regretlab.term.tasks import task_order, tasks
-from regretlab.term.totals import Totals
+from regretlab.record.gradebook import Student
+from regretlab.record.standing import Record, Standing, Standings
+from regretlab.record.totals import Totals
+from regretlab.record.waits import Status
+from regretlab.term.log import lines
 
 Cell = str | float | datetime | None
 _WHO = ("student_id", "last_name", "first_name", "email")
 BY_ASSIGNMENT = (
     *(*_WHO, "assignment", "status", "score", "max_score", "late_penalty"),
-    *("submitted_utc", "due_utc", "free_days", "late_working", "partners"),
+    *("submitted_utc", "due_utc", "free_days", "late_working", "partners", "waiting"),
 )
-BY_QUESTION = (*_WHO, "assignment", "status", "task", "score", "max_score", "by_hand", "comment")
-TOTALS = ("total", "max_total", "percent", "dropped_lowest", "free_days_used", "status")
-LOG = ("time_utc", "by", "assignment", "submission", "task", "before", "after", "why", "comment")
+BY_QUESTION = (*_WHO, "assignment", "status", "task", "score", "max_score", "by_hand", "comment", "waiting")
+TOTALS = ("total", "max_total", "percent", "dropped_lowest", "free_days_used", "status", "waiting")
+LOG = ("time_utc", "by", "assignment", "submission", "task", "before", "after", "why", "comment", "change")
 
 
-def by_assignment(term: Term, assignments: list[Standings], partial: bool) -> str:
+def by_assignment(record: Record, assignments: list[Standings], partial: bool) -> str:
     def row(student: Student, standings: Standings) -> list[Cell]:
         standing = standings.of(student.id)
-        score, marks = standing.score(partial), standing.marks
+        score = standing.score(partial)
         penalty, working = (None, "") if score is None else (standing.penalty, standing.working)
         return [
             *_who(student),
             *(standings.assignment, standing.status, score, standings.max_score, penalty),
-            *(marks.timestamp if marks else None, standing.due, standing.free_days or None),
-            *(working, "; ".join(standing.partners)),
+            *(standing.time if standing.marks else None, standing.due, standing.free_days or None),
+            *(working, "; ".join(standing.partners), standing.reasons),
         ]
 
-    return _csv(BY_ASSIGNMENT, (row(s, each) for s in _class(term) for each in assignments))
+    return _csv(BY_ASSIGNMENT, (row(s, each) for s in _class(record) for each in assignments))
 
 
-def by_question(term: Term, assignments: list[Standings], partial: bool) -> str:
+def by_question(record: Record, assignments: list[Standings], partial: bool) -> str:
     def rows(student: Student, standings: Standings) -> Iterator[list[Cell]]:
         standing = standings.of(student.id)
         start: list[Cell] = [*_who(student), standings.assignment, standing.status]
         if not standing.marks:
-            yield [*start, *[None] * 5]
-        for task in tasks(standing, order[standings.assignment]):
-            score = task.mark.score if partial or not task.waiting else None
-            by_hand = "yes" if task.mark.by_hand else "no"
-            yield [*start, task.name, score, task.mark.max_score, by_hand, task.comment]
+            yield [*start, *[None] * 5, standing.reasons]
+        whole = [wait for wait in standing.held_by if not wait.task]
+        for mark in standing.marks:
+            task, by_hand = mark.task, "yes" if mark.given.by_hand else "no"
+            score = None if whole or (mark.waits and not partial) else mark.score
+            reasons = "; ".join(dict.fromkeys(wait.reason for wait in whole + mark.waits))
+            yield [*start, task.name, score, task.points, by_hand, mark.given.comment, reasons]
 
-    order = {each.assignment: task_order(term.course, each.assignment) for each in assignments}
-    return _csv(BY_QUESTION, (r for s in _class(term) for a in assignments for r in rows(s, a)))
+    return _csv(BY_QUESTION, (r for s in _class(record) for a in assignments for r in rows(s, a)))
 
 
-def by_student(term: Term, totals: Totals, partial: bool) -> str:
+def by_student(record: Record, totals: Totals, partial: bool) -> str:
     def row(student: Student) -> list[Cell]:
         total, own = totals.of(student.id), [each.of(student.id) for each in totals.assignments]
         figures: list[Cell] = [None] * 4
         status = f"waiting for {'; '.join(total.waiting)}" if total.waiting else "complete"
-        if student.id in term.people.dropped:
+        if total.not_due and not total.waiting:
+            status = f"not yet due: {'; '.join(total.not_due)}"
+        waiting = "; ".join(f"{name} ({reasons})" for name, reasons in total.waiting.items())
+        if student.id in record.people.dropped:
             status = Status.DROPPED
         elif total.parts and (partial or not total.waiting):
             figures = [
@@ -66,37 +70,27 @@ def by_student(term: Term, totals: Totals, partial: bool) -> str:
                 "; ".join(part.assignment for part in total.dropped),
             ]
         marks = (_mark(standing, partial) for standing in own)
-        return [*_who(student), *marks, *figures, sum(each.free_days for each in own), status]
+        return [*_who(student), *marks, *figures, sum(each.free_days for each in own), status, waiting]
 
     header = (*_WHO, *(each.assignment for each in totals.assignments), *TOTALS)
-    return _csv(header, map(row, _class(term)))
+    return _csv(header, map(row, _class(record)))
 
 
-def log(term: Term, assignments: list[str]) -> str:
-    """Each change to a manual mark, oldest first. An empty mark leaves the tests' score."""
-    entries = [
-        (name, entry)
-        for name in assignments
-        for entry in Markbook(term.course, term.gradebook, name).history()
-    ]
+def log(record: Record, assignment: str | None) -> str:
+    """Each decision, oldest first. An empty mark leaves the tests' score."""
     rows: list[list[Cell]] = [
-        [
-            *(entry.at.replace(tzinfo=None), entry.by, name, entry.student, entry.task),
-            *(entry.before.points if entry.before else entry.points, entry.points),
-            "; ".join(filter(None, [entry.why, *(item.text for item in entry.items)])),
-            entry.comment,
-        ]
-        for name, entry in sorted(entries, key=lambda pair: pair[1].at)
+        [e.at, e.by, e.assignment, e.whom, e.task, e.before, e.after, e.why, e.comment, e.change]
+        for e in lines(record, assignment)
     ]
     return _csv(LOG, rows)
 
 
 def _mark(standing: Standing, partial: bool) -> Cell:
-    return "EX" if standing.status is Status.EXCUSED else standing.score(partial)
+    return "EX" if standing.excused else standing.score(partial)
 
 
-def _class(term: Term) -> list[Student]:
-    return [student for _, student in sorted(term.people.students.items())]
+def _class(record: Record) -> list[Student]:
+    return [student for _, student in sorted(record.people.students.items())]
 
 
 def _who(student: Student) -> list[Cell]:

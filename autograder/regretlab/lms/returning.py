@@ -1,9 +1,7 @@
 """Zip feedback pages under the names by which Canvas and Moodle take them back."""
 
 import html
-import io
 import re
-import zipfile
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -11,9 +9,10 @@ import nbformat
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
+from regretlab.files import zipped
 from regretlab.result.annotated import as_block
-from regretlab.term.records import Account
-from regretlab.term.standing import Standing, Term
+from regretlab.record.decisions import Account
+from regretlab.record.standing import Record, Standing
 
 _MAIN = re.compile(r"<main>.*</main>", re.DOTALL)
 _UNTRUSTED = """\
@@ -27,7 +26,7 @@ _UPLOAD = {
 
 
 @dataclass
-class Returned:
+class FeedbackZip:
     """`left_out` lists students under the reason."""
 
     content: bytes = b""
@@ -40,40 +39,40 @@ class _Undeliverable(Exception):
     """The message says why."""
 
 
-def require_import(term: Term, assignment: str) -> None:
-    if not term.accounts(assignment):
+def require_import(record: Record, assignment: str) -> None:
+    if not record[assignment].accounts:
         raise RegretlabError(
             f"{assignment} was not imported from Canvas or Moodle, so there are no names for a "
             "zip. Leave out --zip, and use `nbgrader release_feedback`."
         )
 
 
-def feedback_zip(term: Term, assignment: str, standings: list[Standing]) -> Returned:
+def feedback_zip(record: Record, assignment: str, standings: list[Standing]) -> FeedbackZip:
     """A page goes only under an id that the LMS itself gave to that student."""
-    course, returned, entries = term.course, Returned(), dict[str, bytes]()
+    course, upload, entries = record.course, FeedbackZip(), dict[str, bytes]()
     notebooks = [layout.name for layout in notebook_layouts(course.release(assignment))]
     accounts: dict[str, Account] = {}
     # Of a student's two accounts, the one that handed in the work comes last, and is used.
     owners = {standing.owner for standing in standings}
-    for id_, account in sorted(term.accounts(assignment).items(), key=lambda r: r[0] in owners):
-        accounts[term.people.main(id_)] = account
+    for id_, account in sorted(record[assignment].accounts.items(), key=lambda r: r[0] in owners):
+        accounts[record.people.main(id_)] = account
     for standing in standings:
         folder = course.feedback(standing.student, assignment)
         pages = {name: (folder / f"{name}.html").read_text(encoding="utf-8") for name in notebooks}
         try:
             entries |= _entries(accounts.get(standing.student), pages, bool(standing.partners))
-            returned.sent.append(standing)
+            upload.sent.append(standing)
         except _Undeliverable as reason:
-            returned.left_out.setdefault(str(reason), []).append(standing.student)
-    used = [accounts[standing.student] for standing in returned.sent]
+            upload.left_out.setdefault(str(reason), []).append(standing.student)
+    used = [accounts[standing.student] for standing in upload.sent]
     if any(each.lms == "Moodle" and each.listed is None for each in used):
-        returned.notes.append(
+        upload.notes.append(
             "There was no worksheet to check the numbers against. If this is a group assignment, "
             "do not upload the zip: import again with --sheet first."
         )
-    returned.notes += [_UPLOAD[lms] for lms in sorted({each.lms for each in used})]
-    returned.content = _zipped(entries)
-    return returned
+    upload.notes += [_UPLOAD[lms] for lms in sorted({each.lms for each in used})]
+    upload.content = zipped(entries)
+    return upload
 
 
 def _entries(account: Account | None, pages: dict[str, str], in_group: bool) -> dict[str, bytes]:
@@ -102,7 +101,7 @@ def _for_canvas(account: Account, pages: dict[str, str]) -> dict[str, bytes]:
     elif ".ipynb" in kinds:
         kind, content = ".ipynb", _as_notebook(pages)
     elif ".zip" in kinds:
-        kind, content = ".zip", _zipped(_as_files(pages))
+        kind, content = ".zip", zipped(_as_files(pages))
     elif kinds:
         raise _Undeliverable("they uploaded no notebook or zip for Canvas to answer")
     else:
@@ -139,11 +138,3 @@ def _framed(page: str) -> str:
         f'<iframe sandbox width="100%" height="900" style="border: 0" srcdoc="{framed}">'
         f"{as_block(''.join(_MAIN.findall(page)))}</iframe>"
     )
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()

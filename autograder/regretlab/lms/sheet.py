@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person
 from regretlab.lms.table import Row, Table
-from regretlab.term.records import Lms
+from regretlab.record.decisions import Lms
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,11 @@ class Table:
         last = max((i for i, row in enumerate(self.filled) if i and is_entry(row)), default=None)
         self.filled = self.filled[: last and last + 1]
 
+    def drop_columns(self, columns: set[int]) -> None:
+        for row in self.filled:
+            row.cells = [cell for index, cell in enumerate(row.cells) if index not in columns]
+        del self.header
+
     def fault(self, row: Row, problem: str) -> RegretlabError:
         return RegretlabError(f"{self.path.name}, line {row.line}: {problem}")
 

@@ -4,52 +4,49 @@ import os
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from markupsafe import Markup
 
-from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretkit.reading.pictures import Answer
-from regretlab import markdown
-from regretlab.classroom.manual import Entry, Markbook
-from regretlab.classroom.marks import CellMark, Marks
+from regretlab import markdown, times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
-from regretlab.errors import RegretlabError
-from regretlab.files import write_whole
+from regretlab.files import write_folder
 from regretlab.pages.charts import lines
 from regretlab.pages.templating import render
-from regretlab.result.answers import load_answers
-from regretlab.result.record import ExerciseResult, Result
-from regretlab.term.standing import Standing, Standings, open_term
+from regretlab.record import store
+from regretlab.record.copies import page_fingerprint
+from regretlab.record.decisions import Returned
+from regretlab.record.marks import Mark
+from regretlab.record.opening import changing, refresh
+from regretlab.record.results import answers_of, result_of
+from regretlab.record.standing import Record, Standing, Standings
+from regretlab.record.waits import Reason
+from regretlab.result.record import ExerciseResult
 
 _MAX_NAME = 200  # bytes, which leaves a file name room for its suffixes
+_NO_MARK = (Reason.UNREADABLE, Reason.REFUSED, Reason.ERROR)
 
 
 @dataclass
-class _Task:
-    """An exercise, which has a `result`, or a question. nbgrader's tasks have no `answer`."""
+class Feedback:
+    record: Record
+    standings: Standings
+    written: list[Standing]
+    held: list[Standing]  # they have work, and no page
+
+
+@dataclass
+class _Card:
+    """One task's part of the page."""
 
     anchor: str
     title: str
-    mark: CellMark
-    answer: Answer | None
-    comment: str
-    rubric: Entry | None
-    review: list[str]
+    mark: Mark
+    answer: Answer | None  # an nbgrader task has none
     result: ExerciseResult | None
     asked: Markup | None
-
-    @property
-    def waits(self) -> bool:
-        return bool(self.review) or (self.mark.pending and not self.mark.by_hand)
-
-    @property
-    def blank(self) -> bool:
-        return not (self.result.attempted if self.result else self.answer and self.answer.text)
-
-    @property
-    def lost(self) -> float:
-        return 0.0 if self.waits else max(round(self.mark.max_score - self.mark.score, 6), 0.0)
 
 
 def write_feedback(
@@ -58,44 +55,57 @@ def write_feedback(
     students: list[str] | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     partial: bool = False,
-) -> list[Path]:
-    """Write a page for each notebook of everyone with a result, or of `students` alone.
-
-    Whoever has an open review gets none, unless `partial`.
-    """
+) -> Feedback:
+    """For everyone whose page would be true, or for `students` alone, by any of their ids."""
     with course.locked():
-        with open_term(course) as term:
-            found = term.standings(assignment)
-            pages = _Pages(course, assignment, Markbook(course, term.gradebook, assignment))
-        chosen = [each for each in _chosen(found, students) if partial or not each.review]
-        written: list[Path] = []
-        for done, standing in enumerate(chosen, start=1):
-            written += _save(course, assignment, standing, pages.of(standing))
-            progress(done, len(chosen))
-        return written
+        record = refresh(course, assignment)
+        found, pages = record.standings(assignment), _Pages(record, assignment)
+        names = dict.fromkeys(map(record.people.find, students)) if students else found.students
+        wanted = [each for each in map(found.of, names) if each.owner and not each.excused]
+        ready, written = [each for each in wanted if _has_page(each, partial)], list[Standing]()
+        try:
+            for standing in ready:
+                _save(course, standing, pages.of(standing))
+                written.append(standing)
+                progress(len(written), len(ready))
+        finally:
+            note_returned(course, written)
+        held = [each for each in wanted if not _has_page(each, partial)]
+        return Feedback(record, found, written, held)
 
 
-def _chosen(found: Standings, students: list[str] | None) -> list[Standing]:
-    def has_result(standing: Standing) -> bool:
-        result = None if standing.changed else standing.result
-        return bool(result and (standing.marks or result.status != "graded"))
+def note_returned(course: Course, standings: list[Standing], zipped: bool = False) -> None:
+    """A page that has stopped being true meanwhile is removed by this."""
+    with changing(course) as change:
+        for standing in standings:
+            assert standing.version and standing.outcome
+            page = Returned(
+                assignment=standing.assignment,
+                student=standing.student,
+                page=page_fingerprint(standing),
+                work=standing.version.content if standing.marks else "",
+                result=standing.outcome.result,
+                zipped=zipped,
+            )
+            last = change.record[standing.assignment].pages.get(standing.student, [])[-1:]
+            if not any(each.page == page.page and each.zipped >= zipped for each in last):
+                change.decisions.append(page)
+            change.touch(standing.assignment, [standing.student])
 
-    if students is None:
-        return list(filter(has_result, found.students.values()))
-    if missing := [student for student in students if not has_result(found.of(student))]:
-        raise RegretlabError(
-            f"{missing[0]!r} has no result for {found.assignment}. "
-            f"Run `regretlab grade {found.assignment}`."
-        )
-    return [found.of(student) for student in students]
+
+def _has_page(standing: Standing, partial: bool) -> bool:
+    """A page may say that marking goes on, or that the work could not be graded."""
+    return all(
+        wait.reason in _NO_MARK or (wait.task and (partial or wait.reason is Reason.UNMARKED))
+        for wait in standing.held_by
+    )
 
 
 class _Pages:
     """Holds what the whole class's pages share."""
 
-    def __init__(self, course: Course, assignment: str, markbook: Markbook) -> None:
-        self._course, self._assignment, self._rubrics = course, assignment, markbook.applied()
-        release = course.release(assignment)
+    def __init__(self, record: Record, assignment: str) -> None:
+        self._record, release = record, record.course.release(assignment)
         self._layouts = notebook_layouts(release)
         self._asked = {one.name: markdown.questions(one, release) for one in self._layouts}
 
@@ -103,59 +113,43 @@ class _Pages:
         return {layout.name: self._page(layout, standing) for layout in self._layouts}
 
     def _page(self, layout: Layout, standing: Standing) -> str:
-        result, marks = standing.result, standing.marks
-        assert result
+        course, outcome = self._record.course, standing.outcome
+        assert outcome
+        result = result_of(course, outcome)
         heading = {"student": standing.who, "notebook": layout.name}
-        if not marks:
+        if not standing.marks:
             # The grader's own fault may quote the suite, so it never reaches the template.
             reasons = [] if result.status == "error" else result.notes
-            earlier = bool(result.superseded)
-            return render("ungraded.html", **heading, reasons=reasons, earlier=earlier)
-        tasks, penalty = self._tasks(layout, standing, result, marks), marks.penalties[layout.name]
+            return render("ungraded.html", **heading, reasons=reasons)
+        answers, titles = answers_of(course, outcome, layout.name), question_titles(layout)
+        exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
+        marks = [mark for mark in standing.marks if mark.task.notebook == layout.name]
+        cards = [
+            _Card(
+                f"{kind}-{number}",
+                titles.get(mark.task.name, f"`{mark.task.name}`"),
+                mark,
+                answers.get(mark.task.name),
+                exercises.get(mark.task.name),
+                self._asked[layout.name].get(mark.task.name),
+            )
+            for kind, is_exercise in (("exercise", True), ("question", False))
+            for number, mark in enumerate([m for m in marks if m.task.is_exercise is is_exercise], 1)
+        ]
+        penalty = standing.penalties.get(layout.name, 0.0)
         return render(
             "feedback.html",
             **heading,
-            assignment=self._assignment,
             standing=standing,
-            marks=marks,
-            tasks=tasks,
-            score=max(0.0, sum(task.mark.score for task in tasks) - penalty),
-            max_score=sum(task.mark.max_score for task in tasks),
+            several=len(self._layouts) > 1,
+            zone=self._record.zone,
+            tasks=cards,
+            score=max(0.0, sum(mark.score for mark in marks) - penalty),
+            max_score=sum(mark.task.points for mark in marks),
             penalty=penalty,
             notes=result.notes,
             lines=lines,
         )
-
-    def _tasks(
-        self, layout: Layout, standing: Standing, result: Result, marks: Marks
-    ) -> list[_Task]:
-        notebook, owner = layout.name, standing.owner
-        answers = load_answers(self._course, owner, self._assignment, notebook)
-        exercises = {each.name: each for each in result.exercises if each.notebook == notebook}
-        cells = [
-            (f"exercise-{number}", name, f"`{name}`", CHECK_PREFIX + name)
-            for number, name in enumerate(exercises, start=1)
-        ]
-        questions = [q for q in question_titles(layout).items() if (notebook, q[0]) in marks.cells]
-        cells += [
-            (f"question-{number}", name, title, name)
-            for number, (name, title) in enumerate(questions, start=1)
-        ]
-        return [
-            _Task(
-                anchor,
-                title,
-                marks.cells[notebook, cell],
-                answers.get(name),
-                marks.comments.get((notebook, name), ""),
-                self._rubrics.get((owner, notebook, name)),
-                [each.reason for each in standing.review if each.exercise == name],
-                exercises.get(name),
-                self._asked[notebook].get(name),
-            )
-            for anchor, name, title, cell in cells
-            if (notebook, cell) in marks.cells
-        ]
 
 
 def question_titles(layout: Layout) -> dict[str, str]:
@@ -167,29 +161,24 @@ def question_titles(layout: Layout) -> dict[str, str]:
     }
 
 
-def _save(course: Course, assignment: str, standing: Standing, pages: dict[str, str]) -> list[Path]:
+def _save(course: Course, standing: Standing, pages: dict[str, str]) -> None:
     # The exchange files a page under its submission's secret, so a partner can't use the owner's.
-    sender = standing.student if standing.owner in standing.partners else standing.owner
-    graded = course.autograded(sender, assignment)
-    folder = course.feedback(standing.student, assignment)
-    paths = [folder / f"{name}.html" for name in pages]
-    pages = pages | _under_their_own_names(course.submitted(sender, assignment), pages)
-    # release_feedback delivers every page here, so none may be left from another submission.
-    for old in folder.glob("*.html"):
-        if old.stem not in pages and old.is_file():
-            old.unlink()
-    for name, page in pages.items():
-        write_whole(folder / f"{name}.html", page)
-        (folder / f"{name}.html").chmod(0o644)  # release_feedback copies the mode to the exchange
-    for name, otherwise in ((TIMESTAMP_FILE, ""), (SECRET_FILE, secrets.token_hex(32))):
-        path = graded / name
-        write_whole(folder / name, path.read_bytes() if path.exists() else otherwise)
-    return paths
+    own = [each for each in standing.work.versions if each.owner not in standing.partners]
+    sent = standing.version if standing.version in own else own[-1] if own else None
+    names = sent.files if sent else {}
+    secret = store.fetch(course, names[SECRET_FILE]) if SECRET_FILE in names else b""
+    stamp = (sent and sent.stamp) or times.stamp(standing.time or times.now())
+    files = {f"{name}.html": page for name, page in _under_their_own_names(names, pages).items()}
+    files[SECRET_FILE] = secret[:1000].decode("ascii", "ignore") or secrets.token_hex(32)
+    folder = course.feedback(standing.student, standing.assignment)
+    write_folder(folder, {n: text.encode() for n, text in (files | {TIMESTAMP_FILE: stamp}).items()})
+    for page in folder.glob("*.html"):
+        page.chmod(0o644)  # release_feedback copies the mode to the exchange
 
 
-def _under_their_own_names(submitted: Path, pages: dict[str, str]) -> dict[str, str]:
+def _under_their_own_names(files: dict[str, str], pages: dict[str, str]) -> dict[str, str]:
     """fetch_feedback asks for a page by the name that the student gave the notebook."""
-    theirs = {path.stem for path in submitted.glob("[!.]*.ipynb")}
+    theirs = {PurePosixPath(n).stem for n in files if n.endswith(".ipynb") and "/" not in n}
     unused = sorted(name for name in theirs - pages.keys() if len(os.fsencode(name)) <= _MAX_NAME)
     unclaimed = sorted(pages.keys() - theirs)
-    return {name: pages[released] for name, released in zip(unused, unclaimed, strict=False)}
+    return pages | {name: pages[ours] for name, ours in zip(unused, unclaimed, strict=False)}

@@ -1,4 +1,4 @@
-"""The instructor's page for one assignment: how the class did, and what needs a person."""
+"""The instructor's page for one assignment: how the class did, and what waits."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -7,22 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
-from regretlab.classroom.marks import CellMark, Marks
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretlab.course import Course
 from regretlab.files import write_whole
 from regretlab.pages.charts import histogram
 from regretlab.pages.evidence import write_evidence
 from regretlab.pages.feedback import question_titles
-from regretlab.pages.templating import number, render
+from regretlab.pages.templating import render
+from regretlab.record.marks import Mark
+from regretlab.record.opening import read
+from regretlab.record.results import result_of
+from regretlab.record.standing import Standing
 from regretlab.result.record import ExerciseResult
-from regretlab.term.standing import Standing, Status, standings
-
-_NO_MARK = {
-    Status.UNREADABLE: "Unreadable",
-    Status.REFUSED: "Refused",
-    Status.ERROR: "Grader's error",
-}
 
 
 @dataclass
@@ -31,7 +27,7 @@ class Attempt:
 
     standing: Standing
     result: ExerciseResult
-    mark: CellMark
+    mark: Mark
 
 
 @dataclass
@@ -70,74 +66,35 @@ def write_report(course: Course, assignment: str) -> Path:
     """Also writes the evidence for each mark, to which the report links."""
     path = course.root / "reports" / f"{assignment}.html"
     with course.locked():
-        found = standings(course, assignment)
-        works = [each for each in found.works if each.status is not Status.EXCUSED]
-        marks = [each.marks for each in works if each.marks]
-        totals, attempts = [each.total for each in marks], list(_attempts(works))
-        evidence = write_evidence(course, found)
+        record = read(course)
+        found = record.standings(assignment)
+        works = [each for each in found.works if not each.excused]
+        marked = [each for each in works if each.marks]
+        totals, attempts = [each.total for each in marked], list(_attempts(course, marked))
+        evidence = write_evidence(record, found)
         page = render(
             "report.html",
             standings=found,
             works=works,
-            marks=marks,
+            marked=marked,
             evidence={o: quote(p.relative_to(path.parent).as_posix()) for o, p in evidence.items()},
             median=statistics.median(totals) if totals else None,
             mean=statistics.fmean(totals) if totals else None,
             chart=histogram(totals, found.max_score),
-            concerns=_concerns(works, course, assignment),
+            unconfined=[s for s in marked if s.outcome and s.outcome.confinement == "none"],
             difficulties=_difficulties(attempts),
             behaviours=_behaviours(attempts),
-            marking=list(_marking(notebook_layouts(course.release(assignment)), marks)),
+            marking=list(_marking(notebook_layouts(course.release(assignment)), marked)),
         )
         write_whole(path, page)
     return path
 
 
-def _concerns(
-    works: list[Standing], course: Course, assignment: str
-) -> dict[tuple[str, str], list[Standing]]:
-    """By (kind, detail), so that a fault that the whole class shares takes one row."""
-    students = defaultdict(list)
+def _attempts(course: Course, works: list[Standing]) -> Iterator[Attempt]:
     for standing in works:
-        for concern in _doubts(standing, f"Run `regretlab grade {assignment}`."):
-            students[concern].append(standing)
-        if standing.result and not course.submitted(standing.owner, assignment).exists():
-            students["Stale", "It has a result, but is no longer in submitted/."].append(standing)
-    return dict(sorted(students.items()))
-
-
-def _doubts(standing: Standing, remedy: str) -> Iterator[tuple[str, str]]:
-    result = standing.result
-    if standing.changed:
-        yield "Stale", f"The submission changed after grading. {remedy}"
-    elif not result or standing.status is Status.NOT_GRADED:
-        yield "Not graded", f"It has no result yet. {remedy}"
-    elif standing.stale:
-        yield "Stale", f"The suite, the release or the settings changed after grading. {remedy}"
-    if result and standing.status in _NO_MARK:
-        yield _NO_MARK[standing.status], " ".join(result.notes)
-    if not (result and standing.marks):
-        return
-    for review in standing.review:
-        yield "Review", f"{review.exercise}: {review.reason}"
-    for (_, cell), mark in standing.marks.cells.items():
-        if mark.by_hand and mark.pending:
-            why = "changed after it was marked"
-            if mark.score > mark.max_score:
-                why = f"has a mark above its {number(mark.max_score)} points"
-            yield "Mark again", f"{cell.removeprefix(CHECK_PREFIX)} {why}."
-    if standing.time_unknown:
-        problem = f"holds {result.timestamp!r}, not a date" if result.timestamp else "is missing"
-        yield "Lateness unknown", f"timestamp.txt {problem}."
-    if result.confinement == "none":
-        yield "Unconfined", "It was graded without the sandbox."
-
-
-def _attempts(works: list[Standing]) -> Iterator[Attempt]:
-    for standing in works:
-        cells = standing.marks.cells if standing.marks else {}
-        for exercise in standing.result.exercises if standing.result else []:
-            if mark := cells.get((exercise.notebook, CHECK_PREFIX + exercise.name)):
+        marks, outcome = {mark.task.name: mark for mark in standing.marks}, standing.outcome
+        for exercise in result_of(course, outcome).exercises if outcome and outcome.tasks else []:
+            if mark := marks.get(exercise.name):
                 yield Attempt(standing, exercise, mark)
 
 
@@ -150,7 +107,7 @@ def _difficulties(attempts: list[Attempt]) -> list[Difficulty]:
 
 
 def _difficulty(attempts: list[Attempt]) -> Difficulty:
-    shares = [a.mark.score / a.mark.max_score if a.mark.max_score else 1 for a in attempts]
+    shares = [a.mark.score / a.mark.task.points if a.mark.task.points else 1 for a in attempts]
     tried = [each.result for each in attempts if each.result.attempted]
     failed = Counter(t.title for each in tried for t in each.tests if not (t.passed or t.public))
     return Difficulty(
@@ -175,12 +132,14 @@ def _behaviours(attempts: Iterable[Attempt]) -> list[Behaviour]:
     return sorted(groups.values(), key=lambda each: (-len(each.students), each.exercise, each.hint))
 
 
-def _marking(layouts: list[Layout], marks: list[Marks]) -> Iterator[Marking]:
+def _marking(layouts: list[Layout], works: list[Standing]) -> Iterator[Marking]:
+    by_task = defaultdict(list)
+    for mark in (mark for standing in works for mark in standing.marks):
+        by_task[mark.task.notebook, mark.task.name].append(mark)
     for layout in layouts:
         for name, title in question_titles(layout).items():
-            key = layout.name, name
-            if cells := [each.cells[key] for each in marks if key in each.cells]:
-                scores = [cell.score for cell in cells if cell.by_hand and not cell.pending]
+            if marks := by_task.get((layout.name, name)):
+                scores = [mark.score for mark in marks if mark.given.by_hand and not mark.waits]
                 mean = statistics.fmean(scores) if scores else None
-                waiting = sum(cell.pending for cell in cells)
-                yield Marking(title, waiting, len(scores), mean, cells[0].max_score)
+                waiting = sum(bool(mark.waits) for mark in marks)
+                yield Marking(title, waiting, len(scores), mean, marks[0].task.points)

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from regretlab import markdown
+from regretlab import markdown, times
 from regretlab.plurals import counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -38,6 +38,6 @@ def _environment() -> Environment:
     style = "".join((_TEMPLATES / name).read_text("utf-8") for name in ("style.css", "prose.css"))
     style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     environment.globals |= {"style": Markup(style), "style_hash": style_hash}
-    environment.filters |= {"number": number, "counted": counted}
+    environment.filters |= {"number": number, "counted": counted, "local": times.local}
     environment.filters |= {"markdown": markdown.render, "maths": markdown.render_line}
     return environment

@@ -13,7 +13,7 @@ from regretkit.reading.layout import Slot
 from regretkit.reading.matching import Matched
 from regretkit.reading.pictures import Answer, figures
 from regretlab import markdown
-from regretlab.result.answers import Work
+from regretlab.result.answers import Answers
 from regretlab.result.record import ExerciseResult
 
 Json = dict[str, Any]
@@ -26,7 +26,7 @@ _BLOCK = '<div class="tex2jax_ignore mathjax_ignore" style="contain: paint; over
 
 
 def annotated_notebook(
-    released: Json, work: Work, exercises: list[ExerciseResult], notes: list[str]
+    released: Json, work: Answers, exercises: list[ExerciseResult], notes: list[str]
 ) -> bytes:
     """Only text and images come from the submission; all structure comes from the release."""
     prose = _Prose()
@@ -68,7 +68,7 @@ def as_block(html: str) -> str:
 
 
 def _sort_cells(
-    work: Work, prose: _Prose
+    work: Answers, prose: _Prose
 ) -> tuple[dict[Slot, Cell], dict[Slot | None, list[Json]]]:
     """The student's cell for each code slot, and their other cells by the slot above them."""
     in_answers = {cell.number for cells in work.written.values() for cell in cells}

@@ -1,18 +1,13 @@
 """A submission's answers with their pictures, stored when it is graded."""
 
-import json
 import posixpath
 from pathlib import PurePosixPath
 
 import msgspec
 
-from regretkit.reading.cells import read_cells, section
 from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, written_answers
 from regretkit.reading.pictures import Answer, Gatherer, Reader
-from regretlab import stored
-from regretlab.course import Course
-from regretlab.result.store import Graded
 
 SUFFIX = ".answers.json"  # after the notebook's name
 
@@ -22,7 +17,7 @@ class _Stored(msgspec.Struct):
     format: int = 1
 
 
-class Work:
+class Answers:
     """One submitted notebook. `answers` has each question's Markdown and each exercise's code."""
 
     def __init__(
@@ -43,36 +38,18 @@ class Work:
             for reason in self.answers[slot.name].lost[:3]
         ]
 
-    def to_json(self) -> bytes:
-        return msgspec.json.encode(_Stored(self.answers))
+    def missing(self) -> list[str]:
+        """The tasks for which it has no cell."""
+        there = {item.slot.name for item in self.matched if item.slot}
+        return [name for name in self.answers if name not in there]
 
 
-def load_answers(course: Course, student: str, assignment: str, notebook: str) -> dict[str, Answer]:
-    """By cell id. A blank answer has no text; work that was never graded has no entries."""
-    folder = course.autograded(student, assignment)
-    if saved := stored.read(folder / f"{notebook}{SUFFIX}", _Stored):
-        return saved.answers
-    if (path := folder / f"{notebook}.ipynb").exists():
-        return _from_annotated(path.read_bytes())
-    return {}
+def read_answers(content: bytes) -> dict[str, Answer]:
+    return msgspec.json.decode(content, type=_Stored).answers
 
 
-def graded_answers(graded: Graded, notebook: str) -> dict[str, Answer]:
-    """What `load_answers` will give once this is saved."""
-    return msgspec.json.decode(graded.files[f"{notebook}{SUFFIX}"], type=_Stored).answers
-
-
-def _from_annotated(notebook: bytes) -> dict[str, Answer]:
-    """Version 0.1 kept the text in the notebook's metadata, and the pictures in its cells."""
-    typed = section(section(json.loads(notebook)["metadata"], "regretlab"), "answers")
-    answers = {}
-    for cell in read_cells(notebook):
-        if cell.grade_id in typed:
-            cell.source = typed[cell.grade_id].replace("[image]", "")
-            answers[cell.grade_id] = Gatherer().answer([cell])
-        elif section(section(cell.stored, "metadata"), "nbgrader").get("solution"):
-            answers[cell.grade_id] = Answer(cell.source)
-    return answers
+def written_out(answers: dict[str, Answer]) -> bytes:
+    return msgspec.json.encode(_Stored(answers))
 
 
 def _reader(files: dict[str, bytes], notebook: PurePosixPath) -> Reader:

@@ -1,4 +1,4 @@
-"""results.json: the one record from which the gradebook, feedback and exports are derived."""
+"""What the grader made of one submission, as results.json holds it."""
 
 import json
 from dataclasses import dataclass, field
@@ -85,10 +85,7 @@ class Result:
     confinement: str = ""
     superseded: "Result | None" = None
     review: list[Review] = field(default_factory=list)
-
-    @property
-    def last_graded(self) -> "Result | None":
-        return self if self.status == "graded" else self.superseded
+    missing: list[str] = field(default_factory=list)
 
     def to_json(self, extra: dict[str, Any] | None = None) -> str:
         return json.dumps((extra or {}) | _fields(self), default=_fields) + "\n"

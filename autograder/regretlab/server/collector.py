@@ -1,24 +1,23 @@
-"""Decide which of each student's submissions counts, and when it was made, and collect it."""
+"""Bring each submission in the exchange into the record, with the time at which it was made."""
 
-import glob
-import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
 from logging import INFO, WARNING
-from pathlib import Path
 
-from regretlab.classroom.exchange import DueDates, Exchange, parse_time
+from regretlab.classroom.collecting import Exchange
+from regretlab.classroom.exchange import Entry
 from regretlab.course import TIMESTAMP_FILE, Course
-from regretlab.files import replace_folder, write_tree
-from regretlab.intake.folder import Refused
-from regretlab.server.inbound import Copy, Entry, Unfinished, inbound_folder, read_entry
+from regretlab.intake.folder import Refused, Submission
+from regretlab.record.decisions import Collecting
+from regretlab.record.facts import Assignment
+from regretlab.record.opening import changing
+from regretlab.record.standing import Record
+from regretlab.record.versions import Version, addresses
+from regretlab.server.inbound import Copy, Unfinished, inbound_folder, read_entry
 from regretlab.server.register import Register, Sighting, open_register
-from regretlab.term.late import stamp
-from regretlab.term.standing import due_dates
+from regretlab.times import stamp
 
 # An honest timestamp is taken before the copying starts, perhaps by another machine's clock.
 GRACE = timedelta(minutes=2)
@@ -26,20 +25,16 @@ Log = Callable[[int, str], None]  # takes a level of the logging module
 
 
 @dataclass(frozen=True)
-class Accepted:
-    """`time` is the claimed time if that can be believed, and otherwise the time of arrival."""
-
+class Arrival:
     entry: Entry
-    time: datetime
+    time: datetime  # the claimed one if that can be believed, and otherwise that of its arrival
 
 
 @dataclass
 class Collection:
-    """`counted` are the ones now in submitted/. `refused` gives the cause, by name."""
-
-    counted: list[Accepted] = field(default_factory=list)
-    passed_over: list[Accepted] = field(default_factory=list)
-    refused: dict[str, str] = field(default_factory=dict)
+    record: Record  # as it is afterwards
+    collected: list[tuple[Arrival, Version]] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)  # the cause, by name
 
 
 class Collector:
@@ -47,76 +42,72 @@ class Collector:
 
     def __init__(self, course: Course, exchange: Exchange, assignment: str, log: Log) -> None:
         self._course, self._exchange, self._assignment = course, exchange, assignment
-        self._log, self._limits = log, course.limits
-        self._collection = Collection()
-
-    @cached_property
-    def due_dates(self) -> DueDates:
-        return due_dates(self._course, self._assignment)
+        self._log, self._limits, self._zone = log, course.limits, course.zone
+        self._refused: dict[str, str] = {}
 
     def collect(self, names: Iterable[str], replace: bool) -> Collection:
-        with (
-            inbound_folder(self._exchange) as inbound,
-            open_register(self._course, self._assignment) as register,
-        ):
-            recover(self._course, self._assignment)
-            by_student = defaultdict(list)
-            for name in names:
-                with self._screening(name):
-                    accepted = self._accept(inbound, register, name)
-                    by_student[accepted.entry.student].append(accepted)
-            for student, theirs in by_student.items():
-                self._collect_best(inbound, register, student, theirs, replace)
-        return self._collection
+        """Unless `replace`, whoever has a folder in submitted/ is passed over."""
+        name, arrivals, collected = self._assignment, [], []
+        with inbound_folder(self._exchange) as inbound:
+            with open_register(self._course, name) as register:
+                for folder in names:
+                    with self._screening(folder):
+                        arrivals.append(self._arrival(inbound, register, folder))
+            with self._course.locked(), changing(self._course, name) as change:
+                assignment, removed = change.record[name], change.record.people.removed
+                arrivals = [each for each in arrivals if each.entry.student not in removed]
+                students = {each.entry.student for each in arrivals}
+                staying = {s for s in students if assignment.shelf(s).inbox and not replace}
+                for arrival in sorted(arrivals, key=lambda each: (each.time, each.entry.name)):
+                    student, first_seen = arrival.entry.student, register[arrival.entry.name]
+                    with self._screening(arrival.entry.name):
+                        stays = student in staying
+                        if version := self._keep(assignment, inbound, arrival, first_seen, stays):
+                            collected.append((arrival, version))
+                change.arrivals += sorted({(name, v.owner) for _, v in collected if v.owner not in staying})
+                wanted, last = self._exchange.before_duedate, change.record.log.of(Collecting, name)
+                if wanted != bool(last and last[-1].before_duedate):
+                    change.decide(Collecting(assignment=name, before_duedate=wanted))
+        return Collection(change.record, collected, self._refused)
 
-    def _accept(self, inbound: int, register: Register, name: str) -> Accepted:
-        entry = Entry.parse(name, self._assignment)
+    def _arrival(self, inbound: int, register: Register, name: str) -> Arrival:
+        if not (entry := Entry.parse(name, self._assignment, self._zone)):
+            raise Refused("Its name is not one that `nbgrader submit` makes.")
         if name not in register:
             copy = self._read(inbound, entry)
             register[name] = Sighting(copy.arrived.isoformat(), copy.digest, copy.notes)
-        arrived = datetime.fromisoformat(register[name].arrived)
-        believed = not self._exchange.check_time or abs(arrived - entry.claimed) <= GRACE
-        return Accepted(entry, entry.claimed if believed else arrived)
+        arrived, claimed = datetime.fromisoformat(register[name].arrived), entry.claimed
+        if claimed and (not self._exchange.check_time or abs(arrived - claimed) <= GRACE):
+            return Arrival(entry, claimed)
+        return Arrival(entry, arrived)
 
-    def _collect_best(
-        self, inbound: int, register: Register, student: str, theirs: list[Accepted], replace: bool
-    ) -> None:
-        folder = self._course.submitted(student, self._assignment)
-        held = collected_time(folder)
-        theirs.sort(key=lambda one: (self._rank(student, one.time), one.entry.name), reverse=True)
-        better = [
-            one
-            for one in theirs
-            if held is None or self._rank(student, one.time) > self._rank(student, held)
-        ]
-        if better and folder.exists() and not replace:
-            self._say(INFO, f"{student} has submitted again. Collect with --update to take it.")
-            better = []
-        for one in better:
-            with self._screening(one.entry.name):
-                self._place(inbound, register[one.entry.name], one)
-                held = one.time
-                break
-            theirs.remove(one)
-        counted = [one for one in theirs if one.time == held][:1]
-        self._collection.counted += counted
-        self._collection.passed_over += [one for one in theirs if one not in counted]
-
-    def _rank(self, student: str, time: datetime) -> tuple[bool, datetime]:
-        due = self.due_dates.of(student) if self._exchange.before_duedate else None
-        return due is None or time <= due, time
-
-    def _place(self, inbound: int, first_seen: Sighting, accepted: Accepted) -> None:
-        entry, time = accepted.entry, accepted.time
-        copy = self._read(inbound, entry)
-        if copy.arrived.isoformat() != first_seen.arrived and copy.digest != first_seen.digest:
-            raise Refused("It was changed after it had been submitted.")
-        place(self._course.submitted(entry.student, self._assignment), copy.files, time)
-        self._say(INFO, f"collected {entry.student}, submitted {stamp(time)}.")
+    def _keep(
+        self, assignment: Assignment, inbound: int, arrival: Arrival, seen: Sighting, stays: bool
+    ) -> Version | None:
+        entry, time = arrival.entry, arrival.time
+        shelf = assignment.shelf(entry.student)
+        version = next((each for each in shelf.versions if each.origin == entry.name), None)
+        if not version:
+            copy = self._read(inbound, entry)
+            if copy.arrived.isoformat() != seen.arrived and copy.digest != seen.digest:
+                raise Refused("It was changed after it had been submitted.")
+            work = Submission(entry.student, copy.files | {TIMESTAMP_FILE: stamp(time).encode()})
+            # An earlier release collected it, and did not note from where.
+            version = next((each for each in shelf.versions if each.files == addresses(work)), None)
+        if version:
+            if not shelf.inbox:
+                assignment.inbox.reinstate(version)
+            return version
+        if stays:
+            self._say(INFO, f"{entry.student} has submitted again. Collect with --update to take it.")
+            return None
+        self._say(INFO, f"collected {entry.student}, submitted {assignment.facts.shown(time)}.")
         if time != entry.claimed:
-            self._say(WARNING, f"{entry.student} claimed {entry.stamp}; the arrival time counts.")
+            self._say(WARNING, f"{entry.student} claimed {entry.stamp}, and it arrived at another time.")
         for note in copy.notes:
             self._say(WARNING, f"{entry.student}: {note}")
+        claimed = None if time == entry.claimed else entry.claimed
+        return assignment.inbox.receive(work, "the exchange", origin=entry.name, claimed=claimed)
 
     def _read(self, inbound: int, entry: Entry) -> Copy:
         return read_entry(inbound, entry, self._limits, self._exchange.check_owner)
@@ -128,7 +119,7 @@ class Collector:
         except Unfinished:
             self._say(WARNING, f"{name} is not completely copied, and is left for later.")
         except Refused as refusal:
-            self._collection.refused[name] = str(refusal)
+            self._refused[name] = str(refusal)
             self._say(WARNING, f"refused {name}: {refusal}")
 
     def _say(self, level: int, line: str) -> None:
@@ -138,40 +129,3 @@ class Collector:
 def plain(line: str) -> str:
     """A line of the log may quote names that a student chose."""
     return "".join(char if char.isprintable() else "?" for char in line)
-
-
-def collected_time(folder: Path) -> datetime | None:
-    path = folder / TIMESTAMP_FILE
-    return parse_time(path.read_text("utf-8-sig", "replace").strip()) if path.is_file() else None
-
-
-def place(folder: Path, files: dict[str, bytes], time: datetime) -> None:
-    """Whole or not at all. The caller holds the course's lock."""
-    new, old = _beside(folder)
-    try:
-        write_tree(new, files | {TIMESTAMP_FILE: stamp(time).encode()})
-        replace_folder(folder, new, old)
-    finally:
-        _settle(folder)
-
-
-def recover(course: Course, assignment: str) -> None:
-    """Undo whatever a killed collector left half done."""
-    for kind in ("new", "old"):
-        for left in list(course.root.glob(f"submitted/*/.{glob.escape(assignment)}.{kind}")):
-            _settle(left.with_name(assignment))
-
-
-def _settle(folder: Path) -> None:
-    new, old = _beside(folder)
-    if old.exists() and not folder.exists():
-        old.rename(folder)
-    for spare in (new, old):
-        if spare.is_dir() and not spare.is_symlink():
-            shutil.rmtree(spare)
-        else:
-            spare.unlink(missing_ok=True)
-
-
-def _beside(folder: Path) -> tuple[Path, Path]:
-    return folder.with_name(f".{folder.name}.new"), folder.with_name(f".{folder.name}.old")

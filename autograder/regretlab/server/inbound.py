@@ -7,16 +7,15 @@ what was opened.
 import errno
 import os
 import pwd
-import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from itertools import islice
 
-from regretlab.classroom.exchange import Exchange, parse_time
+from regretlab.classroom.collecting import Exchange
+from regretlab.classroom.exchange import Entry
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
 from regretlab.intake.folder import (
@@ -32,35 +31,7 @@ from regretlab.limits import Limits
 _SEALED = 0o777  # the last thing that `nbgrader submit` does is to set this mode
 _MAX_LABEL = 1000
 _MAX_NOTEBOOKS = 20
-# A plus after a space begins a time zone, such as +03.
-_RANDOM_PART = re.compile(r"(?<! )\+[^+ ]*\Z")
 _FEEDBACK_MODE = 0o711  # a page can be read only by someone who knows its secret name
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What a folder's name, student+assignment+timestamp[+random], claims. `claimed` is in UTC."""
-
-    name: str
-    student: str
-    stamp: str
-    claimed: datetime
-
-    @classmethod
-    def parse(cls, name: str, assignment: str) -> "Entry":
-        student, _, rest = name.partition(f"+{assignment}+")
-        stamp = _RANDOM_PART.sub("", rest)
-        # The student's id becomes a folder of submitted/.
-        usable = name.isprintable() and student.strip() and not student.startswith(".")
-        if not usable or not (claimed := parse_time(stamp)):
-            raise Refused("Its name is not one that `nbgrader submit` makes.")
-        return cls(name, student, stamp, claimed)
-
-
-def names_for(names: Iterable[str], assignment: str, students: str = "*") -> list[str]:
-    """Those that claim this assignment. `students` is a glob, as everywhere in nbgrader."""
-    parts = ((name, *name.partition(f"+{assignment}+")) for name in names)
-    return [name for name, student, found, _ in parts if found and fnmatchcase(student, students)]
 
 
 @contextmanager

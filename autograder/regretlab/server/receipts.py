@@ -3,7 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
 from regretkit.reading.layout import Layout
@@ -35,6 +35,7 @@ class Receipt:
     student: str = ""
     time: datetime | None = None
     due: datetime | None = None
+    zone: tzinfo = UTC
     redated: bool = False
     notes: list[str] = field(default_factory=list)
     files: list[File] = field(default_factory=list)

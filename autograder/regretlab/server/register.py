@@ -32,6 +32,7 @@ def read_register(course: Course, assignment: str) -> Register:
 def open_register(course: Course, assignment: str) -> Iterator[Register]:
     """Changes are saved even if the work is interrupted."""
     with course.locked():
+        course.make_record()
         register = read_register(course, assignment)
         before = deepcopy(register)
         try:
@@ -42,4 +43,4 @@ def open_register(course: Course, assignment: str) -> Iterator[Register]:
 
 
 def _path(course: Course, assignment: str) -> Path:
-    return course.state / f"{assignment}.inbound.json"
+    return course.record / f"{assignment}.inbound.json"

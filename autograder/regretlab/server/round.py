@@ -3,13 +3,15 @@
 from logging import INFO, WARNING
 
 from regretkit.reading.layout import notebook_layouts
-from regretlab.classroom.exchange import DueDates, Exchange
+from regretlab.classroom.collecting import Exchange
 from regretlab.course import Course
 from regretlab.grading.batch import grade_assignment
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import local_graders
-from regretlab.intake.folder import Submission, read_submission
-from regretlab.server.collector import Accepted, Collector, Log, plain
+from regretlab.record.standing import Record
+from regretlab.record.versions import Version, submission
+from regretlab.record.waits import Reason
+from regretlab.server.collector import Arrival, Collector, Log, plain
 from regretlab.server.inbound import feedback_folder, inbound_folder, read_address
 from regretlab.server.receipts import Receipt, State, deliver
 from regretlab.server.register import Register, open_register
@@ -35,36 +37,41 @@ class Round:
             for name, cause in collection.refused.items():
                 self._send(name, Receipt(self._assignment, "refused", notes=[cause]))
                 self.refused.append(name)
-            if not collection.counted and not collection.passed_over:
+            if not collection.collected:
                 return
-            due = collector.due_dates
+            record, assignment = collection.record, collection.record[self._assignment]
+            counted = {a: v for a, v in collection.collected if v == assignment.shelf(v.owner).in_inbox}
+            passed_over = [each for each, _ in collection.collected if each not in counted]
             with open_register(self._course, self._assignment) as register:
-                self._answer_passed_over(collection.passed_over, register, due)
-                self._answer_counted(collection.counted, register, due)
+                self._answer_passed_over(passed_over, register, record)
+                self._answer_counted(counted, register, record)
             with open_register(self._course, self._assignment) as register:
-                self._grade([one.entry.student for one in collection.counted])
-                for one in collection.counted:
+                self._grade(sorted({version.owner for _, version in collection.collected}))
+                for one in counted:
                     register[one.entry.name].graded = True
 
-    def _answer_passed_over(self, them: list[Accepted], register: Register, due: DueDates) -> None:
+    def _answer_passed_over(self, them: list[Arrival], register: Register, record: Record) -> None:
         for one in them:
-            self._send(one.entry.name, self._receipt(one, "passed over", register, due))
+            self._send(one.entry.name, self._receipt(one, "passed over", register, record))
             register[one.entry.name].answered = register[one.entry.name].graded = True
             self._say(INFO, f"passed over {one.entry.name}: another submission counts.")
 
-    def _answer_counted(self, them: list[Accepted], register: Register, due: DueDates) -> None:
+    def _answer_counted(
+        self, them: dict[Arrival, Version], register: Register, record: Record
+    ) -> None:
         waiting = {one.entry.student: one for one in them if not register[one.entry.name].answered}
         if not waiting:
             return
         receipts = {}
         # At once, so that the receipt waits neither for the queue nor for a broken suite.
         for student, one in waiting.items():
-            receipts[student] = self._receipt(one, "unchecked", register, due)
-            receipts[student].list_files(self._read(student))
+            receipts[student] = self._receipt(one, "unchecked", register, record)
+            receipts[student].list_files(submission(self._course, them[one]))
             if not self._send(one.entry.name, receipts[student]):
                 self._say(WARNING, f"{student} gets no receipt: there is no secret or no notebook.")
         setup = Setup.of(self._course, self._assignment, "landlock")
-        submissions, layouts = map(self._read, waiting), notebook_layouts(setup.handout)
+        submissions = (submission(self._course, them[one]) for one in waiting.values())
+        layouts = notebook_layouts(setup.handout)
         with local_graders(self._jobs, public_only=True)(setup, submissions) as outcomes:
             for done, graded in enumerate(outcomes, start=1):
                 student = graded.result.student
@@ -76,8 +83,6 @@ class Round:
                 self._progress("ran the public tests of", done, len(waiting))
 
     def _grade(self, students: list[str]) -> None:
-        if not students:
-            return
         summary = grade_assignment(
             self._course,
             self._assignment,
@@ -85,18 +90,20 @@ class Round:
             jobs=self._jobs,
             progress=lambda done, total: self._progress("graded", done, total),
         )
-        for student, status, cause in summary.need_a_person:
-            self._say(WARNING, f"{student} needs a person ({status}): {cause}")
-            self.grader_errors += status == "error"
+        self.grader_errors += len(summary.errors)
+        for student, standing in summary.record.standings(self._assignment, students).students.items():
+            for wait in (each for each in standing.waits if each.reason is not Reason.UNMARKED):
+                self._say(WARNING, f"{student} needs a person ({wait.reason}): {wait.detail}")
 
-    def _receipt(self, one: Accepted, state: State, register: Register, due: DueDates) -> Receipt:
+    def _receipt(self, one: Arrival, state: State, register: Register, record: Record) -> Receipt:
         entry = one.entry
         return Receipt(
             self._assignment,
             state,
             entry.student,
             one.time,
-            due.of(entry.student),
+            record[self._assignment].due_for(record.people.main(entry.student)),
+            record.zone,
             redated=one.time != entry.claimed,
             notes=register[entry.name].notes,
         )
@@ -107,10 +114,6 @@ class Round:
             address = read_address(inbound, name, self._limits)
             deliver(feedback, address, receipt)
         return bool(address.notebooks)
-
-    def _read(self, student: str) -> Submission:
-        folder = self._course.submitted(student, self._assignment)
-        return read_submission(folder, student, self._limits)
 
     def _progress(self, verb: str, done: int, total: int) -> None:
         if done == total or done % _PROGRESS_EVERY == 0:

@@ -8,13 +8,14 @@ from logging import ERROR, INFO, WARNING
 
 from filelock import FileLock, Timeout
 
-from regretlab.classroom.exchange import Exchange, configured_exchange
+from regretlab.classroom.collecting import Exchange, configured_exchange
+from regretlab.classroom.exchange import names_for
 from regretlab.course import Course
 from regretlab.errors import ConfinementError, RegretlabError
 from regretlab.plurals import counted
 from regretlab.sandbox.proof import why_unavailable
 from regretlab.server.collector import Log, plain
-from regretlab.server.inbound import inbound_names, names_for
+from regretlab.server.inbound import inbound_names
 from regretlab.server.register import read_register
 from regretlab.server.round import Round
 
@@ -106,7 +107,7 @@ class Watcher:
             raise RegretlabError(
                 f"The grader failed on {counted(this_round.grader_errors, 'submission')}, "
                 "left with no mark. "
-                f"Mend the suite, then run `regretlab grade {assignment}`."
+                f"Put the cause right, then run `regretlab grade {assignment}`."
             )
 
     def _rest(self, assignment: str, names: list[str]) -> None:

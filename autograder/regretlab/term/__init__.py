@@ -1,1 +1,1 @@
-"""Each student's standing: marks with lateness, extensions and groups, and what awaits a person."""
+"""Running a term on the record: the class, an overview, the evidence for a mark, the log."""

@@ -1,92 +1,74 @@
-"""Decisions about the class: who is in it, who works with whom, and who has longer."""
+"""Decisions about the class: who is in it, and who has longer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
-from regretlab.classroom import backups
-from regretlab.classroom.roster import Student, add_to_roster
-from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.term.people import is_id
-from regretlab.term.records import Extension
-from regretlab.term.standing import Term, open_term
+from regretlab.record.decisions import Enrolled, Extended, Merged
+from regretlab.record.gradebook import Student
+from regretlab.record.people import is_id
+from regretlab.record.standing import Record
+from regretlab.record.writing import Change
 
 MAX_DAYS = 366
 
 
-@contextmanager
-def changing(course: Course, backup: str = "") -> Iterator[Term]:
-    """The term's records are saved in one step at the end, or not at all.
-
-    `backup` names a change that moves many marks, so that a copy is kept before it.
-    """
-    with course.locked(), open_term(course) as term:
-        yield term
-        if backup:
-            backups.keep(course, backup)
-        term.records.save(course)
-
-
 def extension(
-    term: Term, assignment: str, days: float | None, until: datetime | None, excused: bool
-) -> Extension:
+    record: Record, assignment: str, days: float | None, until: datetime | None, excused: bool
+) -> Extended:
+    """The caller fills in the student."""
     if (days is not None) + bool(until) + excused != 1:
         raise RegretlabError("Give one of: a number of days, a time until which, or an excuse.")
     if days is not None and not 0 <= days <= MAX_DAYS:
         raise RegretlabError(f"An extension is of 0 to {MAX_DAYS} days, not {days:g}.")
-    due = term.schedule(assignment).due
+    due = record[assignment].due
     if until and due and not 0 <= (until - due).days <= MAX_DAYS:
         raise RegretlabError(
-            f"{assignment} is due at {due:%Y-%m-%d %H:%M} UTC, so {until:%Y-%m-%d %H:%M} UTC "
+            f"{assignment} is due at {record.shown(due)}, so {record.shown(until)} "
             "is not within the year after it. Check the date."
         )
-    return Extension(days or 0, until, excused)
+    return Extended(assignment=assignment, days=days or 0, until=until, excused=excused)
 
 
-def extend(term: Term, assignment: str, given: dict[str, Extension]) -> None:
-    """Each replaces the student's earlier one, under whichever id that was given."""
-    arranged = term.records.of(assignment)
-    kept = {s: each for s, each in arranged.extensions.items() if term.people.main(s) not in given}
-    arranged.extensions = kept | given
-
-
-def enrol(term: Term, listed: dict[str, list[str]]) -> tuple[list[str], list[str]]:
+def enrol(change: Change, listed: dict[Student, list[str]]) -> tuple[list[str], list[str]]:
     """Make these the class. Returns who has joined and who has dropped since the last roster."""
-    records, main = term.records, term.people.main
-    before, now = term.people.enrolled, set(map(main, listed))
-    records.enrolled = listed
-    records.dropped = sorted((term.people.dropped | before) - now)
+    people, handles = change.record.people, {each.id: own for each, own in listed.items()}
+    change.students, change.correct_names = list(listed), True
+    added = {id_: own for id_, own in handles.items() if people.handles.get(id_) != own}
+    gone = sorted(people.handles.keys() - handles.keys()) if people.has_roster else []
+    if added or gone or not people.has_roster:
+        change.decide(Enrolled(added=added, dropped=gone, is_roster=True))
+    before, now = people.enrolled, set(map(people.main, handles))
     return sorted(now - before) if before else [], sorted(before - now)
 
 
-def add(term: Term, names: list[str]) -> list[str]:
-    students, records = list(map(term.people.main, names)), term.records
-    if unfit := [student for student in students if not is_id(student)]:
-        raise RegretlabError(f"{unfit[0]!r} cannot be a student's id. Give their login.")
-    add_to_roster(term.gradebook, list(map(Student, dict.fromkeys(students))))
-    records.dropped = [each for each in records.dropped if term.people.main(each) not in students]
-    if records.enrolled:
-        records.enrolled = {student: [] for student in students} | records.enrolled
-    return students
-
-
-def drop(term: Term, name: str) -> str:
-    student, records = term.people.find(name), term.records
-    records.enrolled = {s: h for s, h in records.enrolled.items() if term.people.main(s) != student}
-    records.dropped = sorted({*records.dropped, student})
+def add(change: Change, name: str) -> str:
+    people = change.record.people
+    if not is_id(student := people.main(name)):
+        raise RegretlabError(f"{student!r} cannot be a student's id. Give their login.")
+    change.students.append(Student(student))
+    change.decide(Enrolled(added={student: people.handles.get(student, [])}))
     return student
 
 
-def merge(term: Term, other: str, name: str) -> str:
+def drop(change: Change, name: str) -> str:
+    people = change.record.people
+    student = people.find(name)
+    ids = {student, *(id_ for id_ in people.handles if people.main(id_) == student)}
+    change.decide(Enrolled(dropped=sorted(ids)))
+    return student
+
+
+def merge(change: Change, other: str, name: str) -> str:
     """From now on `other` is a second id of the student. No folder or mark moves."""
-    second, main, aliases = term.people.find(other), term.people.find(name), term.records.aliases
+    second, main = map(change.record.people.find, (other, name))
     if second != main:
-        aliases |= {id_: main for id_ in [second, *aliases] if aliases.get(id_, id_) == second}
+        change.decide(Merged(other=second, student=main))
     return main
 
 
-def split(term: Term, other: str) -> None:
-    if other not in term.records.aliases and term.people.find(other) != other:
+def split(change: Change, other: str) -> None:
+    people = change.record.people
+    if other in people.aliases:
+        change.decide(Merged(other=other))
+    elif people.find(other) != other:
         raise RegretlabError(f"{other!r} was not joined to anyone by --merge.")
-    term.records.aliases.pop(other, None)

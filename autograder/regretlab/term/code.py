@@ -14,9 +14,10 @@ from regretkit.reading.statements import statements
 from regretlab.course import Course
 from regretlab.history import earlier_cells
 from regretlab.intake.archives import with_zips_opened
-from regretlab.intake.folder import Refused, read_submission
+from regretlab.intake.folder import Refused
 from regretlab.intake.notebooks import find_notebooks
 from regretlab.intake.renamed import with_names_restored
+from regretlab.record.versions import Version, submission
 
 
 @dataclass
@@ -36,17 +37,16 @@ class Code:
 
 class CodeReader:
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._assignment, self._limits = course, assignment, course.limits
+        self._course, self._limits = course, course.limits
         release = course.release(assignment)
         self._layouts = notebook_layouts(release)
         self._earlier = earlier_cells(course, assignment, self._layouts)
         self._ours = {path.name for path in release.iterdir()}
 
-    def read(self, owner: str) -> Code:
+    def read(self, version: Version) -> Code:
         """Empty if the submission cannot be read."""
-        folder = self._course.submitted(owner, self._assignment)
         try:
-            files = read_submission(folder, owner, self._limits).files
+            files = submission(self._course, version).files
             files = with_names_restored(with_zips_opened(files, self._limits, []), [])
             found = find_notebooks(files, self._layouts, self._limits, [], self._earlier)
         except (Refused, Unreadable):
@@ -60,9 +60,9 @@ class CodeReader:
             },
         )
 
-    def own_files(self, owner: str) -> dict[str, str]:
+    def own_files(self, version: Version) -> dict[str, str]:
         """Python files without what was released, in one flat folder, as MOSS needs them."""
-        code = self.read(owner)
+        code = self.read(version)
         files = {name.replace("/", "_")[-200:]: text for name, text in code.modules.items()}
         for layout in self._layouts:
             if found := code.programs.get(layout.name):

@@ -1,14 +1,15 @@
-"""Why a student has their mark. All of it comes from what grading stored; nothing is run."""
+"""Why a student has their mark. All of it comes from the record; nothing is run."""
 
 from dataclasses import dataclass
-from datetime import UTC
 
-from regretlab.classroom.manual import Entry, Markbook
 from regretlab.errors import RegretlabError
-from regretlab.result.answers import load_answers
+from regretlab.record.marks import Mark
+from regretlab.record.results import answers_of, result_of
+from regretlab.record.standing import Record, Standing
+from regretlab.record.waits import Status
+from regretlab.result.record import ExerciseResult
 from regretlab.term.code import CodeReader
-from regretlab.term.standing import Standing, Status
-from regretlab.term.tasks import TaskMark, task_order, tasks
+from regretlab.term.log import mark_history
 
 _SCRIPT = """\
 # A student's code, with no sandbox: read it before you run it.
@@ -28,20 +29,17 @@ sys.path[:0] = {folders!r}
 
 @dataclass
 class TaskEvidence:
-    """`answer` is an exercise's code with all that it needs, or a question's text."""
-
-    task: TaskMark
-    answer: str
+    mark: Mark
+    exercise: ExerciseResult | None
+    answer: str  # an exercise's code with all that it needs, or a question's text
     history: list[str]
     script: str
 
     @property
     def remarks(self) -> list[str]:
-        task, exercise = self.task, self.task.exercise
-        found = [f"A person must decide: {reason}" for reason in task.reviews]
-        if task.mark.pending and not found:
-            found.append("It awaits a marker.")
-        if exercise and task.mark.by_hand:
+        mark, exercise = self.mark, self.exercise
+        found = [f"Waits ({w.reason}): {w.detail.partition(': ')[2]}" for w in mark.waits]
+        if exercise and mark.given.by_hand:
             found.append(f"Marked by hand. The tests gave {exercise.score or 0:g}.")
         if exercise and exercise.borrowed:
             found.append(f"Graded with our {', '.join(exercise.borrowed)} in place of theirs.")
@@ -50,98 +48,81 @@ class TaskEvidence:
 
 @dataclass
 class Evidence:
-    """`facts` concern the whole submission. `modules` are the student's own .py files."""
-
-    assignment: str
     standing: Standing
-    facts: list[str]
+    facts: list[str]  # about the whole submission
     tasks: list[TaskEvidence]
-    modules: dict[str, str]
+    modules: dict[str, str]  # the student's own .py files
 
 
 class Explainer:
-    def __init__(self, book: Markbook) -> None:
-        self._book, self._course, self._assignment = book, book.course, book.assignment
-        self._order = task_order(book.course, book.assignment)
-        self._reader = CodeReader(book.course, book.assignment)
+    def __init__(self, record: Record, assignment: str) -> None:
+        self._record, self._assignment = record, assignment
+        self._reader = CodeReader(record.course, assignment)
 
     def explain(self, standing: Standing) -> Evidence:
-        course, assignment, owner = self._course, self._assignment, standing.owner
-        own = tasks(standing, self._order)
-        evidence = Evidence(assignment, standing, _facts(assignment, standing), [], {})
-        if not own:
+        record, name, owner = self._record, self._assignment, standing.owner
+        course, outcome = record.course, standing.outcome
+        evidence = Evidence(standing, facts_of(record, standing), [], {})
+        if not (standing.marks and standing.version and outcome):
             return evidence
-        code, log = self._reader.read(owner), self._book.history(owner)
-        answers = {n: load_answers(course, owner, assignment, n) for n in {t.notebook for t in own}}
-        folders = [str(course.release(assignment)), str(course.submitted(owner, assignment))]
-        for task in own:
-            stored, script = answers[task.notebook].get(task.name), ""
-            answer = code.behind(task.notebook, task.name) if task.exercise else ""
-            if answer and task.exercise and task.exercise.call:
-                *before, last = task.exercise.call.splitlines()
+        code, result = self._reader.read(standing.version), result_of(course, outcome)
+        exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
+        notebooks = {mark.task.notebook for mark in standing.marks}
+        answers = {notebook: answers_of(course, outcome, notebook) for notebook in notebooks}
+        folders = [str(course.release(name)), str(course.submitted(owner, name))]
+        for mark in standing.marks:
+            task, script = mark.task, ""
+            exercise, stored = exercises.get(task.name), answers[task.notebook].get(task.name)
+            answer = code.behind(task.notebook, task.name) if exercise else ""
+            if answer and exercise and exercise.call:
+                *before, last = exercise.call.splitlines()
                 script = _SCRIPT.format(
                     folders=folders,
                     set_up="\n".join(code.programs[task.notebook].set_up).strip(),
                     code=answer,
-                    message="\n".join(f"# {line}" for line in task.exercise.message.splitlines()),
+                    message="\n".join(f"# {line}" for line in exercise.message.splitlines()),
                     call="\n".join([*before, f"print({last})"]),
                 )
             history = [
-                _logged(e) for e in log if (e.notebook, e.task) == (task.notebook, task.name)
+                f"{record.shown(line.at)}, {line.by} {line.change}"
+                + (f": {why}" if (why := line.why or line.comment) else ".")
+                for line in mark_history(record, name, owner, task)
             ]
             answer = answer or (stored.text if stored else "")
-            evidence.tasks.append(TaskEvidence(task, answer, history, script))
+            evidence.tasks.append(TaskEvidence(mark, exercise, answer, history, script))
+        evidence.facts += result.notes if outcome.tasks else []
         evidence.modules = code.modules
         return evidence
 
 
-def require_marks(assignment: str, standing: Standing) -> None:
+def require_marks(record: Record, standing: Standing) -> None:
     if not standing.marks:
-        causes = " ".join(_facts(assignment, standing))
+        causes = " ".join(facts_of(record, standing))
         raise RegretlabError(
-            f"{standing.student} has no marks in {assignment} ({standing.status}). {causes}".strip()
+            f"{standing.student} has no marks in {standing.assignment} ({standing.status}). {causes}"
         )
 
 
-def summary(standing: Standing) -> str:
-    """Such as "7.5 of 15 so far, awaiting marking"."""
-    score = standing.score(partial=True)
-    if score is None or not standing.marks:
-        return standing.status
-    waits = f" so far, {standing.status}" if standing.status is Status.AWAITING else ""
-    return f"{round(score, 2):g} of {standing.marks.max_score:g}{waits}"
-
-
-def _facts(assignment: str, standing: Standing) -> list[str]:
-    facts, marks, remedy = [], standing.marks, f"Run `regretlab grade {assignment}`."
+def facts_of(record: Record, standing: Standing) -> list[str]:
+    facts, name, version = [], standing.assignment, standing.version
     if standing.partners:
         facts.append(f"Worked with {', '.join(standing.partners)}.")
     if standing.owner not in ("", standing.student):
         facts.append(f"The work is in submitted/{standing.owner}.")
-    if marks and marks.timestamp:
-        facts.append(f"Handed in at {marks.timestamp:%Y-%m-%d %H:%M} UTC.")
+    if version and len(standing.work.versions) > 1:
+        facts.append(f"This is version {standing.work.number(version)} of {len(standing.work.versions)}.")
+    if standing.time:
+        facts.append(f"Handed in at {record.shown(standing.time)}.")
     if standing.due:
-        facts.append(f"Due at {standing.due:%Y-%m-%d %H:%M} UTC.")
-    if standing.working:
-        facts.append(standing.working)
-    if standing.changed:
-        facts.append(f"The work has changed since it was graded. {remedy}")
-    elif standing.status is Status.NOT_GRADED:
-        facts.append(remedy)
-    elif standing.result:
-        facts += standing.result.notes
-    if standing.status in (Status.UNREADABLE, Status.REFUSED):
-        facts.append(
-            f"To mark it, put a notebook that can be read in submitted/{standing.owner}/"
-            f"{assignment}/, if need be the released one, and grade again."
-        )
-    if standing.stale:
-        facts.append(f"The assignment has changed since this was graded. {remedy}")
+        facts.append(f"Due at {record.shown(standing.due)}.")
+    if standing.due and standing.time and standing.time > standing.due and not standing.late:
+        facts.append("Canvas has it as on time.")
+    facts += filter(None, [standing.working])
+    for wait in standing.waits:
+        if not (wait.task and wait.holds):
+            facts.append(f"{'Waits' if wait.holds else 'Listed'} ({wait.reason}): {wait.detail}")
+    if standing.status is Status.NOT_GRADED:
+        facts.append(f"Run `regretlab grade {name}`.")
+    elif any(not wait.task for wait in standing.waits):
+        facts.append(f"`regretlab overview {name}` says how to settle that.")
     return facts
-
-
-def _logged(entry: Entry) -> str:
-    gave = "took the mark away" if entry.points is None else f"gave {entry.points:g}"
-    reasons = [entry.why or entry.comment, *(item.text for item in entry.items)]
-    when, why = f"{entry.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC", "; ".join(filter(None, reasons))
-    return f"{when}, {entry.by} {gave}" + (f": {why}" if why else ".")

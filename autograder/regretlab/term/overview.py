@@ -1,21 +1,18 @@
 """How far each assignment has come, from release to returned feedback, and what to do next."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from regretlab.classroom.exchange import Exchange, configured_exchange, feedback_name
-from regretlab.course import SECRET_FILE, Course
-from regretlab.files import digest
-from regretlab.term.late import now
-from regretlab.term.standing import Standing, Standings, Status, Term
-
-_NEED_A_LOOK = (Status.UNREADABLE, Status.REFUSED)
+from regretlab.classroom.exchange import exchange_folder
+from regretlab.files import tree
+from regretlab.record.copies import current_pages, delivered
+from regretlab.record.standing import Record, Standing, Standings
+from regretlab.record.waits import REMEDIES, Status, Waiting
 
 
 @dataclass
 class Progress:
-    """Counts of students, so each member of a group counts. `waiting` is for a person."""
+    """Counts of students, so each member of a group counts."""
 
     assignment: str
     next_step: str
@@ -25,60 +22,58 @@ class Progress:
     graded: int = 0
     waiting: int = 0
     returned: int = 0
+    waits: list[Waiting] = field(default_factory=list)
 
 
-def overview(term: Term) -> list[Progress]:
+def overview(record: Record, only: str | None = None) -> list[Progress]:
     """In the order in which assignments fall due."""
-    built = term.assignments()
-    rows = [
-        _progress(term, term.standings(name))
-        if name in built
-        else Progress(name, f"regretlab build {name}")
-        for name in sorted({*built, *term.course.assignments()})
+    unbuilt = [name for name in record.course.assignments() if name not in record.assignments]
+    return [
+        *(_progress(record, record.standings(n)) for n in record.assignments if only in (None, n)),
+        *(Progress(name, f"regretlab build {name}") for name in unbuilt if only in (None, name)),
     ]
-    return sorted(rows, key=lambda row: row.due or datetime.max)
 
 
-def note_pages(noted: dict[str, str], standings: Iterable[Standing]) -> None:
-    """Remember what these students' pages say, to tell later whether they still hold."""
-    noted |= {standing.student: _fingerprint(standing) for standing in standings}
+def outdated_in_exchange(record: Record, assignment: str) -> str:
+    """What to say while students fetch another release than the one that is graded."""
+    exchange = exchange_folder(record.config)
+    theirs = tree(exchange / "outbound" / assignment) if exchange else {}
+    if not theirs or theirs == tree(record.course.release(assignment)):
+        return ""
+    return (
+        f"Students still fetch an earlier release of {assignment}. Replace it with "
+        f"`nbgrader release_assignment {assignment} --force`."
+    )
 
 
-def _fingerprint(standing: Standing) -> str:
-    result, marks = standing.result, standing.marks
-    said = [standing.status, standing.working, result and result.submission_hash]
-    said += [repr(sorted(part.items())) for part in (marks.cells, marks.comments)] if marks else []
-    return digest([("", ascii(said).encode())])[:16]
+def came_by_exchange(standing: Standing) -> bool:
+    """Otherwise the exchange cannot take their feedback back."""
+    return any(each.stamp and each.source not in ("Canvas", "Moodle") for each in standing.work.versions)
 
 
-def _progress(term: Term, standings: Standings) -> Progress:
+def _progress(record: Record, standings: Standings) -> Progress:
     name, everyone = standings.assignment, standings.students.values()
     handed_in = [each for each in everyone if each.owner]
-    if not (handed_in or standings.due):
+    if not (handed_in or standings.due or standings.waiting):
         return Progress(name, "hand it out, and set its due date")
-    arranged, plain = term.records.of(name), name in term.course.plain_assignments()
-    written = [s for s in handed_in if arranged.feedback.get(s.student) == _fingerprint(s)]
-    zipped = {s.student for s in written if arranged.zipped.get(s.student) == _fingerprint(s)}
-    exchange = configured_exchange(term.course)
-    sent = zipped | (_in_exchange(term.course, exchange, name, written) if exchange else set())
+    pages, from_lms = current_pages(record, name, handed_in), record[name].came_from_lms
+    sent = {s for s, page in pages.items() if page.zipped or delivered(record, name, s)}
     # A partner who uploaded nothing has nowhere of their own for a page to go.
-    unreturned = [each for each in written if not sent & {each.student, *each.partners}]
-    to_release = exchange and any(not each.copied_in for each in unreturned)
-    to_grade = any(s.stale or s.status in (Status.NOT_GRADED, Status.ERROR) for s in handed_in)
-    to_mark = sum(each.status is Status.AWAITING for each in handed_in)
-    to_look_at = sum(each.status in _NEED_A_LOOK for each in handed_in)
-    from_lms = term.came_from_lms(name)
+    unreturned = [s for s in handed_in if s.student in pages and not sent & {s.student, *s.partners}]
+    to_release = exchange_folder(record.config) and any(map(came_by_exchange, unreturned))
+    held = next((each for each in standings.waiting if each.holds), None)
+    command = REMEDIES[held.reason][0] if held else ""
+    settle = command if "{student}" not in command and "ZIP" not in command else ""
+    plain = name in record.plain
     feedback = f"regretlab feedback {name}" + (" --zip" if from_lms else "")
+    undated = not standings.due and any(s.status is Status.ABSENT for s in everyone)
     steps = [
-        (not handed_in and standings.due and standings.due > now(), "wait for submissions"),
-        (plain and (to_grade or to_mark or not handed_in), "nbgrader's own commands"),
-        (plain, f"regretlab export {name}"),
-        (not handed_in, f"nbgrader collect {name}, or regretlab import {name} ZIP"),
-        (to_grade, f"regretlab grade {name}"),
-        (to_mark, "regretlab desk"),
-        (len(written) < len(handed_in) or (from_lms and unreturned), feedback),
+        (not (handed_in or held), "wait for submissions"),
+        (plain and held, "nbgrader's own commands"),
+        (held, settle.format(assignment=name) or f"settle {held and held.reason}: see below"),
+        (not plain and (len(pages) < len(handed_in) or (from_lms and unreturned)), feedback),
         (to_release, f"nbgrader release_feedback {name}"),
-        (to_look_at, f"regretlab report {name}"),
+        (undated and not any(s.is_overdue for s in everyone), f"regretlab due {name} TIME"),
         (True, f"regretlab export {name}"),
     ]
     return Progress(
@@ -86,22 +81,9 @@ def _progress(term: Term, standings: Standings) -> Progress:
         next(step for needed, step in steps if needed),
         standings.due,
         submitted=len(handed_in),
-        missing=sum(each.status is Status.ABSENT for each in everyone),
+        missing=sum(not (each.owner or each.excused or each.dropped) for each in everyone),
         graded=sum(bool(each.marks) for each in handed_in),
-        waiting=to_mark + to_look_at,
-        returned=len(written) - len(unreturned),
+        waiting=sum(bool(each.held_by) for each in everyone),
+        returned=len(pages) - len(unreturned),
+        waits=standings.waiting,
     )
-
-
-def _in_exchange(
-    course: Course, exchange: Exchange, assignment: str, written: list[Standing]
-) -> set[str]:
-    """Those whose pages `nbgrader release_feedback` has delivered as they are now."""
-    outbox, found = exchange.folder / "feedback", set()
-    for student in (each.student for each in written):
-        folder = course.feedback(student, assignment)
-        for page in folder.glob("*.html") if (folder / SECRET_FILE).exists() else ():
-            delivered = outbox / feedback_name((folder / SECRET_FILE).read_text(), page.stem)
-            if delivered.is_file() and delivered.read_bytes() == page.read_bytes():
-                found.add(student)
-    return found

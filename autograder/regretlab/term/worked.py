@@ -9,8 +9,8 @@ from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import tree
 from regretlab.plurals import counted
-from regretlab.term.late import DAY, now
-from regretlab.term.standing import Status, Term
+from regretlab.record.standing import Record
+from regretlab.times import days_after
 
 _PRIVATE = re.compile(
     r"^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?END \1[^\n]*\n?", re.MULTILINE | re.DOTALL
@@ -38,24 +38,24 @@ def worked_files(course: Course, assignment: str) -> dict[str, bytes]:
     return files
 
 
-def still_open(term: Term, assignment: str) -> Iterator[str]:
-    """A warning for whoever may yet hand in work on time, even if they are not known yet."""
-    common, extensions = term.schedule(assignment).due, term.extensions(assignment)
-    if common and common > now():
-        yield f"{assignment} is not due until {common:%Y-%m-%d %H:%M} UTC."
-    for student, extension in sorted(extensions.items()):
-        due = term.due(assignment, student) or extension.until
-        if due and due > now() and due != common and not extension.excused:
-            yield f"{student} has an extension until {due:%Y-%m-%d %H:%M} UTC."
-        elif not due and extension.days:
+def still_open(record: Record, name: str) -> Iterator[str]:
+    """A sentence for whoever may yet hand in work on time, even if they are not known yet."""
+    assignment, now = record[name], record.now
+    if assignment.due and assignment.due > now:
+        yield f"{name} is not due until {record.shown(assignment.due)}."
+    for student, given in sorted(assignment.extensions.items()):
+        due = assignment.due_for(student) or given[-1].until
+        if due and due > now and due != assignment.due and not assignment.is_excused(student):
+            yield f"{student} has an extension until {record.shown(due)}."
+        elif not due and given[-1].days:
             yield f"{student} has an extension, and with no due date its end is unknown."
-    free_until = [
-        each.due + DAY * term.free_days_left(each.student, assignment)
-        for each in term.standings(assignment).students.values()
-        if each.status is Status.ABSENT and each.due and each.due < now()
-    ]
-    if later := [time for time in free_until if time > now()]:
+    free_until = {
+        each.student: days_after(each.due, record.free_days_left(each.student, name)[0], record.zone)
+        for each in record.standings(name).students.values()
+        if not (each.owner or each.excused or each.dropped) and each.due and each.due < now
+    }
+    if later := {s: time for s, time in free_until.items() if time > now and record.totals.counts(name)}:
         yield (
             f"{counted(len(later), 'student')} with no submission may still use free days, until "
-            f"{max(later):%Y-%m-%d %H:%M} UTC."
+            f"{record.shown(max(later.values()))}: {', '.join(sorted(later)[:10])}."
         )

@@ -5,7 +5,7 @@ const address = (place) => `#${new URLSearchParams(place)}`;
 async function showHome() {
   const { assignments } = await read("assignments");
   const cards = assignments.map((name) => make("section", { className: "card" }, make("h1", {}, name)));
-  const nothing = make("p", { className: "soft" }, "Nothing is graded yet. Run regretlab grade, then reload.");
+  const nothing = make("p", { className: "soft" }, "No work is in yet. Collect or import it, run regretlab grade, and reload.");
   $("#home").replaceChildren(...(cards.length ? cards : [nothing]));
   // Not awaited: a question can be opened while later assignments are still being counted.
   (async () => {
@@ -19,7 +19,7 @@ async function showHome() {
   })();
 }
 
-function overviewOf(assignment, { tasks, graded, ungraded }) {
+function overviewOf(assignment, { tasks, graded, waiting }) {
   const left = tasks.reduce((sum, task) => sum + task.left, 0);
   const table = (rows) => make("table", {}, ...rows.map((task) => taskRow(assignment, task)));
   const needed = tasks.filter((task) => !task.isCode || task.left || task.outOfStep);
@@ -27,14 +27,28 @@ function overviewOf(assignment, { tasks, graded, ungraded }) {
   const groups = optional.reduce((sum, task) => sum + task.groups, 0);
   return [
     make("p", { className: "soft" }, `${counted(graded, "submission")} graded. `,
-      left ? `${counted(left, "answer")} left to mark. ` : make("b", { className: "good" }, "All marked. "),
-      ungraded > 0 && make("span", { className: "wait" },
-        `${ungraded} not graded: see regretlab report ${assignment}.`)),
+      left ? `${counted(left, "answer")} left to mark. ` : make("b", { className: "good" }, "All marked. ")),
+    ...waiting.map((each) => waitingRow(assignment, each)),
     table(needed),
     ...(optional.length ? [make("details", {},
       make("summary", {}, `Code: ${counted(groups, "group")} of wrong answers, if you want to give credit or comment`),
       table(optional))] : []),
   ];
+}
+
+function waitingRow(assignment, { reason, heading, holds, students, count, command, choices }) {
+  const settle = (choice) => inTurn(async () => {
+    await call("settle", { assignment, reason, choice });
+    await showHome();
+  });
+  const cases = Object.entries(students).map(([detail, who]) =>
+    make("li", {}, make("bdi", { className: "name" }, `${who.join(", ")}: `), detail));
+  return make("details", { className: "waiting" },
+    make("summary", { className: holds ? "wait" : "soft" }, `${heading}: ${counted(count, "student")}`),
+    make("ul", {}, ...cases),
+    command && command !== "regretlab desk" && make("p", {}, make("code", {}, command)),
+    make("p", { className: "row" }, ...Object.entries(choices).map(([choice, meaning]) =>
+      make("button", { onclick: () => settle(choice) }, `For ${count === 1 ? "them" : `all ${count}`}: ${meaning}`))));
 }
 
 function taskRow(assignment, task) {

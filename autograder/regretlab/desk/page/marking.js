@@ -207,8 +207,7 @@ function drawNotices(pile) {
     heldBy.length && notice("notice", `${heldBy.join(" and ")} has this open.`),
     pile.changed && !pile.settled &&
       notice("notice", "This answer changed after it was marked. Mark it again, or ", keepIt("keep the mark")),
-    pile.aboveMaximum && !pile.settled &&
-      notice("notice", "This mark is above what the question is now worth. Mark it again."),
+    ...(pile.settled ? [] : pile.doubts).map((doubt) => notice("notice", `${doubt} Mark it again, or `, keepIt("keep what is shown"))),
     ...pile.review.map((reason) => notice("notice", make("b", {}, "For review: "), `${reason} `,
       pile.given.points === null && keepIt("Keep the grader’s mark"))),
     pile.kind === "blank" && notice("info", `${counted(size, "blank answer")}. `,

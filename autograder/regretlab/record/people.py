@@ -4,27 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from regretlab.classroom.roster import Student
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.intake.folder import printable
-from regretlab.term.records import Account, Records
+from regretlab.record.decisions import Account, Enrolled, Merged, Removed
+from regretlab.record.gradebook import Log, Student
 
 
 class People:
-    """`students` is by main id. `twins` are ids that differ only in case, and may be one person."""
+    """`students` is by main id. `handles` has the roster's logins and addresses."""
 
     def __init__(
         self,
         course: Course,
-        records: Records,
+        log: Log,
         roster: list[Student],
         accounts: list[tuple[str, Account]],
+        in_groups: set[str],
     ) -> None:
-        self._records, self._main = records, dict(records.aliases)
+        self.handles, dropped, self.has_roster = _enrolment(log)
+        self.aliases = _aliases(log)
+        self._main = dict(self.aliases)
         folders = {printable(path.name) for path in course.root.glob("submitted/[!.]*/")}
-        known = {id_: Student(id_) for id_ in folders} | {each.id: each for each in roster}
-        self.twins: list[list[str]] = []
+        known = {id_: Student(id_) for id_ in [*folders, *self.handles]}
+        known |= {each.id: each for each in roster}
+        self._lookalikes: dict[str, set[str]] = defaultdict(set)
         self._join_spellings(known, folders)
         self.ids = known.keys() | self._main.keys()
         self.students: dict[str, Student] = {}
@@ -34,7 +38,7 @@ class People:
                 self.students[main] = replace(known[id_], id=main)
         self._owners = self._index(
             *((one.id, [one.id, one.email]) for one in known.values()),
-            *records.enrolled.items(),
+            *self.handles.items(),
             *((id_, account.handles) for id_, account in accounts),
         )
         self._canvas_users = self._index(
@@ -42,15 +46,26 @@ class People:
             *((id_, [account.id]) for id_, account in accounts if account.lms == "Canvas"),
         )
         # A partner who has handed in nothing is a student too. A group's own folder is not.
-        for arrangements in records.assignments.values():
-            for member in map(self.main, arrangements.groups):
-                self.students.setdefault(member, Student(member))
-                self._owners[member.casefold()].add(member)
-        for id_, account in accounts:
-            if account.group:
-                self.students.pop(id_, None)
-        self.enrolled = set(map(self.main, records.enrolled))
-        self.dropped = set(map(self.main, records.dropped)) - self.enrolled
+        for member in map(self.main, in_groups):
+            self.students.setdefault(member, Student(member))
+            self._owners[member.casefold()].add(member)
+        self.removed = {each.student for each in log.of(Removed)} - {each.id for each in roster}
+        self.removed -= self.aliases.keys()
+        for id_ in self.removed | {id_ for id_, account in accounts if account.group}:
+            self.students.pop(id_, None)
+        self.enrolled = set(map(self.main, self.handles)) if self.has_roster else set()
+        self.dropped = set(map(self.main, dropped)) - set(map(self.main, self.handles))
+        self._strangers = self.students.keys() - self.enrolled - self.dropped
+        self._find_namesakes(accounts)
+
+    def is_stranger(self, student: str) -> bool:
+        return self.has_roster and student in self._strangers
+
+    def might_be(self, student: str) -> set[str]:
+        """Other ids under which their work could have come, as nobody has vouched for those."""
+        strangers = self._strangers if self.has_roster else set()
+        others = self._lookalikes.get(student, set()) - self.handles.keys()
+        return (strangers | others) - {student}
 
     def main(self, name: str) -> str:
         """The student whose id, login, address or Canvas number this is; else `name` itself."""
@@ -78,7 +93,7 @@ class People:
 
     def expect(self, name: str, notes: list[str]) -> str:
         """As `find`. With no roster, though, a stranger may be a student yet to hand in work."""
-        if self.enrolled or self.main(name) in self.students or not is_id(name):
+        if self.has_roster or self.main(name) in self.students or not is_id(name):
             return self.find(name)
         notes.append(
             f"{name!r} is not known yet, and there is no roster to check against. This will count "
@@ -105,14 +120,45 @@ class People:
             spellings[id_.casefold()].append(id_)
         for ids in (ids for ids in spellings.values() if ids[1:]):
             listed = (
-                [id_ for id_ in ids if id_ in self._records.enrolled]
+                [id_ for id_ in ids if id_ in self.handles]
                 or [id_ for id_ in ids if known[id_].name]
                 or [id_ for id_ in ids if id_ not in folders]
             )
             if len(listed) == 1:
                 self._main |= {id_: listed[0] for id_ in ids if id_ != listed[0]}
             elif not listed:
-                self.twins.append(ids)
+                self._lookalikes |= dict.fromkeys(ids, set(ids))
+
+    def _find_namesakes(self, accounts: list[tuple[str, Account]]) -> None:
+        """Moodle numbers people afresh in each assignment, so without a sheet a name is all."""
+        named = defaultdict(set)
+        from_moodle = [(self.main(id_), a) for id_, a in accounts if a.lms == "Moodle"]
+        for student, account in from_moodle:
+            named[account.name].add(student)
+        for student, account in from_moodle:
+            for other in named[account.name] if not (account.handles or account.group) else ():
+                self._lookalikes[student].add(other)
+                self._lookalikes[other].add(student)
+
+
+def _enrolment(log: Log) -> tuple[dict[str, list[str]], set[str], bool]:
+    handles, dropped = dict[str, list[str]](), set[str]()
+    for change in log.of(Enrolled):
+        handles = {id_: own for id_, own in handles.items() if id_ not in change.dropped}
+        handles |= change.added
+        dropped = (dropped | set(change.dropped)) - change.added.keys()
+    return handles, dropped, any(change.is_roster for change in log.of(Enrolled))
+
+
+def _aliases(log: Log) -> dict[str, str]:
+    aliases: dict[str, str] = {}
+    for change in log.of(Merged):
+        if change.student:
+            moved = [id_ for id_, main in aliases.items() if main == change.other]
+            aliases |= dict.fromkeys([change.other, *moved], change.student)
+        else:
+            aliases.pop(change.other, None)
+    return aliases
 
 
 def is_id(name: str) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from regretlab.classroom.manual import Applied, Decision, Refused, Task
 from regretlab.course import Course
 from regretlab.files import digest, write_whole
+from regretlab.record.decisions import Applied, Marked
+from regretlab.record.tasks import Refused, Task
 
 _AMOUNT = r"\**(?P<amount>[-−+]?(?:\d+[.,])?\d+|\.\d+) *(?P<unit>%|pts?|points?|marks?)"
 _BULLET = re.compile(
@@ -19,6 +20,9 @@ _BULLET = re.compile(
 _ROW = re.compile(rf"^(?P<indent>)\| *{_AMOUNT}\** *\|(?P<text>.+?)\|? *$\n?", re.MULTILINE)
 _EMPTY_TABLE = re.compile(r"^\|.*\n\|[-:| ]+$(?!\n\|)", re.MULTILINE)
 _HEADING = re.compile(r"^##? ", re.MULTILINE)
+_SECTION = re.compile(
+    r"^## +`?(?P<name>[\w-]+).*(?P<text>(?s:.*?))(?=^##? |\Z)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class Rubric:
     def total(self, chosen: list[int]) -> float:
         return min(max(self.sum(chosen), 0.0), self.most)
 
-    def decide(self, chosen: list[int], adjustment: float | None, comment: str) -> Decision:
+    def decide(self, chosen: list[int], adjustment: float | None) -> Marked:
         """With no item and no adjustment there is no mark yet."""
         chosen = sorted(set(chosen))
         if not set(chosen) <= set(range(len(self.items))):
@@ -86,15 +90,14 @@ class Rubric:
         if len(set(families)) < len(chosen):
             raise Refused("A partial credit stands instead of its item. Choose one of them.")
         unmarked = not chosen and adjustment is None
-        return Decision(
+        return Marked(
             points=None if unmarked else round(self.total(chosen) + (adjustment or 0), 6),
-            comment=comment,
             items=[Applied(i.text, i.points, i.key) for i in (self.items[n] for n in chosen)],
             adjustment=adjustment or 0.0 if self.items else 0.0,
             offered=[item.key for item in self.items],
         )
 
-    def chosen(self, earlier: Decision) -> list[int]:
+    def chosen(self, earlier: Marked) -> list[int]:
         """Where its items stand today, though they have been moved, reworded or revalued."""
         keys = [item.key for item in self.items]
         gone = [key for key in earlier.offered if key not in keys]
@@ -114,11 +117,11 @@ class Rubric:
             found[place if parent is None else parent] = place
         return sorted(found.values())
 
-    def redecide(self, earlier: Decision, comment: str) -> Decision:
+    def redecide(self, earlier: Marked) -> Marked:
         """The same judgement under this rubric, kept within the question's range."""
         chosen = self.chosen(earlier)
         total = self.total(chosen)
-        return self.decide(chosen, min(max(earlier.adjustment, -total), self.most - total), comment)
+        return self.decide(chosen, min(max(earlier.adjustment, -total), self.most - total))
 
 
 class Scheme:
@@ -128,6 +131,12 @@ class Scheme:
         self.path: Path = course.solutions / "marking" / f"{assignment}.md"
         self._saved = self.path.read_bytes() if self.path.exists() else b""
         self._text = self._saved.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        self._sections = {m["name"]: m for m in reversed(list(_SECTION.finditer(self._text)))}
+        self._rubrics: dict[Task, Rubric] = {}
+
+    @property
+    def sections(self) -> dict[str, str]:
+        return {name: found["text"] for name, found in reversed(self._sections.items())}
 
     @property
     def preamble(self) -> str:
@@ -136,7 +145,9 @@ class Scheme:
         return re.sub(r"^# .*", "", opening, flags=re.MULTILINE).strip()
 
     def rubric(self, task: Task) -> Rubric:
-        return Rubric.parse(self._split(task.name)[1].strip("\n"), task.points)
+        if task not in self._rubrics:
+            self._rubrics[task] = Rubric.parse(self._split(task.name)[1].strip("\n"), task.points)
+        return self._rubrics[task]
 
     def rewrite(self, task: Task, source: str) -> None:
         if "\ufffd" in self._text:
@@ -151,12 +162,9 @@ class Scheme:
 
     def _split(self, name: str) -> tuple[str, str, str]:
         """The text up to the end of the question's heading, its section, and the rest."""
-        heading = re.search(rf"^## +`?{re.escape(name)}(?![\w-]).*", self._text, re.MULTILINE)
-        if not heading:
+        if not (found := self._sections.get(name)):
             return f"{self._text.rstrip()}\n\n## {name}", "", ""
-        following = _HEADING.search(self._text, heading.end())
-        end = following.start() if following else len(self._text)
-        return self._text[: heading.end()], self._text[heading.end() : end], self._text[end:]
+        return self._text[: found.start("text")], found["text"], self._text[found.end() :]
 
 
 def _key(text: str) -> str:

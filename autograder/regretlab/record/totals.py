@@ -1,22 +1,10 @@
 """Each student's total for the term, by the [totals] table of regretlab.toml."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Annotated
-
-from msgspec import Meta
 
 from regretlab.errors import RegretlabError, nearest
-from regretlab.term.late import now
-from regretlab.term.standing import Standings, Status, Term
-
-
-@dataclass
-class TotalRules:
-    """With no weights, an assignment weighs its points."""
-
-    weights: dict[str, Annotated[float, Meta(ge=0, le=1e9)]] = field(default_factory=dict)
-    drop_lowest: Annotated[int, Meta(ge=0)] = 0
+from regretlab.record.standing import Record, Standings
+from regretlab.record.waits import Status
 
 
 @dataclass
@@ -33,11 +21,10 @@ class Part:
 
 @dataclass
 class Total:
-    """`parts` count and `dropped` do not. `waiting` names the assignments with no final mark."""
-
     parts: list[Part] = field(default_factory=list)
-    dropped: list[Part] = field(default_factory=list)
-    waiting: list[str] = field(default_factory=list)
+    dropped: list[Part] = field(default_factory=list)  # the lowest, which do not count
+    waiting: dict[str, str] = field(default_factory=dict)  # the reasons, by assignment
+    not_due: list[str] = field(default_factory=list)  # others have handed these in
 
     @property
     def percent(self) -> float:
@@ -48,19 +35,17 @@ class Total:
 class Totals:
     """`assignments` are those under way: handed in by someone, or past their due date."""
 
-    def __init__(self, term: Term, only: str | None = None) -> None:
-        self._rules = term.course.settings("totals", TotalRules) or TotalRules()
-        weights, self._now = self._rules.weights, now()
-        known = {*term.course.assignments(), *term.assignments()}
-        if strange := sorted(weights.keys() - known):
+    def __init__(self, record: Record, only: str | None = None) -> None:
+        self._rules, weights = record.totals, record.totals.weights
+        if strange := sorted(weights.keys() - record.names):
             raise RegretlabError(
                 f"regretlab.toml, [totals]: there is no assignment {strange[0]!r}."
-                f"{nearest(strange[0], known)}"
+                f"{nearest(strange[0], record.names)}"
             )
         self.assignments = [
             each
-            for each in map(term.standings, [only] if only else term.assignments())
-            if each.works or (each.due and self._is_past(each.due))
+            for each in map(record.standings, [only] if only else sorted(record.assignments))
+            if each.works or each.waiting or (each.due and each.due < record.now)
         ]
         names = {each.assignment for each in self.assignments}
         self.notes = [
@@ -74,6 +59,12 @@ class Totals:
                 for name in sorted(names - weights.keys())
                 if weights
             ),
+            *(
+                f"{each.assignment} has no due date, so missing work does not count yet."
+                for each in self.assignments
+                if not each.due
+                if any(s.status is Status.ABSENT and not s.is_overdue for s in each.students.values())
+            ),
         ]
 
     def of(self, student: str) -> Total:
@@ -84,10 +75,12 @@ class Totals:
             score = standing.score(partial=True)
             if not weight or standing.status in (Status.EXCUSED, Status.DROPPED):
                 continue
-            if standing.status is Status.ABSENT:
-                score = 0 if not standing.due or self._is_past(standing.due) else None
-            elif standing.status is not Status.GRADED:
-                total.waiting.append(standings.assignment)
+            if standing.held_by:
+                total.waiting[standings.assignment] = standing.reasons
+            elif standing.status is Status.ABSENT and standing.is_overdue:
+                score = 0
+            elif standing.status is Status.ABSENT:
+                total.not_due.append(standings.assignment)
             if score is not None:
                 total.parts.append(Part(standings.assignment, score, standings.max_score, weight))
         total.parts.sort(key=lambda part: (part.share, -part.weight))
@@ -99,6 +92,3 @@ class Totals:
         if standings.max_score and self._rules.weights:
             return self._rules.weights.get(standings.assignment, 0)
         return standings.max_score
-
-    def _is_past(self, due: datetime) -> bool:
-        return due < self._now

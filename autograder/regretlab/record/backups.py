@@ -1,4 +1,4 @@
-"""Dated copies of what cannot be made again: the gradebook, and the term's records.
+"""Dated copies of the gradebook, which holds the log of decisions.
 
 Each copy raises a number inside the gradebook, its edition. So a gradebook that has been replaced
 by an earlier one, or by a new one, has a lower edition than the last copy.
@@ -7,22 +7,21 @@ by an earlier one, or by a new one, has a lower edition than the last copy.
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from regretlab import stored
-from regretlab.classroom.config import gradebook_file, load_config
-from regretlab.course import Course, marks_locked
+from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.files import write_whole
 from regretlab.limits import MB
+from regretlab.record.gradebook import Unusable, explained
 
 RECENT, DAYS = 15, 15  # what is kept: the newest copies, and the last one of each day
 ROLLING = "latest"
-_DATABASE, _ABOUT, _RECORDS = "gradebook.db", "about.json", "term.json"
+DATABASE, _ABOUT = "gradebook.db", "about.json"
 _BY_HAND = "select count(*) from grade where manual_score is not null or extra_credit is not null"
 
 
@@ -45,21 +44,20 @@ class Copy:
         return f"{self.at:%Y-%m-%d}-{self.edition}"
 
 
-def keep(course: Course, why: str) -> None:
-    """Call before changing many marks, with no transaction open. `why` is like "grade ps1"."""
-    if file := gradebook_file(load_config(course)):
-        require_sound(course, file, thoroughly=True)
-        with _explained(), marks_locked(course):
-            _copy(course, file, f"before {why}")
+def keep(course: Course, file: Path, why: str) -> None:
+    """Call with the marks' lock, and no transaction open. `why` is like "grade ps1"."""
+    require_sound(course, file, thoroughly=True)
+    with explained():
+        _copy(course, file, f"before {why}")
 
 
 def keep_latest(course: Course, file: Path) -> None:
     """Refresh the rolling copy, at no more than 1 MB a second. It never stops the real work."""
-    with suppress(OSError, sqlite3.OperationalError), marks_locked(course):
+    with suppress(OSError, Unusable, sqlite3.OperationalError):
         last = copies(course)[-1:]
         if last and abs(time.time() - last[0].at.timestamp()) < file.stat().st_size // MB:
             return
-        if not last or last[0].state != _state(course, file):
+        if not last or last[0].state != _state(file):
             require_sound(course, file, thoroughly=True)
             _copy(course, file, ROLLING)
 
@@ -67,58 +65,41 @@ def keep_latest(course: Course, file: Path) -> None:
 def copies(course: Course) -> list[Copy]:
     """Oldest first."""
     found = []
-    for path in _store(course).glob(f"[!.]*/{_ABOUT}"):
+    for path in course.backups.glob(f"[!.]*/{_ABOUT}"):
         with suppress(stored.Damaged):
             found.append(stored.read(path, Copy))
     return sorted(filter(None, found), key=lambda copy: copy.edition)
 
 
 def require_sound(course: Course, file: Path, thoroughly: bool = False) -> None:
-    if not (fault := _fault(course, file, thoroughly)):
+    if not (problem := fault(course, file, thoroughly)):
         return
     remedy = "There is no copy here. Put your own back, or go on without its manual marks"
     for last in copies(course)[-1:]:
         remedy = f"`regretlab restore` brings back {describe(last)}. Or go on without that"
-    raise GradebookLost(f"{file.name} {fault}. {remedy}: `regretlab restore --as-is`.")
+    raise GradebookLost(f"{file.name} {problem}. {remedy}: `regretlab restore --as-is`.")
 
 
 def describe(copy: Copy) -> str:
     return f"the copy of {copy.at:%d %B %Y, %H:%M} (manual marks: {copy.manual_marks})"
 
 
-def is_lost(course: Course) -> bool:
-    return bool(_fault(course, _file(course), thoroughly=True))
+def folder(course: Course, copy: Copy) -> Path:
+    return course.backups / copy.name
 
 
-def restore(course: Course, name: str | None = None) -> Copy:
-    """Bring back a whole copy, or with no name the last gradebook. What it replaces is kept."""
-    file = _file(course)
-    with course.locked(), marks_locked(course), _explained():
-        chosen, folder = _find(course, name), _store(course) / ".restoring"
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(_store(course) / chosen.name, folder)  # the next copy may push it out
-        if _damage(folder / _DATABASE, thoroughly=True):
-            raise RegretlabError(f"{chosen.name} is damaged. See `regretlab restore --list`.")
-        if _damage(file, thoroughly=True) or _fault(course, file):
-            _set_aside(file)
-        else:
-            _copy(course, file, "before restore")
-        if (folder / _RECORDS).exists() and (name or not (course.state / _RECORDS).exists()):
-            write_whole(course.state / _RECORDS, (folder / _RECORDS).read_bytes())
-        elif name:
-            (course.state / _RECORDS).unlink(missing_ok=True)
-        with _connect(folder / _DATABASE) as saved, _connect(file) as live:
-            _set_edition(saved, _next_edition(course))
-            saved.backup(live)  # in one transaction, which an open desk or formgrader sees
-        _copy(course, file, ROLLING)
-        shutil.rmtree(folder)
-    return chosen
+def put_back(course: Course, file: Path, copy: Copy) -> None:
+    """In place of a gradebook that is lost, which is kept beside it."""
+    with explained():
+        _set_aside(file)
+        with _connect(folder(course, copy) / DATABASE) as saved, _connect(file) as live:
+            saved.backup(live)
+            _set_edition(live, _next_edition(course))
 
 
-def accept(course: Course, empty: bytes) -> None:
+def accept(course: Course, file: Path, empty: bytes) -> None:
     """Go on with the gradebook that is there, or with `empty` if it is missing or damaged."""
-    file = _file(course)
-    with course.locked(), marks_locked(course), _explained():
+    with explained():
         if _damage(file, thoroughly=True):
             _set_aside(file)
             write_whole(file, empty)
@@ -126,16 +107,11 @@ def accept(course: Course, empty: bytes) -> None:
             _set_edition(live, _next_edition(course))
 
 
-def stamp_as_ours(database: sqlite3.Connection) -> None:
-    """An empty gradebook with no edition is one that nbgrader made in place of a lost one."""
-    _set_edition(database, _edition(database) or 1)
-
-
-def _fault(course: Course, file: Path, thoroughly: bool = False) -> str:
+def fault(course: Course, file: Path, thoroughly: bool = False) -> str:
     last = copies(course)[-1:]  # first: the edition rises before a copy appears
-    if not last and not any(course.root.glob("autograded/*/*")) and _is_blank(file):
+    if not last and not any(course.root.glob("autograded/*/*")) and is_blank(file):
         return ""  # a new course, or a fresh clone
-    with _explained():
+    with explained():
         if damage := _damage(file, thoroughly):
             return damage
         with _connect(file) as live:
@@ -148,7 +124,7 @@ def _fault(course: Course, file: Path, thoroughly: bool = False) -> str:
 
 
 def _damage(file: Path, thoroughly: bool) -> str:
-    if _is_blank(file):
+    if is_blank(file):
         return "is missing"
     try:
         with _connect(file) as database:
@@ -158,38 +134,39 @@ def _damage(file: Path, thoroughly: bool) -> str:
         raise
     except sqlite3.DatabaseError:
         sound = False
-    return "is missing" if _is_blank(file) else "" if sound else "is damaged"
+    return "is missing" if is_blank(file) else "" if sound else "is damaged"
 
 
 def _copy(course: Course, file: Path, why: str) -> None:
-    earlier, draft = copies(course), _store(course) / ".draft"
-    if _is_blank(file):
+    earlier, draft = copies(course), course.backups / ".draft"
+    if is_blank(file):
         return
-    if earlier and (last := earlier[-1]).state == _state(course, file):
+    if earlier and (last := earlier[-1]).state == _state(file):
         if last.why == ROLLING:
-            stored.write(_store(course) / last.name / _ABOUT, replace(last, why=why))
+            stored.write(course.backups / last.name / _ABOUT, replace(last, why=why))
         return
     with _connect(file) as live:
         if not _has_students(live):  # nothing to keep, though it may be about to have results
-            stamp_as_ours(live)
+            _set_edition(live, _edition(live) or 1)  # nbgrader's own stand-in has none
             return
         edition = max(_edition(live) + 1, _next_edition(course))
         _set_edition(live, edition)
-        state, marks = _state(course, file), live.execute(_BY_HAND).fetchone()[0]
+        state, marks = _state(file), live.execute(_BY_HAND).fetchone()[0]
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         try:
-            with _connect(draft / _DATABASE) as saved:
+            with _connect(draft / DATABASE) as saved:
                 live.backup(saved)
-            with suppress(FileNotFoundError):
-                shutil.copyfile(course.state / _RECORDS, draft / _RECORDS)
+            if not _has_log(live):  # 0.2.0 kept the term's decisions beside it
+                with suppress(FileNotFoundError):
+                    shutil.copy(course.state / "term.json", draft)
             copy = Copy(edition, datetime.now().astimezone(), why, marks, state)
             stored.write(draft / _ABOUT, copy)
-            draft.rename(_store(course) / copy.name)
+            draft.rename(course.backups / copy.name)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     for old in _surplus([*earlier, copy]):
-        shutil.rmtree((_store(course) / old.name).rename(draft))
+        shutil.rmtree((course.backups / old.name).rename(draft))
 
 
 def _surplus(made: list[Copy]) -> list[Copy]:
@@ -204,7 +181,7 @@ def _surplus(made: list[Copy]) -> list[Copy]:
     return [copy for copy in made if copy not in kept]
 
 
-def _find(course: Course, name: str | None) -> Copy:
+def find(course: Course, name: str | None) -> Copy:
     known = {copy.name: copy for copy in copies(course)}
     if not known:
         raise RegretlabError("There are no copies of this gradebook yet.")
@@ -213,7 +190,10 @@ def _find(course: Course, name: str | None) -> Copy:
             f"There is no copy {name!r}.{nearest(name, list(known))} "
             "See `regretlab restore --list`."
         )
-    return known[name or list(known)[-1]]
+    chosen = known[name or list(known)[-1]]
+    if _damage(folder(course, chosen) / DATABASE, thoroughly=True):
+        raise RegretlabError(f"{chosen.name} is damaged. See `regretlab restore --list`.")
+    return chosen
 
 
 def _set_aside(file: Path) -> None:
@@ -224,22 +204,11 @@ def _set_aside(file: Path) -> None:
             file.with_name(file.name + ending).rename(file.with_name(aside + ending))
 
 
-def _file(course: Course) -> Path:
-    if file := gradebook_file(load_config(course)):
-        return file
-    raise RegretlabError("Only an SQLite gradebook is copied. Use your database's own backups.")
+def _state(file: Path) -> str:
+    return f"{file.stat().st_mtime_ns}:{file.stat().st_size}"
 
 
-def _store(course: Course) -> Path:
-    return course.state / "backups"
-
-
-def _state(course: Course, file: Path) -> str:
-    found = [path.stat() for path in (file, course.state / _RECORDS) if path.exists()]
-    return " ".join(f"{status.st_mtime_ns}:{status.st_size}" for status in found)
-
-
-def _is_blank(file: Path) -> bool:
+def is_blank(file: Path) -> bool:
     return not file.exists() or not file.stat().st_size
 
 
@@ -255,24 +224,14 @@ def _has_students(database: sqlite3.Connection) -> bool:
     return bool(database.execute("select 1 from student").fetchone())
 
 
+def _has_log(database: sqlite3.Connection) -> bool:
+    query = "select 1 from sqlite_master where name = 'regretlab_decisions'"
+    return bool(database.execute(query).fetchone())
+
+
 def _next_edition(course: Course) -> int:
     return max((copy.edition for copy in copies(course)), default=0) + 1
 
 
 def _connect(file: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(file))
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise unusable(error) from None
-
-
-def unusable(cause: BaseException | None) -> RegretlabError:
-    return RegretlabError(
-        f"The gradebook cannot be used: {cause}. Close whatever holds it or free some space, "
-        "then run this again; no mark is lost."
-    )

@@ -1,0 +1,249 @@
+"""What is only a copy of the standings: nbgrader's rows, autograded/ and the pages in feedback/."""
+
+import json
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from regretlab import stored
+from regretlab.classroom.exchange import exchange_folder, feedback_name
+from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
+from regretlab.files import digest, write_whole
+from regretlab.record import store
+from regretlab.record.decisions import Marked, Returned
+from regretlab.record.gradebook import Gradebook, Student, new_id, to_sql
+from regretlab.record.standing import Record, Standing
+from regretlab.record.versions import Outcome, Version
+from regretlab.record.waits import Reason
+from regretlab.result.record import Result
+from regretlab.result.store import RESULTS_FILE
+
+NO_RESPONSE = "No response."
+_COPIED = ".copied"  # says what a folder of autograded/ holds
+
+
+def refresh(record: Record, name: str, only: Collection[str] | None = None) -> None:
+    """Bring every copy into line, for the class or `only` these ids. Call it in a transaction."""
+    assignment, standings = record[name], record.standings(name, only)
+    counting = {each.owner: each for each in standings.works}
+    rows = _Rows(record.gradebook, name)
+    owners = {owner for each in standings.students.values() for owner in each.work.owners}
+    for owner in sorted(owners if only is not None else {*assignment.owners, *rows.owners()}):
+        standing, shelf = counting.get(owner), assignment.shelf(owner)
+        # The notebook goes first: a mark that is given between the two then waits.
+        version = standing.version if standing else shelf.in_inbox
+        if not version:
+            shutil.rmtree(record.course.autograded(owner, name), ignore_errors=True)
+        elif outcome := assignment.outcome(version):
+            _copy_result(record.course, name, version, outcome)
+        if standing and owner not in record.people.removed:
+            rows.write(standing, standings.due)
+        else:
+            rows.remove(owner)
+    current = current_pages(record, name, standings.students.values())
+    folders = record.course.root.glob(f"feedback/*/{name}")
+    for student in standings.students if only is not None else [f.parent.name for f in folders]:
+        if student not in current:
+            _remove_pages(record, standings.of(student))
+
+
+def page_fingerprint(standing: Standing) -> str:
+    """Of all that a feedback page says. A regrade that is due changes nothing until it does."""
+    waits = [(w.reason, w.task) for w in standing.held_by if w.reason is not Reason.OUT_OF_DATE]
+    marks = [(m.task, m.found, m.score, m.given.comment, m.items) for m in standing.marks]
+    lateness = standing.time, standing.working and (standing.due, standing.working)
+    work = standing.owner, standing.version and standing.version.content, standing.partners
+    return digest([("", ascii([work, standing.excused, waits, marks, lateness]).encode())])[:16]
+
+
+def current_pages(record: Record, name: str, standings: Collection[Standing]) -> dict[str, Returned]:
+    """For each student whose page is there, and says what their standing does."""
+    last = {student: pages[-1] for student, pages in record[name].pages.items()}
+    return {
+        each.student: page
+        for each in standings
+        if (page := last.get(each.student)) and page.page == page_fingerprint(each)
+        if record.course.feedback(each.student, name).is_dir()
+    }
+
+
+def delivered(record: Record, name: str, student: str) -> list[Path]:
+    """The copies of their pages that `nbgrader release_feedback` has put in the exchange."""
+    folder, exchange = record.course.feedback(student, name), exchange_folder(record.config)
+    found = []
+    for page in folder.glob("*.html") if exchange else ():
+        with suppress(OSError):
+            copy = Path(str(exchange), "feedback")
+            copy /= feedback_name((folder / SECRET_FILE).read_text(), page.stem)
+            found += [copy] if copy.read_bytes() == page.read_bytes() else []
+    return found
+
+
+def write_plain_mark(gradebook: Gradebook, mark: Marked) -> None:
+    """A plain assignment has its marks in nbgrader's rows alone."""
+    where = """where (notebook_id, cell_id) in (select sn.id, c.id from assignment a
+        join submitted_assignment s on s.assignment_id = a.id join notebook n
+        join submitted_notebook sn on sn.assignment_id = s.id and sn.notebook_id = n.id
+        join base_cell c on c.notebook_id = n.id where a.name = ?2 and s.student_id = ?3
+        and n.name = ?4 and ?5 in (c.name, 'check_' || c.name))"""
+    for value, change in (
+        (mark.points, "grade set manual_score = ?1"),
+        (mark.points, "grade set needs_manual_grade = coalesce(?1, auto_score) is null"),
+        (mark.comment, "comment set manual_comment = ?1"),
+    ):
+        if value is not UNSET:
+            place = mark.assignment, mark.owner, mark.notebook, mark.task
+            gradebook.sql(f"update {change} {where}", value, *place)
+
+
+class _Rows:
+    """One assignment's submissions in nbgrader's tables."""
+
+    def __init__(self, gradebook: Gradebook, assignment: str) -> None:
+        self._book, self._sql, self._name = gradebook, gradebook.sql, assignment
+        found = self._sql("select id from assignment where name = ?", assignment)
+        self._id = found[0][0] if found else None
+        cells = gradebook.cells(assignment)
+        self._notebooks = {notebook: id_ for id_, notebook, *_ in cells}
+        self._graded = {(book, name): id_ for _, book, id_, name, most in cells if most is not None}
+        # An nbgrader task has no answer cell, and takes its comment itself.
+        tasks = {id_ for (id_,) in self._sql("select id from task_cells")}
+        self._commented = {(c[1], c[3]): c[2] for c in cells if c[4] is None or c[2] in tasks}
+
+    def owners(self) -> list[str]:
+        query = "select student_id from submitted_assignment where assignment_id = ?"
+        return [owner for (owner,) in self._sql(query, self._id)]
+
+    def write(self, standing: Standing, due: datetime | None) -> None:
+        if not standing.marks:  # the last marks stay beside the last notebook, and are flagged
+            for notebook in self._notebook_rows(standing.owner):
+                for cell in self._graded.values():
+                    self._sql(
+                        "update grade set needs_manual_grade = 1 where cell_id = ? and "
+                        "notebook_id = ? and not needs_manual_grade",
+                        *(cell, notebook),
+                    )
+            return
+        if not self._id:
+            return
+        self._book.add_students([Student(standing.owner)])
+        longer = standing.due - due if standing.due and due else None
+        submission = self._put(
+            "submitted_assignment",
+            {"assignment_id": self._id, "student_id": standing.owner},
+            timestamp=to_sql(standing.time),
+            extension=to_sql(datetime(1970, 1, 1) + longer) if longer else None,
+        )
+        notebooks = {
+            name: self._put(
+                "submitted_notebook",
+                {"notebook_id": id_, "assignment_id": submission},
+                late_submission_penalty=standing.penalties.get(name),
+            )
+            for name, id_ in self._notebooks.items()
+        }
+        shown, held = {}, any(not wait.task for wait in standing.held_by)
+        for mark in standing.marks:
+            task, given, found = mark.task, mark.given, mark.found
+            place = {"notebook_id": notebooks.get(task.notebook)}
+            names = {"assignment": self._name, "owner": mark.owner, "notebook": task.notebook}
+            about = {"kind": "marked", **names, "task": task.name, "answer": found.answer}
+            about |= {"auto": found.auto, "out_of": task.points}
+            if cell := self._graded.get((task.notebook, task.cell)):
+                shown[cell] = about
+                self._put(
+                    "grade",
+                    {"cell_id": cell, **place},
+                    auto_score=found.auto,
+                    manual_score=given.points,
+                    extra_credit=given.extra or None,
+                    needs_manual_grade=held or bool(mark.waits),
+                )
+            if cell := self._commented.get((task.notebook, task.name)):
+                shown[cell] = about
+                self._put(
+                    "comment",
+                    {"cell_id": cell, **place},
+                    auto_comment=NO_RESPONSE if found.blank else None,
+                    manual_comment=given.comment or None,
+                )
+        self._sql(
+            "insert into regretlab_shown values (?, ?, ?, ?) on conflict do update "
+            "set cells = excluded.cells where cells != excluded.cells",
+            *(submission, self._name, standing.owner, json.dumps(shown)),
+        )
+
+    def remove(self, owner: str) -> None:
+        for notebook in self._notebook_rows(owner):
+            for table, cells in (("grade", self._graded), ("comment", self._commented)):
+                for cell in cells.values():
+                    query = f"delete from {table} where cell_id = ? and notebook_id = ?"
+                    self._sql(query, cell, notebook)
+            self._sql("delete from submitted_notebook where id = ?", notebook)
+        query = "delete from submitted_assignment where assignment_id = ? and student_id = ?"
+        self._sql(query, self._id, owner)
+
+    def _notebook_rows(self, owner: str) -> list[str]:
+        query = """select n.id from submitted_assignment s join submitted_notebook n
+            on n.assignment_id = s.id where s.assignment_id = ? and s.student_id = ?
+            and n.notebook_id = ?"""
+        rows = (self._sql(query, self._id, owner, id_) for id_ in self._notebooks.values())
+        return [id_ for found in rows for (id_,) in found]
+
+    def _put(self, table: str, key: dict[str, Any], **values: Any) -> str:
+        """The id of the row with this key, which now has these values."""
+        where = " and ".join(f"{column} = ?" for column in key)
+        rows = self._sql(f"select id, {', '.join(values)} from {table} where {where}", *key.values())
+        if not rows:
+            row = {"id": new_id(), **key, **values}
+            places = ", ".join("?" * len(row))
+            self._sql(f"insert into {table} ({', '.join(row)}) values ({places})", *row.values())
+            return row["id"]
+        if rows[0][1:] != tuple(values.values()):
+            changes = ", ".join(f"{column} = ?" for column in values)
+            self._sql(f"update {table} set {changes} where id = ?", *values.values(), rows[0][0])
+        return rows[0][0]
+
+
+def _copy_result(course: Course, assignment: str, version: Version, outcome: Outcome) -> None:
+    folder = course.autograded(version.owner, assignment)
+
+    def state() -> str:
+        sizes = [(folder / name).stat().st_size for name in [RESULTS_FILE, *outcome.files]]
+        return f"{outcome.result} {version.key} {sizes}"
+
+    with suppress(OSError):
+        if (folder / _COPIED).read_text() == state():
+            return
+    for name, kept in outcome.files.items():
+        write_whole(folder / name, store.fetch(course, kept))
+    write_whole(folder / TIMESTAMP_FILE, version.stamp)
+    result, there = json.loads(store.fetch(course, outcome.result)), {}
+    with suppress(stored.Damaged):
+        there = stored.read(folder / RESULTS_FILE, dict[str, Any]) or {}
+    earlier = there if there.get("status") == "graded" else there.get("superseded")
+    result |= {"timestamp": version.stamp, "superseded": None if outcome.tasks else earlier}
+    # An instructor's script may have added keys of its own.
+    own = {key: value for key, value in there.items() if key not in Result.__annotations__}
+    write_whole(folder / RESULTS_FILE, json.dumps(own | result) + "\n")
+    write_whole(folder / _COPIED, state())
+
+
+def _remove_pages(record: Record, standing: Standing) -> None:
+    """A page about other people's work is also taken back from the exchange."""
+    course, name, student = record.course, standing.assignment, standing.student
+    if not course.feedback(student, name).is_dir():
+        return
+    pages = record[name].pages.get(student, [])
+    theirs = {each.content for owner in standing.work.owners for each in record[name].shelf(owner).live}
+    if not pages or pages[-1].work not in theirs:
+        for copy in delivered(record, name, student):
+            copy.unlink()
+    if any(each.zipped for each in pages):
+        (course.root / f"feedback-{name}.zip").unlink(missing_ok=True)
+    shutil.rmtree(course.feedback(student, name))

@@ -1,0 +1,196 @@
+"""Which version of a student's or a group's work counts, and what is in doubt about that."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from regretlab.record.decisions import Accepted, Collecting, Published
+from regretlab.record.facts import Assignment
+from regretlab.record.versions import BY_HAND, Version
+from regretlab.record.waits import Reason, Wait
+
+# What people write in a list of groups for those who work alone.
+_NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
+_NO_REAL_GROUP |= {"no group", "no partner", "unassigned", "ungrouped", "not assigned"}
+
+
+@dataclass
+class Counted:
+    """While something waits, `version` is the likelier one."""
+
+    owners: list[str]
+    versions: list[Version]  # all of them, the withdrawn too, as they came
+    version: Version | None = None
+    waits: list[Wait] = field(default_factory=list)
+    # For a doubt between two versions: the old one, and the new.
+    rivals: dict[Reason, tuple[Version | None, Version]] = field(default_factory=dict)
+
+    def number(self, version: Version) -> int:
+        """As `accept` lists it."""
+        return self.versions.index(version) + 1
+
+
+def counted(assignment: Assignment, student: str) -> Counted:
+    return _Count(assignment, student).result()
+
+
+def version_for_folder(assignment: Assignment, owner: str) -> Version | None:
+    """The one that counts, if that is this owner's; otherwise their latest."""
+    count = _Count(assignment, assignment.facts.people.main(owner))
+    version = count.result().version
+    if version and version.owner == owner:
+        return version
+    return count.best(None, assignment.shelf(owner).live, [])
+
+
+def is_on_time(assignment: Assignment, version: Version, due: datetime) -> bool | None:
+    """None if nothing tells. Canvas knows of extensions that we don't, so its word is taken."""
+    time, corrected = assignment.time_of(version), assignment.correction(version)
+    if corrected and not time or version.late is False and not (corrected and corrected.overrules_lms):
+        return True
+    if time:
+        return time <= due
+    return True if version.seen <= due and not version.late else None
+
+
+class _Count:
+    def __init__(self, assignment: Assignment, student: str) -> None:
+        self._assignment, self._log = assignment, assignment.facts.log
+        self._group, self._team = assignment.team(student)
+        owners = [o for member in self._team for o in assignment.owners_of.get(member, ())]
+        self._shelves = {owner: assignment.shelf(owner) for owner in owners}
+        versions = [each for shelf in self._shelves.values() for each in shelf.versions]
+        self._found = Counted(owners, sorted(versions, key=lambda v: (v.seen, v.owner, v.number)))
+        self._due = assignment.due_for(student)
+
+    def result(self) -> Counted:
+        found = self._found
+        live = [v for v in found.versions if v.number not in self._shelves[v.owner].withdrawn]
+        accepted, fresh = self._since_accepted(live)
+        cutoff = self._cutoff(live)
+        version = self.best(accepted, [each for each in fresh if each.seen <= cutoff], found.waits)
+        if later := [each for each in fresh if each.seen > cutoff]:
+            version = self._after_feedback(version, later, cutoff)
+        found.version = version
+        if not version:
+            return found
+        if not self._shelves[version.owner].inbox:
+            place = f"submitted/{version.owner}/{self._assignment.name}"
+            detail = f"{place} is gone, but version {found.number(version)} is on record."
+            found.waits.append(Wait(Reason.WITHDRAWN, detail, version.key))
+        if version.draft and version != accepted:
+            found.waits.append(Wait(Reason.DRAFT, "Moodle has it as a draft.", version.key))
+        doubtful = self._group in _NO_REAL_GROUP and len(self._team) > len(found.owners)
+        if doubtful and not accepted and all(w.reason != Reason.DIFFERENT_WORK for w in found.waits):
+            detail = f"The group is called {self._group!r}, and not all of it handed in this work."
+            found.waits.append(Wait(Reason.DIFFERENT_WORK, detail, version.key))
+        return found
+
+    def _since_accepted(self, live: list[Version]) -> tuple[Version | None, list[Version]]:
+        """The version that a person last chose, and those that they had not seen."""
+        by_key = {each.key: each for each in live}
+        for decision in reversed(self._log.of(Accepted, self._assignment.name)):
+            if decision.owner in self._shelves and decision.version in ("", *by_key):
+                return by_key.get(decision.version), [v for v in live if v.key not in decision.seen]
+        return None, live
+
+    def _cutoff(self, live: list[Version]) -> datetime:
+        """When they could first read the hidden tests' results on this work, or the solutions."""
+        if self._assignment.facts.rules.accept_after_feedback:
+            return datetime.max
+        contents = {each.content for each in live}
+        ids = {*self._team, *self._shelves}
+        pages = [p for id_ in ids for p in self._assignment.pages.get(id_, ()) if p.work in contents]
+        solutions = self._log.of(Published, self._assignment.name)
+        return min((each.at for each in [*pages, *solutions]), default=datetime.max)
+
+    def _after_feedback(
+        self, old: Version | None, later: list[Version], cutoff: datetime
+    ) -> Version | None:
+        found, doubts = self._found, list[Wait]()
+        new = self.best(old, later, doubts)
+        if not new or (old and new.content == old.content):
+            return new if new and new.source == BY_HAND else old  # a person has corrected its time
+        if not old and self._handed_in_by(new) <= cutoff:  # it was only collected late
+            found.waits += doubts
+            return new
+        # Someone whose work was on time has a claim to it. So has one who was shown another's.
+        in_time = self._due and not new.repair and is_on_time(self._assignment, new, self._due)
+        holds = not old or bool(in_time) or self._has_moved(old)
+        detail = f"Version {found.number(new)} came after the feedback or the solutions."
+        found.waits.append(Wait(Reason.AFTER_FEEDBACK, detail, new.key, holds=holds))
+        found.rivals[Reason.AFTER_FEEDBACK] = old, new
+        return old or new
+
+    def _handed_in_by(self, version: Version) -> datetime:
+        on_time = self._due if version.late is False else None
+        return self._assignment.time_of(version) or on_time or version.seen
+
+    def _has_moved(self, version: Version) -> bool:
+        """Whether it was put in the wrong folder, and is now in someone else's."""
+        others = (o for o in self._assignment.owners if o not in self._shelves)
+        return version.source == BY_HAND and any(
+            each.content == version.content and each.seen > version.seen
+            for owner in others
+            for each in self._assignment.shelf(owner).live
+        )
+
+    def best(
+        self, base: Version | None, versions: list[Version], waits: list[Wait]
+    ) -> Version | None:
+        latest, doubts = {base.owner: base} if base else {}, dict[str, tuple[Version, Version]]()
+        for version in versions:
+            old = latest.get(version.owner)
+            if not old or (newer := self._replaces(version, old)):
+                latest[version.owner] = version
+                doubts.pop(version.owner, None)
+            elif newer is None:
+                latest[version.owner], doubts[version.owner] = version, (old, version)
+        if not latest:
+            return None
+        by_time = sorted(latest.values(), key=self._when)
+        first_copy = next(each for each in by_time if each.content == by_time[-1].content)
+        others = [each for each in by_time if each.content != first_copy.content]
+        main, about = self._assignment.facts.people.main, " ".join(each.key for each in by_time)
+        if others and len({main(each.owner) for each in by_time}) > 1:
+            detail = f"{' and '.join(sorted(latest))} handed in different work."
+            waits.append(Wait(Reason.DIFFERENT_WORK, detail, about))
+        elif others and self._is_later(by_time[-1], others[-1]) is None:  # two ids of one student
+            doubts[first_copy.owner] = others[-1], first_copy
+        if pair := doubts.get(first_copy.owner):
+            numbers = " and ".join(str(self._found.number(each)) for each in pair)
+            detail = f"Nothing tells which of versions {numbers} was handed in later."
+            waits.append(Wait(Reason.TWO_VERSIONS, detail, about))
+            self._found.rivals[Reason.TWO_VERSIONS] = pair
+        return first_copy
+
+    def _replaces(self, new: Version, old: Version) -> bool | None:
+        """`new` came into the same folder's record after `old`. None if nothing tells."""
+        assignment = self._assignment
+        if new.source == BY_HAND:
+            return True
+        if self._due and any(c.before_duedate for c in self._log.of(Collecting, assignment.name)[-1:]):
+            then, now = (is_on_time(assignment, each, self._due) for each in (old, new))
+            if then != now and None not in (then, now):
+                return now
+        if (later := self._is_later(new, old)) is not None:
+            return later
+        if new.content == old.content:
+            return bool(assignment.time_of(new) or not assignment.time_of(old))
+        if old.source == BY_HAND and (new.stamp or new.serial) and self._when(new) == self._when(old):
+            return False  # it is the original, which a person has repaired
+        outcome = assignment.outcome(old)
+        return True if outcome and outcome.status in ("unreadable", "refused") else None
+
+    def _is_later(self, new: Version, old: Version) -> bool | None:
+        if new.serial and old.serial and new.serial != old.serial:
+            return new.serial > old.serial
+        time, then = self._assignment.time_of(new), self._assignment.time_of(old)
+        if time and not then:
+            return time > old.seen or None
+        if not (time and then) or time == then:
+            return None
+        as_claimed = (new.claimed or time) > (old.claimed or then)
+        return as_claimed if as_claimed == (time > then) else None
+
+    def _when(self, version: Version) -> tuple[datetime, int]:
+        return self._assignment.time_of(version) or datetime.min, version.serial

@@ -1,0 +1,185 @@
+"""What a person or their LMS settled. Each is a row of the log, which is only ever added to."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+Lms = Literal["Canvas", "Moodle"]
+
+
+class Decision(msgspec.Struct, kw_only=True, tag_field="kind", tag=str.lower, omit_defaults=True):
+    assignment: str = ""  # empty for the whole course
+    by: str = ""
+    at: datetime = datetime.min
+    why: str = ""
+    id: int = 0  # its row, once it is stored
+
+
+class Applied(msgspec.Struct, frozen=True):
+    """A rubric item as it stood when it was applied. `text` is Markdown."""
+
+    text: str
+    points: float
+    key: str = ""
+
+
+class Marked(Decision, kw_only=True):
+    """A mark, comment or extra credit, for one answer of one owner. What is UNSET stays."""
+
+    owner: str = ""
+    notebook: str = ""
+    task: str = ""
+    answer: str = ""  # its fingerprint
+    work: str = ""  # for a mark from before there were versions: the content that it was given on
+    auto: float | None = None  # what the tests gave at the time
+    out_of: float | None = None
+    points: float | None | UnsetType = UNSET  # None takes the mark away
+    extra: float | None | UnsetType = UNSET
+    comment: str | None | UnsetType = UNSET
+    items: list[Applied] = []
+    adjustment: float = 0.0  # the part of `points` that no item gave
+    offered: list[str] = []  # a key for each item of the rubric, to follow them when it changes
+    action: str = ""  # those that share one were made together, and are undone together
+
+
+class Extended(Decision, kw_only=True):
+    """With no days, time or excuse, it takes an extension back."""
+
+    student: str = ""
+    days: float = 0
+    until: datetime | None = None
+    excused: bool = False
+    from_lms: bool = False
+
+
+class Grouped(Decision, kw_only=True):
+    """Each student's group. It replaces the assignment's earlier groups."""
+
+    groups: dict[str, str]
+
+
+class Enrolled(Decision, kw_only=True):
+    added: dict[str, list[str]] = {}  # with their logins and addresses
+    dropped: list[str] = []
+    is_roster: bool = False  # from now on, anyone else is a stranger
+
+
+class Merged(Decision, kw_only=True):
+    """`other` is a second id of `student`; or of nobody, if that is empty."""
+
+    other: str
+    student: str = ""
+
+
+class Removed(Decision, kw_only=True):
+    """By `nbgrader db student remove`."""
+
+    student: str
+
+
+class Timed(Decision, kw_only=True):
+    """The time at which a version was handed in. None says only that it was on time."""
+
+    owner: str
+    moment: str
+    time: datetime | None = None
+    overrules_lms: bool = False  # even Canvas's word that it was on time
+
+
+class Accepted(Decision, kw_only=True):
+    """Of the versions that were `seen`, this one counts; or none, if `version` is empty."""
+
+    owner: str
+    version: str = ""
+    seen: list[str]
+
+
+class Settled(Decision, kw_only=True):
+    """The mark stands in spite of this doubt. With `listed`, the doubt stays on the list."""
+
+    student: str
+    reason: str
+    task: str = ""
+    about: str = ""
+    listed: bool = False
+
+
+class Returned(Decision, kw_only=True):
+    """A student's feedback was written."""
+
+    student: str
+    page: str  # a fingerprint of what it says
+    work: str = ""  # the content that it marks; empty if the page has no mark
+    result: str = ""  # the stored result behind it
+    zipped: bool = False
+
+
+class Published(Decision, kw_only=True):
+    """The worked solutions were written."""
+
+
+class Released(Decision, kw_only=True):
+    """The assignment's tasks, each as (notebook, name, points, whether it is an exercise)."""
+
+    tasks: list[tuple[str, str, float, bool]]
+
+
+class Due(Decision, kw_only=True):
+    """nbgrader keeps the date that counts. With no time, missing work is 0 though none is set."""
+
+    time: datetime | None = None
+
+
+class Collecting(Decision, kw_only=True):
+    """Whether work that was on time is preferred to later work."""
+
+    before_duedate: bool
+
+
+class Account(msgspec.Struct, omit_defaults=True):
+    """Who someone is in the LMS."""
+
+    lms: Lms
+    id: str
+    name: str
+    handles: list[str] = []
+    sent: bool = False  # whether the download had work of theirs
+    listed: bool | None = None  # whether the sheet has them, if there was a sheet
+    group: bool = False  # the id is a Moodle group's
+    attachments: dict[int, str] = {}  # Canvas's files by their numbers, which rise with time
+
+
+class Importing(Decision, kw_only=True):
+    """An import began. It has work for `owners`, and brings these accounts up to date."""
+
+    name: str
+    owners: list[str] = []
+    accounts: dict[str, Account] = {}
+
+
+class Imported(Decision, kw_only=True):
+    """The work of these owners is in."""
+
+    owners: list[str]
+
+
+class Reversed(Decision, kw_only=True):
+    """These rows no longer count. A reversal can itself be reversed."""
+
+    rows: list[int]
+
+
+# What has happened in the world, which no restore takes back.
+EVENTS = (Returned, Published, Released, Importing, Imported)
+_decoder: msgspec.json.Decoder[Decision] = msgspec.json.Decoder(
+    Marked | Extended | Grouped | Enrolled | Merged | Removed | Timed | Accepted | Settled
+    | Returned | Published | Released | Due | Collecting | Importing | Imported | Reversed
+)  # fmt: skip
+
+
+def decode(row: int, entry: str) -> Decision:
+    decision = _decoder.decode(entry)
+    decision.id = row
+    return decision

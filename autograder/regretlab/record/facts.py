@@ -1,0 +1,289 @@
+"""All that a standing depends on, as of one moment: versions, results, decisions and settings."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+
+from traitlets.config import Config
+
+from regretlab import times
+from regretlab.classroom.exchange import Entry, exchange_folder, names_for
+from regretlab.course import Course
+from regretlab.dependencies import dependencies
+from regretlab.intake.folder import Submission
+from regretlab.record import plain
+from regretlab.record.decisions import (
+    Account,
+    Extended,
+    Grouped,
+    Imported,
+    Importing,
+    Marked,
+    Released,
+    Returned,
+    Settled,
+    Timed,
+)
+from regretlab.record.gradebook import Gradebook, Log
+from regretlab.record.inbox import Inbox
+from regretlab.record.people import People
+from regretlab.record.rubric import Scheme
+from regretlab.record.tasks import Task, released_tasks
+from regretlab.record.rules import Policy, TotalRules
+from regretlab.record.versions import BY_HAND, Outcome, Shelf, Version
+from regretlab.record.waits import Wait
+
+
+class Facts:
+    """Each is read when it is first needed. Nothing is written, unless the inbox is `keeping`."""
+
+    def __init__(
+        self, course: Course, config: Config, gradebook: Gradebook, keeping: bool = False
+    ) -> None:
+        self.course, self.config, self.gradebook, self.keeping = course, config, gradebook, keeping
+        self.now, self.zone, self.log = times.now(), course.zone, Log(gradebook)
+        self.due_dates, self.roster = gradebook.due_dates(), gradebook.students()
+        self.policy, self.rules = Policy(course, config), course.term_rules
+        self.totals = course.settings("totals", TotalRules) or TotalRules()
+        self.plain = course.plain_assignments()
+        self.names = sorted({*course.assignments(), *self.plain})
+        self._assignments: dict[str, Assignment] = {}
+
+    def __getitem__(self, name: str) -> "Assignment":
+        if name not in self._assignments:
+            kind = _Plain if name in self.plain else Assignment
+            self._assignments[name] = kind(self, name)
+        return self._assignments[name]
+
+    @cached_property
+    def assignments(self) -> list[str]:
+        """Those that are built, and the plain ones that the gradebook has."""
+        built = (name for name in self.names if self[name].is_built)
+        return sorted(built, key=lambda name: (self.due_dates.get(name) or datetime.max, name))
+
+    @cached_property
+    def people(self) -> People:
+        accounts = [each for name in self.names for each in self[name].accounts.items()]
+        members = {member for name in self.names for member in self[name].groups}
+        return People(self.course, self.log, self.roster, accounts, members)
+
+    def shown(self, time: datetime) -> str:
+        return times.shown(time, self.zone)
+
+
+class Assignment:
+    """One assignment's facts."""
+
+    def __init__(self, facts: Facts, name: str) -> None:
+        self.facts, self.name, self.due = facts, name, facts.due_dates.get(name)
+        self._course, self._log = facts.course, facts.log
+
+    @cached_property
+    def is_built(self) -> bool:
+        notebooks = self._course.release(self.name).glob("[!.]*.ipynb")
+        return bool(self._log.of(Released, self.name)) or any(notebooks)
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """Marks don't vanish with the release: without it, these are the last one's."""
+        last = self._log.of(Released, self.name)[-1:]
+        logged = [Task(*task) for each in last for task in each.tasks]
+        return released_tasks(self._course.release(self.name)) or logged
+
+    @cached_property
+    def added_tasks(self) -> set[str]:
+        """Those that a student with an earlier handout does not have."""
+        releases = ({Task(*t).key for t in each.tasks} for each in self._log.of(Released, self.name))
+        return {task.key for keys in releases for task in self.tasks if task.key not in keys}
+
+    @cached_property
+    def max_score(self) -> float:
+        return round(sum(task.points for task in self.tasks), 6)
+
+    @cached_property
+    def basis(self) -> str:
+        return dependencies(self._course, self.name).basis
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return Scheme(self._course, self.name)
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        return Inbox(self._course, self.name, self.facts.now, self.facts.keeping)
+
+    @cached_property
+    def owners(self) -> list[str]:
+        return self.inbox.owners
+
+    def shelf(self, owner: str) -> Shelf:
+        return self.inbox.shelf(owner)
+
+    def outcome(self, version: Version) -> Outcome | None:
+        return self.shelf(version.owner).outcomes.get(version.content)
+
+    def marks(self, owner: str) -> list[Marked]:
+        return self._log.marks(self.name, owner)
+
+    def given_penalties(self, owner: str) -> dict[str, float] | None:
+        """By notebook, if nbgrader has worked them out."""
+        return None
+
+    @cached_property
+    def accounts(self) -> dict[str, Account]:
+        """By owner."""
+        imports = self._log.of(Importing, self.name)
+        return {owner: account for each in imports for owner, account in each.accounts.items()}
+
+    @property
+    def came_from_lms(self) -> bool:
+        return any(account.sent for account in self.accounts.values())
+
+    @cached_property
+    def unfinished_import(self) -> Importing | None:
+        ends = self._log.of(Imported, self.name)
+        for start in self._log.of(Importing, self.name):
+            if set(start.owners).difference(*(end.owners for end in ends if end.id > start.id)):
+                return start
+        return None
+
+    @cached_property
+    def groups(self) -> dict[str, str]:
+        """As they were given: by any id of a student, or a group's own folder."""
+        return next((each.groups for each in reversed(self._log.of(Grouped, self.name))), {})
+
+    @cached_property
+    def _teams(self) -> dict[str, tuple[str, list[str]]]:
+        groups = {self.facts.people.main(id_): group for id_, group in self.groups.items()}
+        members = defaultdict(list)
+        for student, group in sorted(groups.items()):
+            members[group].append(student)
+        return {student: (group, members[group]) for student, group in groups.items()}
+
+    def team(self, student: str) -> tuple[str, list[str]]:
+        """The name of their group, and all who are in it."""
+        return self._teams.get(student) or ("", [student])
+
+    @cached_property
+    def owners_of(self) -> dict[str, list[str]]:
+        """By student, or by a group's own folder."""
+        found = defaultdict(list)
+        for owner in self.owners:
+            found[self.facts.people.main(owner)].append(owner)
+        return dict(found)
+
+    @cached_property
+    def orphans(self) -> set[str]:
+        """The folders of groups that have no members."""
+        people = self.facts.people
+        known = people.students.keys() | people.removed
+        return {id_ for id_ in self.owners_of if known.isdisjoint(self.team(id_)[1])}
+
+    @cached_property
+    def pages(self) -> dict[str, list[Returned]]:
+        """The feedback that has been written, by student."""
+        found = defaultdict(list)
+        for each in self._log.of(Returned, self.name):
+            found[each.student].append(each)
+        return dict(found)
+
+    @cached_property
+    def extensions(self) -> dict[str, list[Extended]]:
+        """A person's last word replaces all before it. What the LMS gives since can only add."""
+        found: dict[str, list[Extended]] = defaultdict(list)
+        for each in self._log.of(Extended, self.name):
+            own = found[self.facts.people.main(each.student)]
+            own[:] = [*(e for e in own if each.from_lms and not e.from_lms), each]
+        return dict(found)
+
+    def is_excused(self, student: str) -> bool:
+        return any(each.excused for each in self.extensions.get(student, ()))
+
+    def due_for(self, student: str) -> datetime | None:
+        """A group hands in one piece of work, so it has the longest of its members' extensions."""
+        if not (due := self.due):
+            return None
+        given = [e for member in self.team(student)[1] for e in self.extensions.get(member, ())]
+        ends = (e.until or times.days_after(due, e.days, self.facts.zone) for e in given)
+        return max([due, *ends])
+
+    @cached_property
+    def _corrections(self) -> dict[tuple[str, str], Timed]:
+        return {(each.owner, each.moment): each for each in self._log.of(Timed, self.name)}
+
+    def correction(self, version: Version) -> Timed | None:
+        return self._corrections.get((version.owner, version.moment))
+
+    def time_of(self, version: Version) -> datetime | None:
+        if corrected := self.correction(version):
+            return corrected.time
+        return times.read_stamp(version.stamp, self.facts.zone)
+
+    @cached_property
+    def _settled(self) -> dict[tuple[str, str, str, str], bool]:
+        main, settled = self.facts.people.main, self._log.of(Settled, self.name)
+        return {(main(s.student), s.reason, s.task, s.about): s.listed for s in settled}
+
+    def unsettled(self, student: str, waits: list[Wait]) -> list[Wait]:
+        left = []
+        for wait in waits:
+            listed = self._settled.get((student, wait.reason, wait.task, wait.about))
+            if listed is not False:
+                left.append(replace(wait, holds=False) if listed else wait)
+        return left
+
+    @cached_property
+    def inbound(self) -> dict[str, list[Entry]]:
+        """What lies in nbgrader's exchange, by student."""
+        found, exchange = defaultdict(list), exchange_folder(self.facts.config)
+        with suppress(OSError):
+            names = os.listdir(exchange / "inbound") if exchange else []  # noqa: PTH208
+            for name in sorted(names_for(names, self.name)):
+                if entry := Entry.parse(name, self.name, self.facts.zone):
+                    found[self.facts.people.main(entry.student)].append(entry)
+        return dict(found)
+
+
+class _Plain(Assignment):
+    """nbgrader grades it, so its rows stand in for versions, results and marks."""
+
+    basis = ""
+
+    @cached_property
+    def is_built(self) -> bool:
+        return bool(self.tasks)
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return plain.nbgrader_tasks(self.facts.gradebook, self.name)
+
+    @cached_property
+    def _rows(self) -> dict[str, plain.Rows]:
+        return plain.nbgrader_rows(self.facts.gradebook, self.name, self.tasks) if self.tasks else {}
+
+    @cached_property
+    def owners(self) -> list[str]:
+        return sorted({*self.inbox.owners, *self._rows})
+
+    def shelf(self, owner: str) -> Shelf:
+        shelf, rows = self.inbox.shelf(owner), self._rows.get(owner)
+        if not rows or shelf.versions:
+            return shelf
+        made = Shelf(self.name, owner, inbox=1)  # it was graded with no folder, by a script
+        stamp = times.stamp(rows.time) if rows.time else ""
+        made.add(Submission(owner), datetime.min, BY_HAND, stamp=stamp)
+        return made
+
+    def outcome(self, version: Version) -> Outcome | None:
+        rows, time = self._rows.get(version.owner), times.read_stamp(version.stamp, times.UTC)
+        collected_since = rows and rows.time and time and time > rows.time
+        return Outcome(status="graded", tasks=rows.found) if rows and not collected_since else None
+
+    def marks(self, owner: str) -> list[Marked]:
+        return list(self._rows[owner].marks.values()) if owner in self._rows else []
+
+    def given_penalties(self, owner: str) -> dict[str, float] | None:
+        return self._rows[owner].penalties

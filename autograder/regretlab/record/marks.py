@@ -1,0 +1,174 @@
+"""One task's mark: what the tests gave, what a person gave for that answer, and what waits."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from regretlab.plurals import counted
+from regretlab.record.decisions import Applied, Marked
+from regretlab.record.facts import Assignment
+from regretlab.record.tasks import Refused, Task
+from regretlab.record.versions import Found, Outcome, Version
+from regretlab.record.waits import Reason, Wait
+
+LONGEST_COMMENT = 20_000  # characters
+
+
+@dataclass
+class Given:
+    """What people have given one answer, all told. `last` is the decision that set its points."""
+
+    last: Marked
+    points: float | None = None
+    extra: float = 0.0
+    comment: str = ""
+    rows: list[int] = field(default_factory=list)
+    action: str = ""  # of the latest decision
+    changed_by: str = ""
+
+    @property
+    def by_hand(self) -> bool:
+        return self.points is not None or bool(self.extra)
+
+    def add(self, decision: Marked) -> None:
+        if decision.points is not UNSET:
+            self.last, self.points = decision, decision.points
+        if decision.extra is not UNSET:
+            self.extra = decision.extra or 0.0
+        if decision.comment is not UNSET:
+            self.comment = decision.comment or ""
+        self.rows.append(decision.id)
+        self.action, self.changed_by = decision.action, decision.by
+
+
+@dataclass
+class Mark:
+    assignment: str
+    owner: str
+    task: Task
+    found: Found
+    given: Given  # for this answer
+    earlier: Given | None = None  # for another, if this one has had no mark since
+    waits: list[Wait] = field(default_factory=list)  # those that hold it
+
+    @property
+    def score(self) -> float:
+        """So far, if it waits."""
+        points = self.found.auto if self.given.points is None else self.given.points
+        return (points or 0.0) + self.given.extra
+
+    @property
+    def lost(self) -> float:
+        return 0.0 if self.waits else max(round(self.task.points - self.score, 6), 0.0)
+
+    @property
+    def items(self) -> list[Applied]:
+        return [] if self.waits else self.given.last.items
+
+    @property
+    def points(self) -> str:
+        """Such as "2 of 3". An answer that nobody has read is not 0."""
+        unread = self.given.points is None and self.found.auto is None
+        return f"{'unmarked,' if unread else f'{round(self.score, 2):g}'} of {self.task.points:g}"
+
+    def waits_for(self, *reasons: Reason) -> bool:
+        return any(wait.reason in reasons for wait in self.waits)
+
+    def decision(self, judgement: Marked) -> Marked:
+        """The judgement, tied to this answer."""
+        task, points = self.task, judgement.points
+        if points and not (math.isfinite(points) and 0 <= points <= task.points):
+            most = counted(task.points, "point")
+            raise Refused(f"{points:g} is out of range: {task.name} takes 0 to {most}.")
+        if len(judgement.comment or "") > LONGEST_COMMENT:
+            raise Refused(f"A comment can have {LONGEST_COMMENT:,} characters. Shorten this one.")
+        return replace(
+            judgement,
+            assignment=self.assignment,
+            owner=self.owner,
+            notebook=task.notebook,
+            task=task.name,
+            answer=self.found.answer,
+            work="",
+            auto=self.found.auto,
+            out_of=task.points,
+        )
+
+    def as_given(self) -> Marked:
+        """A judgement that gives again what a person last gave, here or for the earlier answer."""
+        given = self.earlier or self.given
+        whole = {"points": given.points, "extra": given.extra, "comment": given.comment}
+        return replace(given.last, **whole, by="", at=datetime.min, why="", action="")
+
+
+def marks_of(
+    assignment: Assignment, version: Version, outcome: Outcome, owners: list[str]
+) -> list[Mark]:
+    """`owners` are all of the group's: a mark under another of them is an earlier one."""
+    by_name: dict[str, list[Marked]] = {}
+    for decision in sorted((d for o in owners for d in assignment.marks(o)), key=lambda d: d.id):
+        by_name.setdefault(decision.task, []).append(decision)
+    marks, keys = [], {task.key for task in assignment.tasks}
+    for task in assignment.tasks:
+        # A task keeps its marks if it moves to another notebook.
+        own = [
+            each
+            for each in by_name.get(task.name, ())
+            if each.notebook == task.notebook or f"{each.notebook}/{each.task}" not in keys
+        ]
+        found = outcome.tasks.get(task.key) or _unseen(task, version, outcome)
+        marks.append(Mark(assignment.name, version.owner, task, found, *_given(own, found, version)))
+    return marks
+
+
+def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
+    task, found, given, last = mark.task, mark.found, mark.given, mark.given.last
+
+    def wait(reason: Reason, detail: str) -> Wait:
+        return Wait(reason, f"{task.name}: {detail}", f"{found.answer} {found.auto}", task.key)
+
+    if mark.earlier:
+        return [wait(Reason.ANSWER_CHANGED, "The answer has changed since a person marked it.")]
+    if given.points is None:
+        if found.missing and found.blank and task.key in assignment.added_tasks:
+            return [wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it.")]
+        if found.auto is None:
+            return [wait(Reason.UNMARKED, "It awaits a marker.")]
+        return [] if given.extra else [wait(Reason.REVIEW, reason) for reason in found.review]
+    resized = given.points and last.out_of not in (None, task.points)
+    if resized or not 0 <= given.points <= task.points:
+        then = f" of {last.out_of:g}" if resized else ""
+        detail = f"It was given {given.points:g}{then}, and is worth {task.points:g}."
+        return [wait(Reason.POINTS_CHANGED, detail)]
+    if task.is_exercise and found.auto not in (last.auto, given.points):
+        detail = f"A person gave {given.points:g} when the tests gave {last.auto or 0:g}."
+        return [wait(Reason.TESTS_CHANGED, f"{detail} They now give {found.auto or 0:g}.")]
+    if last.items and (rubric := assignment.scheme.rubric(task)).items:
+        points = rubric.redecide(last).points
+        if points != given.points:
+            detail = f"{task.name}: Its items gave {given.points:g}, and now give {points or 0:g}."
+            return [Wait(Reason.RUBRIC_CHANGED, detail, f"{last.id} {points}", task.key)]
+    return []
+
+
+def _unseen(task: Task, version: Version, outcome: Outcome) -> Found:
+    """The answer to an nbgrader task, or in work that could not be read, is the whole work."""
+    if outcome.status != "graded":
+        return Found(version.content[:24], auto=0.0, blank=True)
+    return Found(version.content[:24])
+
+
+def _given(decisions: list[Marked], found: Found, version: Version) -> tuple[Given, Given | None]:
+    here = version.owner, found.answer
+    given, latest = {here: Given(Marked())}, here
+    for decision in decisions:
+        same_work = decision.work == version.content and decision.owner == version.owner
+        answer = here if same_work else (decision.owner, decision.answer)
+        given.setdefault(answer, Given(decision)).add(decision)
+        if decision.points is not UNSET or decision.extra is not UNSET:
+            latest = answer
+    changed = latest != here and given[latest].by_hand and not given[here].by_hand
+    return given[here], given[latest] if changed else None

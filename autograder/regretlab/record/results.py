@@ -1,0 +1,79 @@
+"""Keep what the grader made of a version, and read it back."""
+
+import json
+import re
+
+import msgspec
+
+from regretkit.reading.pictures import Answer
+from regretlab.course import Course
+from regretlab.files import digest
+from regretlab.record import store
+from regretlab.record.tasks import Task
+from regretlab.record.versions import Found, Outcome
+from regretlab.result.answers import SUFFIX, read_answers
+from regretlab.result.record import Result
+from regretlab.result.store import Graded
+
+_PICTURE = re.compile(r"!\[[^\]]*\]\(picture-\d+\)")
+
+
+def keep_result(course: Course, graded: Graded, basis: str) -> Outcome:
+    result = graded.result
+    return Outcome(
+        status=result.status,
+        tasks=_found(graded) if result.status == "graded" else {},
+        cause="" if result.status == "graded" else result.notes[0],
+        basis=basis,
+        suite_hash=result.suite_hash,
+        confinement=result.confinement,
+        result=store.keep(course, result.to_json().encode()),
+        files={name: store.keep_in_pieces(course, text) for name, text in graded.files.items()},
+    )
+
+
+def result_of(course: Course, outcome: Outcome) -> Result:
+    return msgspec.convert(json.loads(store.fetch(course, outcome.result)), Result)
+
+
+def answers_of(course: Course, outcome: Outcome, notebook: str) -> dict[str, Answer]:
+    """By task. A blank answer has no text, and an nbgrader task has no entry."""
+    kept = outcome.files.get(notebook + SUFFIX)
+    return read_answers(store.fetch(course, kept)) if kept else {}
+
+
+def answer_to(course: Course, outcome: Outcome, task: Task) -> Answer:
+    return answers_of(course, outcome, task.notebook).get(task.name, Answer())
+
+
+def fingerprint(answer: Answer) -> str:
+    """Of the words and the pictures: not of spacing, nor of where the pictures are stored."""
+    words = " ".join(_PICTURE.sub("", answer.text).split())
+    parts = [("words", words), *(("picture", uri) for uri in answer.pictures.values())]
+    return digest((kind, part.encode(errors="replace")) for kind, part in parts)[:24]
+
+
+def _found(graded: Graded) -> dict[str, Found]:
+    result = graded.result
+    answers = {
+        f"{name.removesuffix(SUFFIX)}/{task}": fingerprint(answer)
+        for name, content in graded.files.items()
+        if name.endswith(SUFFIX)
+        for task, answer in read_answers(content).items()
+    }
+    found = {}
+    for exercise in result.exercises:
+        key = f"{exercise.notebook}/{exercise.name}"
+        found[key] = Found(
+            answers.get(key, ""),
+            auto=exercise.score or 0.0,
+            blank=not exercise.attempted,
+            missing=exercise.name in result.missing,
+            review=[each.reason for each in result.review if each.exercise == exercise.name],
+            likeness=exercise.behaviour or exercise.mistake,
+        )
+    for written in result.written:
+        key, blank = f"{written.notebook}/{written.name}", not written.digest
+        missing = written.name in result.missing
+        found[key] = Found(answers.get(key, ""), 0.0 if blank else None, blank, missing)
+    return found

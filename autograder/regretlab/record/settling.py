@@ -1,0 +1,119 @@
+"""What each choice of `regretlab accept` decides."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from regretlab.errors import RegretlabError
+from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Settled, Timed
+from regretlab.record.gradebook import Student
+from regretlab.record.marks import Mark
+from regretlab.record.standing import Standing
+from regretlab.record.versions import Version
+from regretlab.record.waits import REMEDIES, Reason, Wait
+from regretlab.record.writing import Change
+
+
+def accept(change: Change, standing: Standing, version: Version | None) -> None:
+    """Make it the one that counts, of all that there are so far. None leaves no submission."""
+    name, seen = standing.assignment, [each.key for each in standing.work.versions]
+    owner, key = (version.owner, version.key) if version else (standing.owner, "")
+    change.decide(Accepted(assignment=name, owner=owner, version=key, seen=seen))
+    change.placing += [(name, version)] if version else []
+
+
+def retime(
+    change: Change, name: str, version: Version, time: datetime | None, overrules_lms: bool = False
+) -> None:
+    timed = Timed(assignment=name, owner=version.owner, moment=version.moment, time=time)
+    timed.overrules_lms = overrules_lms
+    change.decide(timed)
+
+
+def settle_all(
+    change: Change, name: str, reason: Reason, choice: str | None, student: str | None = None
+) -> list[str]:
+    """For everyone who waits for this reason, or for one student. Returns whom it settled."""
+    choice, found = _choice_for(reason, choice), change.record.standings(name)
+    waits = [(each, wait) for each in found.students.values() for wait in each.waits]
+    waits += [(found.of(stranger), wait) for stranger, wait in found.strangers]
+    waits = [(s, w) for s, w in waits if w.reason is reason and student in (None, s.student)]
+    if not waits:
+        who = f"{student} does not wait" if student else "Nobody waits"
+        raise RegretlabError(f"{who} for {reason} in {name}. See `regretlab overview {name}`.")
+    change.backup = "" if student else f"accept {name}"
+    _settle(change, waits, choice)
+    return sorted({each for standing, _ in waits for each in [standing.student, *standing.partners]})
+
+
+def _choice_for(reason: Reason, choice: str | None) -> str:
+    command, choices = REMEDIES[reason]
+    if not choices:
+        remedy = command.format(assignment="ASSIGNMENT", student="STUDENT")
+        raise RegretlabError(f"accept cannot settle {reason}. Run `{remedy}`.")
+    if choice in choices or (choice is None and len(choices) == 1):
+        return choice or min(choices)
+    offered = ", or ".join(f"--as {word} ({meaning})" for word, meaning in choices.items())
+    raise RegretlabError(f"For {reason}, give {offered}.")
+
+
+def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str) -> None:
+    """All the waits have one reason. What a group shares is decided once."""
+    done = set()
+    for standing, wait in waits:
+        name, shared = standing.assignment, (standing.owner, wait.task)
+        if choice in ("ignore", "blank") or (choice == "back" and not _can_be_put_back(standing)):
+            _let_stand(change, standing, wait)
+        elif choice == "student":
+            change.students.append(Student(standing.student))
+            change.decide(Enrolled(added={standing.student: []}))
+        elif shared not in done and wait.task:
+            mark = next(each for each in standing.marks if each.task.key == wait.task)
+            change.decide(mark.decision(_judgement(change, mark, wait.reason, choice)))
+        elif shared not in done and standing.version:
+            _settle_work(change, name, standing, wait, choice)
+        done.add(shared)
+
+
+def _can_be_put_back(standing: Standing) -> bool:
+    return bool(standing.version and standing.version.is_whole)
+
+
+def _let_stand(change: Change, standing: Standing, wait: Wait) -> None:
+    name, student = standing.assignment, standing.student
+    change.decide(Settled(assignment=name, student=student, reason=wait.reason, about=wait.about))
+
+
+def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choice: str) -> None:
+    assignment, version = change.record[name], standing.version
+    assert version
+    if choice in ("on-time", "claimed", "recorded"):
+        times = {"on-time": None, "claimed": version.claimed, "recorded": standing.time}
+        retime(change, name, version, times[choice])
+    elif choice in ("old", "new"):
+        accept(change, standing, standing.work.rivals[wait.reason][choice == "new"])
+    elif choice == "alone":
+        earlier = [each.groups for each in change.decisions if isinstance(each, Grouped)]
+        group, groups = assignment.team(standing.student)[0], [assignment.groups, *earlier][-1]
+        apart = {student: other for student, other in groups.items() if other != group}
+        change.decide(Grouped(assignment=name, groups=apart))
+    elif choice == "gone" and wait.reason is Reason.WITHDRAWN:
+        assignment.inbox.withdraw(version.owner)
+        _let_stand(change, standing, Wait(wait.reason, "", f"{version.key} is gone"))
+    else:
+        accept(change, standing, None if choice == "gone" else version)
+
+
+def _judgement(change: Change, mark: Mark, reason: Reason, choice: str) -> Marked:
+    most, kept, why = mark.task.points, mark.as_given(), f"Settled {reason} as {choice}."
+    rubric, points = change.record[mark.assignment].scheme.rubric(mark.task), kept.points or 0.0
+    if choice in ("zero", "full", "tests"):
+        tests = mark.found.auto if reason is Reason.REVIEW else None
+        return Marked(points={"zero": 0.0, "full": most, "tests": tests}[choice], why=why)
+    if choice == "scale" and kept.out_of:
+        points = round(points * most / kept.out_of, 6)
+    # The items stay with the mark wherever they still add up to it.
+    judgement, points = rubric.redecide(kept), min(max(points, 0.0), most)
+    if choice != "new" and not (kept.items and judgement.points == points):
+        judgement = Marked(points=None if kept.points is None else points)
+    judgement.extra, judgement.comment, judgement.why = kept.extra, kept.comment, why
+    return judgement

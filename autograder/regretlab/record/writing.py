@@ -1,0 +1,120 @@
+"""The one way to change the record. Decisions, versions and every copy move together."""
+
+import getpass
+from collections.abc import Collection
+from datetime import datetime
+
+from regretlab import times
+from regretlab.files import write_whole
+from regretlab.record import backups, copies
+from regretlab.record.counting import version_for_folder
+from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
+from regretlab.record.gradebook import Gradebook, Student, explained
+from regretlab.record.standing import Record
+from regretlab.record.versions import Version
+
+
+class Change:
+    """`record` is the course before the change; and after it, once it has been made."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.decisions: list[Decision] = []
+        self.students: list[Student] = []  # for nbgrader's list
+        self.correct_names = False
+        self.due_dates: dict[str, datetime | None] = {}
+        self.placing: list[tuple[str, Version]] = []  # to put into submitted/
+        self.arrivals: list[tuple[str, str]] = []  # owners whose folder gets the work that counts
+        self.backup = ""  # names a change that moves many marks, to keep a copy before it
+        self._touched: dict[str, set[str] | None] = {}
+
+    def decide(self, *decisions: Decision) -> None:
+        record = self.record
+        for each in decisions:
+            self.decisions.append(each)
+            if isinstance(each, Due) and each.time:
+                self.due_dates[each.assignment] = each.time
+            if isinstance(each, Marked):
+                self.touch(each.assignment, [each.owner])
+            elif isinstance(each, Extended) and not record.policy.free_days:
+                self.touch(each.assignment, [each.student])
+            else:
+                self.touch(each.assignment)
+
+    def touch(self, assignment: str = "", only: Collection[str] | None = None) -> None:
+        """Have its inbox kept and its copies refreshed: for the class, or `only` these ids."""
+        if only is not None:
+            if (known := self._touched.setdefault(assignment, set())) is not None:
+                known.update(only)
+            return
+        # Free days that one assignment spends are not there for the next.
+        everywhere = not assignment or self.record.policy.free_days
+        names = [*filter(None, [assignment]), *(self.record.assignments if everywhere else ())]
+        self._touched |= dict.fromkeys(names)
+
+    def commit(self) -> None:
+        record, course, book = self.record, self.record.course, self.record.gradebook
+        for name, only in self._touched.items():
+            if only is None and name not in record.plain:
+                self._prepare(name)
+        if self.backup:
+            backups.keep(course, book.file, self.backup)
+        with book.writing():
+            self._write()
+        backups.keep_latest(course, book.file)
+
+    def _write(self) -> None:
+        record, book, now = self.record, self.record.gradebook, times.now()
+        for each in self.decisions:
+            each.by, each.at = each.by or _login(), now if each.at == datetime.min else each.at
+            if isinstance(each, Marked) and each.assignment in record.plain:
+                copies.write_plain_mark(book, each)
+        book.append(self.decisions)
+        book.add_students(self.students, self.correct_names)
+        for name, due in self.due_dates.items():
+            book.set_due(name, due)
+        for name, version in self.placing:
+            record[name].inbox.place(version)
+        if self.arrivals:
+            record = Record(record.course, record.config, book, keeping=True)
+            for name, owner in self.arrivals:
+                if version := version_for_folder(record[name], owner):
+                    record[name].inbox.place(version)
+        only_marks = all(only is not None for only in self._touched.values())
+        if not (only_marks and not record.plain and record.log.catch_up()):
+            self.record = Record(record.course, record.config, book, keeping=True)
+        for name, only in self._touched.items():
+            if name not in record.plain:
+                copies.refresh(self.record, name, only)
+
+    def _prepare(self, name: str) -> None:
+        """Keep what is in its inbox, and note a change of its tasks."""
+        record, assignment = self.record, self.record[name]
+        course, tasks = record.course, assignment.tasks
+        assignment.inbox.keep_all()
+        last = [each.tasks for each in record.log.of(Released, name)[-1:]]
+        if tasks and last != [tasks]:
+            self.decisions.append(Released(assignment=name, tasks=list(tasks)))
+        cells = record.gradebook.cells(name)
+        known = {(book, cell, most) for _, book, _, cell, most in cells if most is not None}
+        if not {(t.notebook, t.cell, t.points) for t in tasks} <= known:
+            register(record, name)
+        seed = course.record / "seed"
+        if assignment.owners and not (seed.exists() and seed.read_text().strip() == course.seed):
+            write_whole(seed, course.seed + "\n", durable=True)
+
+
+def register(record: Record, name: str) -> None:
+    """Tell nbgrader of the release's cells."""
+    from regretlab.classroom.cells import register_release
+
+    if record.course.release(name).is_dir():
+        with explained():
+            register_release(record.config, name, record.course.release(name))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a number that names nobody
+        return "unknown"
