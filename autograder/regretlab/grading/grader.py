@@ -26,6 +26,7 @@ from regretlab.result.record import ExerciseResult, Result, Status, WrittenResul
 from regretlab.result.store import Graded
 from regretlab.result.ungraded import ungraded
 from regretlab.sandbox.budget import Allowances
+from regretlab.sandbox.faults import machine_fault
 from regretlab.sandbox.proof import prove, require
 from regretlab.sandbox.session import Sandbox
 from regretlab.suite.attempt import rehearse
@@ -55,7 +56,10 @@ class Grader:
         self.released = {one.name: json.loads(release[f"{one.name}.ipynb"]) for one in layouts}
 
     def grade(self, submission: Submission, public_only: bool = False) -> Graded:
-        """With `public_only`, no hidden input reaches the student's code, and all scores are 0."""
+        """With `public_only`, no hidden input reaches the student's code, and all scores are 0.
+
+        A fault of the machine is raised, so that `Worker` can start again in a new process.
+        """
         self.marker  # noqa: B018  (a broken suite or sandbox stops the batch, not just this job)
         gc.collect()  # the last submission's failures hold its replies, in cycles
         assignment, notes = self.setup.assignment, list(submission.notes)
@@ -68,6 +72,8 @@ class Grader:
             graded = ungraded(self.layouts, submission.student, assignment, status, str(problem))
             graded.result.notes += notes
         except Exception as error:
+            if machine_fault(error):
+                raise
             cause = str(error) if isinstance(error, GraderError) else fault(error)
             graded = ungraded(self.layouts, submission.student, assignment, "error", cause)
         result = graded.result

@@ -16,6 +16,7 @@ from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.grader import Grader
 from regretlab.grading.setup import Setup
+from regretlab.sandbox.faults import machine_fault
 from regretlab.suite.host import Suite, fault, host_suite
 
 
@@ -33,7 +34,8 @@ def main(grader_pid: int) -> None:
             raise
         except Exception as error:
             known = isinstance(error, RegretlabError)
-            _send(replies, error if known else GraderError(f"The grader broke: {fault(error)}"))
+            reply = error if known else GraderError(f"The grader broke: {fault(error)}")
+            _send(replies, machine_fault(error) or reply)
     sys.stderr.flush()
     os._exit(0)  # everything is closed, and tearing the interpreter down is slow
 

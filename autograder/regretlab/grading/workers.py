@@ -14,21 +14,19 @@ from typing import Any, Self, TypeVar
 import psutil
 
 from regretkit.reading.layout import notebook_layouts
-from regretlab.errors import GraderError, RegretlabError
+from regretlab.errors import RegretlabError
 from regretlab.grading.cores import cores_for
 from regretlab.grading.setup import Graders, Setup
 from regretlab.intake.folder import Submission
 from regretlab.result.store import Graded
 from regretlab.result.ungraded import ungraded
+from regretlab.sandbox.faults import MachineFault, machine_fault
 from regretlab.sandbox.launch import FEW_COLLECTIONS, ONE_THREAD
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 _AHEAD = 4  # items queued for each worker
-
-
-class WorkerDied(GraderError):
-    """The worker's process ended in the middle of a task."""
+_TRIES = 3  # of one task, while the machine keeps disturbing it
 
 
 class Worker:
@@ -48,20 +46,32 @@ class Worker:
         self.close()
 
     def grade(self, submission: Submission, public_only: bool = False) -> Graded:
-        """A worker that dies is replaced. A submission that outlives two is left to a person."""
+        """If the machine disturbs every try, the result is the grader's error, with no score."""
         task = methodcaller("grade", submission, public_only)  # only the worker imports the grader
-        with contextlib.suppress(WorkerDied):
-            return self.run(task)
         try:
             return self.run(task)
-        except WorkerDied as death:
+        except MachineFault as fault:
             layouts, assignment = notebook_layouts(self.setup.handout), self.setup.assignment
-            return ungraded(layouts, submission.student, assignment, "error", str(death))
+            return ungraded(layouts, submission.student, assignment, "error", str(fault))
 
     def run(self, task: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        """Each try after a fault of the machine has a new process, so no trace of it is left."""
+        for _ in range(_TRIES):
+            if self._interrupted:
+                raise MachineFault("Grading was interrupted. Run it again.")
+            try:
+                return self._try(task, arguments)
+            except Exception as error:
+                if not (fault := machine_fault(error)):
+                    raise
+                self.close()
+        raise MachineFault(
+            f"The machine disturbed all {_TRIES} tries. {fault} Check its memory, disk and limits "
+            "on processes, then run the command again."
+        )
+
+    def _try(self, task: Callable[..., Outcome], arguments: tuple[Any, ...]) -> Outcome:
         messages: list[Any] = [(task, arguments)]
-        if self._interrupted:
-            raise WorkerDied("Grading was interrupted. Run it again.")
         if self._process is None:
             self._process = _start_worker()
             if self._core is not None:
@@ -75,7 +85,7 @@ class Worker:
         try:
             reply = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            reply = WorkerDied("A grading process was killed or crashed. Run the command again.")
+            reply = MachineFault("A grading process was killed or crashed.")
         if isinstance(reply, RegretlabError):
             self.close()
             raise reply

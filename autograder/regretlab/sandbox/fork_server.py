@@ -6,7 +6,6 @@ It never reads a suite, the reference or a submission, so no child inherits one.
 import contextlib
 import gc
 import os
-import signal
 import socket
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from typing import NoReturn
 from regretlab.limits import Limits
 from regretlab.sandbox import child
 from regretlab.sandbox.confine import confinement
+from regretlab.sandbox.faults import reap
 from regretlab.sandbox.scratch import empty
 from regretlab.sandbox.wire import Channel, pack
 
@@ -44,13 +44,13 @@ def main(control_fd: int) -> None:
             Channel(*pipes).close()
             replies.send(pack(pid))
             control.recv(1)
-            exit_code, pid = _reap(pid), 0
+            exit_code, pid = reap(pid), 0
             replies.send(pack(exit_code))
     except (ConnectionError, EOFError):
         pass  # the grader has gone
     finally:
         if pid:
-            _reap(pid)
+            reap(pid)
         empty(home)
         home.rmdir()
 
@@ -79,10 +79,3 @@ def _be_child(
         child.serve(channel, limits, [str(scratch)])
     finally:
         os._exit(1)
-
-
-def _reap(pid: int) -> int:
-    os.kill(pid, signal.SIGKILL)
-    with contextlib.suppress(ProcessLookupError):  # an unconfined child may have forked
-        os.killpg(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -1,21 +1,26 @@
 """Start children with a clean environment: by asking a fork server, or by exec."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from pathlib import Path
+from select import select
 from typing import Any
 
 from regretkit.student.running import GRADING_FLAG
 from regretlab.course import ENGINE
-from regretlab.errors import GraderError
 from regretlab.limits import MB, Limits
 from regretlab.sandbox import Confinement
+from regretlab.sandbox.faults import MachineFault, reap
 from regretlab.sandbox.readable import import_path, package_folders, readable_paths
+from regretlab.sandbox.scratch import empty
 from regretlab.sandbox.wire import Channel, pack
 
 ONE_THREAD = {
@@ -28,7 +33,7 @@ FEW_COLLECTIONS = "import gc; gc.set_threshold(100_000); "
 
 @dataclass
 class Launched:
-    """A running child. `reap` kills it and returns its exit code."""
+    """A running child. `reap` ends it, and returns its exit code if it had ended already."""
 
     pid: int
     channel: Channel
@@ -53,36 +58,44 @@ class ForkServer:
         self._replies = Channel(self._control.fileno(), self._control.fileno())
         readable = readable_paths(course_root) if confinement == "landlock" else []
         listable = [str(folder) for folder in package_folders()]
-        self._replies.send(pack([confinement, astuple(limits), readable, listable]))
-        self.scratch = Path(self._reply())
+        settings = pack([confinement, astuple(limits), readable, listable])
+        self.scratch = Path(self._ask(self._replies.send, settings))
 
     def preload(self, imports: list[str]) -> None:
-        self._replies.send(pack(imports))
-        self._reply()
+        self._ask(self._replies.send, pack(imports))
 
     def launch(self) -> Launched:
         (child_reads, we_write), (we_read, child_writes) = os.pipe(), os.pipe()
         try:
-            socket.send_fds(self._control, [b"f"], [child_reads, child_writes])
+            pid = self._ask(socket.send_fds, self._control, [b"f"], [child_reads, child_writes])
         finally:
             Channel(child_reads, child_writes).close()
-        return Launched(self._reply(), Channel(we_read, we_write, self._cap), self._reap)
+        return Launched(pid, Channel(we_read, we_write, self._cap), self._reap)
 
     def close(self) -> None:
         self._control.close()
-        self._process.communicate()
+        self._process.send_signal(signal.SIGCONT)
+        self._last_words  # noqa: B018  (it waits for the process)
+        with suppress(FileNotFoundError):  # only one that was killed leaves its folder
+            empty(self.scratch.parent)
+            self.scratch.parent.rmdir()
 
     def _reap(self) -> int:
-        self._control.send(b"r")
-        return self._reply()
+        return self._ask(self._control.send, b"r")
 
-    def _reply(self) -> Any:
+    def _ask(self, send: Callable[..., object], *message: Any) -> Any:
         try:
+            send(*message)
+            while not select([self._control], [], [], 1)[0]:
+                self._process.send_signal(signal.SIGCONT)  # in case it has been stopped
             return self._replies.receive()
         except (EOFError, ConnectionError):
-            cause = self._process.communicate()[1].decode(errors="replace").strip()
-            last_line = cause.rpartition("\n")[2] or "it was killed"
-            raise GraderError(f"The sandbox's fork server stopped: {last_line}") from None
+            cause = self._last_words.rpartition("\n")[2] or "it was killed"
+            raise MachineFault(f"The sandbox's fork server stopped: {cause}.") from None
+
+    @cached_property
+    def _last_words(self) -> str:
+        return self._process.communicate()[1].decode(errors="replace").strip()
 
 
 class Interpreters:
@@ -109,15 +122,17 @@ def launch_interpreter(limits: Limits, folder: Path, import_from: list[Path]) ->
     (child_reads, we_write), (we_read, child_writes) = os.pipe(), os.pipe()
     code = "from regretlab.sandbox.child import main; main()"
     process = _python(code, stdin=child_reads, stdout=child_writes, cwd=folder)
-    Channel(child_reads, child_writes).close()
     channel = Channel(we_read, we_write, limits.reply_mb * MB)
     channel.send(pack([astuple(limits), list(map(str, import_from))]))
+    Channel(child_reads, child_writes).close()  # last, so that a dead child cannot fail the send
 
-    def reap() -> int:
+    def end() -> int:
+        if sys.platform != "win32":
+            process.returncode = reap(process.pid)
         process.kill()
         return process.wait()
 
-    return Launched(process.pid, channel, reap)
+    return Launched(process.pid, channel, end)
 
 
 def _python(code: str, **options: Any) -> "subprocess.Popen[bytes]":
@@ -134,8 +149,10 @@ def _python(code: str, **options: Any) -> "subprocess.Popen[bytes]":
         "TQDM_DISABLE": "1",
         "TMPDIR": tempfile.gettempdir(),
     }
-    # The engine's parent folder may hold the suites, so it stays on the path only for a moment.
     start = (
+        # As a KeyboardInterrupt, it would look like one that the student had raised.
+        "import signal; signal.signal(signal.SIGINT, signal.SIG_DFL); "
+        # The engine's parent folder may hold the suites, so it stays on the path only for a moment.
         f"import sys; sys.path[:] = {[*import_path(), str(ENGINE.parent)]!r}; "
         "import regretlab, regretkit; sys.path.pop(); "
     )

@@ -18,6 +18,7 @@ import psutil
 from regretlab.limits import MB, Limits
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.child import ASK, DONE, OUT_OF_MEMORY, TOO_MUCH_OUTPUT
+from regretlab.sandbox.faults import MachineFault, machine_fault, signalled_from_outside
 from regretlab.sandbox.launch import Launched
 from regretlab.sandbox.scratch import Scratch
 from regretlab.sandbox.wire import TooLarge, WireError, pack, unpack
@@ -46,6 +47,7 @@ class Process:
         self._due = 0.0  # when that budget must be settled again
         self._awaited: object | None = None  # a new object for each wait on the child
         self._breach: Stopped | None = None
+        self._fault: MachineFault | None = None
         self._exit_code: int | None = None
         self._cpu = self._cpu_at_disk_check = self._cpu_at_disk_watch = 0.0
         self._charging = threading.Lock()
@@ -55,7 +57,7 @@ class Process:
 
     @property
     def alive(self) -> bool:
-        return self._exit_code is None and self._breach is None
+        return self._exit_code is None and self._breach is None and self._fault is None
 
     def request(
         self,
@@ -88,12 +90,24 @@ class Process:
             raise
 
     def close(self) -> None:
+        """Raises MachineFault if the child was disturbed: every time, so no test can hide it."""
         if self._exit_code is None:
             # First, or the watchdog could signal a process id that has been given up.
             self._closing.set()
             self._watchdog.join()
             self._exit_code = self._launched.reap()
             self._launched.channel.close()
+            self._fault = self._fault or self._disturbance(self._exit_code)
+        if self._fault:
+            raise self._fault
+
+    def _disturbance(self, exit_code: int) -> MachineFault | None:
+        if signalled_from_outside(exit_code) and not self._breach:
+            return MachineFault(f"A process was killed from outside, by signal {-exit_code}.")
+        allowed = self._limits.disk_mb
+        if self._scratch and self._scratch.lacks_room(allowed * MB, self._launched.pid):
+            return MachineFault(f"{self._scratch.path.parents[1]} has under {allowed:g} MB free.")
+        return None
 
     def _cause(self, error: Exception) -> str:
         if isinstance(error, TooLarge):
@@ -128,29 +142,40 @@ class Process:
     def _watch(self) -> None:
         if self._closing.wait(_TICK_SECONDS):
             return
-        with contextlib.suppress(psutil.NoSuchProcess):
-            child = psutil.Process(self._launched.pid)
-            cpu, awaited, clock = 0.0, None, time.monotonic()
-            while not self._closing.wait(_TICK_SECONDS):
-                if not (budget := self._budget):
-                    continue
-                self._charge(budget)
-                before = cpu, awaited, clock
-                with child.oneshot():
-                    threads, status = child.num_threads(), child.status()
-                cpu, awaited, clock = self._cpu, self._awaited, time.monotonic()
-                # Queueing for a core is not waiting, and nor is a pause between two requests.
-                if awaited and status != psutil.STATUS_RUNNING:
-                    # At most a few ticks, so that a suspended grader charges nobody for the pause.
-                    waited = min(clock - before[2], 10 * _TICK_SECONDS)
-                    idle = awaited is before[1] and cpu - before[0] < _TICK_SECONDS / 10
-                    budget.waited += waited
-                    budget.asleep += waited if idle and status != psutil.STATUS_DISK_SLEEP else 0
-                resting = awaited is before[1] and status != psutil.STATUS_RUNNING
-                if breach := self._limit_passed(budget, threads, resting):
-                    self._breach = breach
-                    os.kill(child.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-                    return
+        try:
+            self._breach = self._first_breach()
+        except psutil.NoSuchProcess:
+            return
+        except Exception as error:  # a child that nobody meters must not run on
+            self._fault = machine_fault(error) or MachineFault(f"The watchdog failed: {error}.")
+        if self._breach or self._fault:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._launched.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def _first_breach(self) -> Stopped | None:
+        child = psutil.Process(self._launched.pid)
+        cpu, awaited, clock = 0.0, None, time.monotonic()
+        while not self._closing.wait(_TICK_SECONDS):
+            if not (budget := self._budget):
+                continue
+            self._charge(budget)
+            before = cpu, awaited, clock
+            with child.oneshot():
+                threads, status = child.num_threads(), child.status()
+            if status == psutil.STATUS_STOPPED:
+                raise MachineFault("A process was stopped from outside.")
+            cpu, awaited, clock = self._cpu, self._awaited, time.monotonic()
+            # Queueing for a core is not waiting, and nor is a pause between two requests.
+            if awaited and status != psutil.STATUS_RUNNING:
+                # At most a few ticks, so that a suspended grader charges nobody for the pause.
+                waited = min(clock - before[2], 10 * _TICK_SECONDS)
+                idle = awaited is before[1] and cpu - before[0] < _TICK_SECONDS / 10
+                budget.waited += waited
+                budget.asleep += waited if idle and status != psutil.STATUS_DISK_SLEEP else 0
+            resting = awaited is before[1] and status != psutil.STATUS_RUNNING
+            if breach := self._limit_passed(budget, threads, resting):
+                return breach
+        return None
 
     def _limit_passed(self, budget: Budget, threads: int, resting: bool) -> Stopped | None:
         if budget.overrun:

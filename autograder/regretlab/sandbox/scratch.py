@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import os
+import shutil
 from pathlib import Path
 
 from regretlab.files import write_tree
@@ -26,6 +27,11 @@ class Scratch:
     @property
     def touched(self) -> bool:
         return self.path.stat().st_mtime != 0
+
+    def lacks_room(self, allowed: float, pid: int) -> bool:
+        """Whether the disk is too full for a child to add what it is allowed to."""
+        free = shutil.disk_usage(self.path).free
+        return free < allowed and free + self.added(pid) < allowed
 
     def added(self, pid: int) -> float:
         """In bytes, including files that the child has deleted but still holds."""

@@ -65,8 +65,12 @@ class Sandbox:
         )
         self.scratch = self._launcher.scratch
         self._folder = Scratch(self.scratch)
-        self._folder.refill(self.provided)
-        self._launcher.preload(_imports(set_up))
+        try:
+            self._folder.refill(self.provided)
+            self._launcher.preload(_imports(set_up))
+        except BaseException:
+            self.close()
+            raise
 
     def start(self, files: dict[str, bytes]) -> Process:
         """A new child, whose folder holds `files` and nothing that an earlier child left."""

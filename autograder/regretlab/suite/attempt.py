@@ -39,7 +39,8 @@ def run_tests(
             passed.append(test)
             continue
         if not isinstance(failure, (AssertionError, pytest.fail.Exception, Stopped, Undefined)):
-            raise GraderError(f"{test.item.nodeid} broke with {fault(failure)}. Mend the suite.")
+            cause = f"{test.item.nodeid} broke with {fault(failure)}. Mend the suite."
+            raise GraderError(cause) from failure
         problem = str(failure)[:_MAX_PROBLEM] or f"fails this test: {test.title}"
         trial.attempted |= isinstance(failure, (Stopped, Undefined))
         out_of_time = isinstance(failure, Stopped) and failure.out_of_time

@@ -123,6 +123,10 @@ class Suite:
         if isinstance(node, pytest.Collector) and call.excinfo:
             error = call.excinfo.value.__cause__ or call.excinfo.value
             self.escaped = GraderError(f"{node.nodeid} cannot be loaded: {fault(error)}. Mend it.")
+            self.escaped.__cause__ = error
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.escaped = excinfo.value  # a worker that is told to stop has found no fault in a suite
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
