@@ -16,7 +16,7 @@ import pytest
 from regretlab.grading.batch import grade_assignment
 from regretlab.limits import MB
 from regretlab.remote.gradescope_results import report
-from support.courses import cell, released, results, solved, submit
+from support.courses import BIN, cell, released, results, run, solved, submit
 from support.grading import average_after, grade, scores, worker_for
 
 pytestmark = pytest.mark.xdist_group("machine")
@@ -195,3 +195,25 @@ def test_an_answer_cannot_pass_its_own_end_off_as_the_machines(tiny):
         for code in OWN_ENDS:
             result = grade(worker, solved(tiny, average=average_after(f"{start}{code}\nreturn 7")))
             assert (result.status, scores(result)[::2]) == ("graded", [0, 3]), code
+
+
+# Runs a command on a machine that has no room for another fork. Threads and vfork still work.
+NO_FORKS = """
+import errno, os, sys, pyseccomp as seccomp
+CLONE_VM = 0x100
+rules = seccomp.SyscallFilter(seccomp.ALLOW)
+rules.add_rule(seccomp.ERRNO(errno.EAGAIN), "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_VM, 0))
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+@pytest.mark.slow
+def test_a_machine_that_cannot_fork_is_named(tiny):
+    submit(tiny, "ana", solved(tiny))
+    done = run(tiny, "python", "-c", NO_FORKS, BIN / "regretlab", "grade", "tiny", check=False)
+    said = done.stdout + done.stderr
+    assert "The machine" in said and "suite" not in said, said
+    assert results(tiny, "ana")["score"] is None
+    run(tiny, "regretlab", "grade", "tiny")
+    assert results(tiny, "ana")["score"] == 10
