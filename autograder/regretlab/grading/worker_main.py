@@ -25,9 +25,9 @@ def main(grader_pid: int) -> None:
     os.dup2(2, 1)  # a print in a suite must not land among the replies
     # The course's code is not cached: a full disk can cut a .pyc short, and break every later run.
     sys.dont_write_bytecode = True
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_when_orphaned, args=[grader_pid], daemon=True).start()
     with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        threading.Thread(target=_stop_when_orphaned, args=[grader_pid], daemon=True).start()
         try:
             _host(pickle.load(requests), requests, replies)
         except (EOFError, BrokenPipeError):
