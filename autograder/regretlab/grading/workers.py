@@ -67,7 +67,7 @@ class Worker:
                 self.close()
         raise MachineFault(
             f"The machine disturbed all {_TRIES} tries. {fault} Check its memory, disk and limits "
-            "on processes, then run the command again."
+            "on processes."
         )
 
     def _try(self, task: Callable[..., Outcome], arguments: tuple[Any, ...]) -> Outcome:
