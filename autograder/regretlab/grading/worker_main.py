@@ -16,6 +16,7 @@ from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.grader import Grader
 from regretlab.grading.setup import Setup
+from regretlab.sandbox.faults import machine_fault
 from regretlab.suite.host import Suite, fault, host_suite
 
 
@@ -24,16 +25,17 @@ def main(grader_pid: int) -> None:
     os.dup2(2, 1)  # a print in a suite must not land among the replies
     # The course's code is not cached: a full disk can cut a .pyc short, and break every later run.
     sys.dont_write_bytecode = True
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_when_orphaned, args=[grader_pid], daemon=True).start()
     with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        threading.Thread(target=_stop_when_orphaned, args=[grader_pid], daemon=True).start()
         try:
             _host(pickle.load(requests), requests, replies)
         except (EOFError, BrokenPipeError):
             raise
         except Exception as error:
             known = isinstance(error, RegretlabError)
-            _send(replies, error if known else GraderError(f"The grader broke: {fault(error)}"))
+            reply = error if known else GraderError(f"The grader broke: {fault(error)}")
+            _send(replies, machine_fault(error) or reply)
     sys.stderr.flush()
     os._exit(0)  # everything is closed, and tearing the interpreter down is slow
 
