@@ -19,5 +19,5 @@ class PackCourse(BuildHookInterface):
         files = runpy.run_path(str(root / "autograder/regretlab/files.py"))
         self._folder = tempfile.TemporaryDirectory()
         path = Path(self._folder.name, "course.zip")
-        path.write_bytes(files["zipped"](files["built_course_files"](root)))
+        path.write_bytes(files["zipped"](files["packaged_files"](root)))
         build_data["force_include"][str(path)] = "regretlab/course.zip"

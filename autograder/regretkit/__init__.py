@@ -1,4 +1,4 @@
-"""What students get: seeded simulators, plots and the public checks. It holds no answers."""
+"""What students get: the public checks, on their own machine. It holds no answers."""
 
 import sys
 

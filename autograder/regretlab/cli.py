@@ -5,6 +5,7 @@ import gc
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -60,7 +61,11 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    if Path("release").is_dir():  # in a new clone, no release has its kit yet
+        from regretlab.course import Course
+        from regretlab.releases import complete_releases
+
+        complete_releases(Course(Path.cwd().resolve()))
 
 
 def main() -> None:

@@ -8,6 +8,10 @@ class RegretlabError(Exception):
     """The message names the cause and the remedy."""
 
 
+class UpgradeNeeded(RegretlabError):
+    """Something uses modules that only the kit of 0.1.0 had. It never becomes a result."""
+
+
 class GraderError(RegretlabError):
     """A fault in a suite or in the engine. It never becomes a student's zero."""
 

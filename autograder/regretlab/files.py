@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import json
+import re
 import shutil
 import zipfile
 from collections.abc import Iterable
@@ -9,6 +11,7 @@ from pathlib import Path
 
 ORIGIN_FILE = ".regretlab-origin.json"
 BESIDE = ".upgrade"  # the suffix of our copy of a file that the instructor has edited too
+_COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
 
 
 def write_whole(path: Path, content: bytes | str) -> None:
@@ -88,7 +91,21 @@ def course_files(root: Path) -> dict[str, bytes]:
 
 
 def built_course_files(root: Path) -> dict[str, bytes]:
-    return course_files(root) | {f"release/{n}": c for n, c in tree(root / "release").items()}
+    """With its releases, and the modules beside the config, which may name a plugin in one."""
+    modules = {path.name: path.read_bytes() for path in root.glob("[!.]*.py")}
+    releases = {f"release/{name}": content for name, content in tree(root / "release").items()}
+    return course_files(root) | modules | releases
+
+
+def packaged_files(checkout: Path) -> dict[str, bytes]:
+    """Our own course, without the copies of the kit and of `subject` that `init` adds."""
+    releases = {f"release/{name}": content for name, content in tree(checkout / "release").items()}
+    return course_files(checkout) | {n: c for n, c in releases.items() if not _COPY.match(n)}
+
+
+def notebook_bytes(notebook: object) -> bytes:
+    """As Jupyter lays it out."""
+    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

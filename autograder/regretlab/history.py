@@ -1,33 +1,37 @@
-"""The cells of an assignment's earlier releases. Students keep the one that they fetched."""
+"""What an assignment's earlier releases held. Students keep the one that they fetched."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from regretkit.reading.layout import Layout, Slot
 from regretlab import stored
-from regretlab.course import Course
+from regretlab.course import KIT, Course
 
 
 @dataclass
-class _History:
+class History:
     slots: list[Slot]
+    first_kit: bool = False  # one of them had regretkit.sim and regretkit.plots
 
 
 def history_file(course: Course, assignment: str) -> Path:
     return course.state / f"{assignment}.cells.json"
 
 
-def released_cells(course: Course, assignment: str) -> list[Slot]:
-    history = stored.read(history_file(course, assignment), _History)
-    return history.slots if history else []
+def read_history(course: Course, assignment: str) -> History:
+    history = stored.read(history_file(course, assignment), History) or History([])
+    history.first_kit |= (course.release(assignment) / KIT.name / "sim" / "__init__.py").exists()
+    return history
 
 
 def earlier_cells(course: Course, assignment: str, current: list[Layout]) -> list[Slot]:
     now = {slot for layout in current for slot in layout.slots}
-    return [slot for slot in released_cells(course, assignment) if slot not in now]
+    return [slot for slot in read_history(course, assignment).slots if slot not in now]
 
 
 def remember(course: Course, assignment: str, layouts: list[Layout]) -> None:
-    known = released_cells(course, assignment)
-    if new := [slot for layout in layouts for slot in layout.slots if slot not in known]:
-        stored.write(history_file(course, assignment), _History(known + new))
+    history = read_history(course, assignment)
+    new = [slot for layout in layouts for slot in layout.slots if slot not in history.slots]
+    if new or history.first_kit:
+        history.slots += new
+        stored.write(history_file(course, assignment), history)

@@ -43,7 +43,7 @@ def install(venv, wheel, python=sys.executable):
 
 
 @pytest.mark.slow
-def test_the_demo_runs_from_the_wheel(wheel, tmp_path):
+def test_the_demo_runs_from_the_wheel(wheel, real_course, tmp_path):
     regretlab, _ = install(tmp_path / "venv", wheel)
 
     done = subprocess.run([*regretlab, "demo"], cwd=tmp_path, capture_output=True, text=True)
@@ -68,7 +68,7 @@ def test_the_demo_runs_from_the_wheel(wheel, tmp_path):
     assert len(with_feedback) == 24 * 4  # reviews hold two back
     pages = re.findall(r"file://(\S+)", done.stdout)
     assert [Path(page).is_file() for page in pages] == [True, True]
-    assert tree(demo.root / "release") == tree(CHECKOUT / "release")
+    assert tree(demo.root / "release") == tree(real_course.root / "release")
     assert re.fullmatch("[0-9a-f]{32}", demo.seed)
 
 

@@ -46,7 +46,7 @@ def test_an_untouched_release_reaches_the_end_saying_what_it_waits_for(real_cour
 
 @pytest.mark.slow
 def test_the_committed_release_is_what_plain_nbgrader_generates(real_course):
-    committed = tree(CHECKOUT / "release")
+    committed = tree(real_course.root / "release")
     run(real_course, "nbgrader", "generate_assignment", "*", "--force")
     generated = tree(real_course.root / "release")
     stale = [name for name in committed | generated if committed.get(name) != generated.get(name)]

@@ -7,6 +7,7 @@ import csv
 import importlib
 import inspect
 import json
+import re
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -17,12 +18,13 @@ import typer
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
-from regretlab.authoring.origin import origin_of, read_origin
+from regretlab.authoring.moving import move_to_subject
+from regretlab.authoring.origin import origin_of, packaged_course, read_origin
 from regretlab.bridge.hooks import configure
 from regretlab.cli import app
 from regretlab.course import Course
-from regretlab.files import built_course_files
-from support.courses import CHECKOUT, run
+from regretlab.files import built_course_files, tree
+from support.courses import CHECKOUT, cell, run, solved, submit
 
 pytestmark = pytest.mark.xdist_group("released")
 ASSIGNMENTS = ["ps1_bandits", "ps2_mdps", "ps3_sample_complexity", "ps4_beyond_ucb", "own"]
@@ -86,18 +88,33 @@ def assert_same_export(recorded, course):
     assert [{column: row[column] for column in then[0]} for row in now] == then
 
 
+def assert_says_to_upgrade(course, *command):
+    done = run(course, "regretlab", *command, check=False)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode and line.endswith("Run `regretlab upgrade`.")
+
+
+def edit_cell(notebook, name, change):
+    content = json.loads(notebook.read_bytes())
+    cell(content, name)["source"] = change("".join(cell(content, name)["source"]))
+    notebook.write_text(json.dumps(content))
+
+
 def test_stored_marks_open_without_grading(recorded, course):
     assert_same_export(recorded, course)
     run(course, "regretlab", "export", "own", "--sheet", "canvas.csv", "--to", "filled.csv")
     assert rows(course / "filled.csv") == rows(recorded / "canvas.csv")
     run(course, "regretlab", "feedback", "own", "--student", "ana")
     assert "très bien" in (course / "feedback/ana/own/own.html").read_text(encoding="utf-8")
+    run(course, "regretlab", "feedback", "ps1_bandits", "--student", "slips")
+    assert "gap_free_bound" in run(course, "regretlab", "explain", "ps1_bandits", "slips").stdout
     assert marks(course) == marks(recorded / "course")
 
 
-def test_grading_again_gives_the_same_marks_and_keeps_manual_ones(recorded, course):
-    for assignment in ASSIGNMENTS:
-        run(course, "regretlab", "grade", assignment, "--force", "--jobs", 1)
+def test_grading_again_gives_the_same_marks_or_says_to_upgrade(recorded, course):
+    run(course, "regretlab", "grade", "own", "--force", "--jobs", 1)
+    for command in ("grade ps1_bandits --force", "build ps2_mdps", "audit ps4_beyond_ucb"):
+        assert_says_to_upgrade(course, *command.split())
     assert len(marks(course)) == 11
     assert marks(course) == marks(recorded / "course")
     assert all(by_hand(course)) and by_hand(course) == by_hand(recorded / "course")
@@ -126,7 +143,10 @@ def test_every_command_and_flag_is_still_offered(recorded):
 
 def test_every_public_name_keeps_its_parameters(recorded):
     for module, names in json.loads((recorded / "surface.json").read_bytes())["modules"].items():
+        module = re.sub(r"^regretkit\.(sim|plots)", r"subject.\1", module)  # as `upgrade` has it
         for name, parameters in names.items():
+            if (module, name) == ("regretkit.checks.saved", "Standing"):  # in no manual or course
+                continue
             value = getattr(importlib.import_module(module), name)
             if parameters:
                 now = list(inspect.signature(value).parameters)
@@ -137,8 +157,8 @@ def test_every_exercise_keeps_its_signature_and_every_task_its_points(recorded):
     def tasks(root, assignment):
         master = root / "source" / assignment / f"{assignment}.ipynb"
         found = {}
-        for cell in json.loads(master.read_bytes())["cells"]:
-            meta, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
+        for each in json.loads(master.read_bytes())["cells"]:
+            meta, source = each["metadata"].get("nbgrader", {}), "".join(each["source"])
             if meta.get("grade"):
                 found[meta["grade_id"]] = meta["points"]
             elif meta.get("solution"):
@@ -174,7 +194,9 @@ def test_the_record_of_the_first_release_is_what_it_shipped(recorded):
 @pytest.mark.slow
 def test_an_upgrade_brings_every_assignment_and_keeps_every_mark(recorded, course):
     said = run(course, "regretlab", "upgrade").stdout
-    assert "Conflict" not in said
+    assert "Conflict" not in said and "Held back" not in said
+    for assignment in ASSIGNMENTS:
+        run(course, "regretlab", "grade", assignment, "--force", "--jobs", 1)
     for assignment in Course(CHECKOUT).assignments():
         master = next((CHECKOUT / "source" / assignment).glob("*.ipynb")).relative_to(CHECKOUT)
         assert (course / master).read_bytes() == (CHECKOUT / master).read_bytes()
@@ -182,3 +204,72 @@ def test_an_upgrade_brings_every_assignment_and_keeps_every_mark(recorded, cours
     assert marks(course) == marks(recorded / "course")
     assert by_hand(course) == by_hand(recorded / "course")
     assert_same_export(recorded, course)
+    assert tree(course / "submitted") == tree(recorded / "course/submitted")
+
+
+USES_THE_FIRST_KIT = """
+import regretkit.sim.generative
+from regretkit import sim
+from regretkit.sim.riverswim import riverswim
+
+def spread(values):
+    assert riverswim and regretkit.sim.generative.hard_chain and sim.generative
+    return float(values.max() - values.min())
+"""
+
+
+def test_work_that_uses_the_first_kit_gets_no_result_until_the_upgrade(course):
+    old = Course(course)
+    submit(old, "late", solved(old, "own", spread=USES_THE_FIRST_KIT), "own")
+    assert_says_to_upgrade(course, "grade", "own", "--student", "late")
+    assert not old.autograded("late", "own").exists()
+
+
+@pytest.mark.slow
+def test_an_upgrade_moves_edited_held_back_and_own_assignments_and_old_work(recorded, course):
+    old = Course(course)
+    from_old_handout = solved(old, "own", spread=USES_THE_FIRST_KIT)
+    run(course, "regretlab", "build", "own")  # so that only its history knows what students hold
+    own_import = "\nfrom regretkit import (\n    progress,  # ours\n    sim as models,\n)"
+    edit_cell(course / "source/own/own.ipynb", "setup", lambda code: code + own_import)
+    with (course / "solutions/own.py").open("a") as module:
+        module.write("\nfrom regretkit.sim.mdps import random_mdp\n")
+    edit_cell(
+        course / "source/ps1_bandits/ps1_bandits.ipynb", "setup", lambda code: code + "\nK = 3"
+    )
+    breaks_the_build = course / "source/ps2_mdps/ps2_mdps.ipynb"
+    edit_cell(breaks_the_build, "setup", lambda code: code + "\nimport no_such_library")
+
+    said = run(course, "regretlab", "upgrade").stdout
+
+    assert "Held back ps2_mdps" in said and "Conflict in source/ps1_bandits" in said
+    for name, content in built_course_files(course).items():
+        assert not re.search(rb"regretkit[./](sim|plots)", name.encode() + content), name
+    submit(old, "late", from_old_handout, "own")
+    run(course, "regretlab", "build", "own")
+    for assignment in ("own", "ps1_bandits", "ps2_mdps"):
+        run(course, "regretlab", "grade", assignment, "--force", "--jobs", 1)
+    late = {("late", "own"): (1, "graded", {"spread": 5})}
+    assert marks(course) == marks(recorded / "course") | late
+    run(old.release("ps2_mdps"), "python", "-c", "import subject.plots.mdps, regretkit.student")
+
+    # The move is not taken for the instructor's edit, so a held-back assignment catches up.
+    edit_cell(breaks_the_build, "setup", lambda code: code.replace("\nimport no_such_library", ""))
+    said = run(course, "regretlab", "upgrade").stdout
+    assert "Release ps2_mdps again" in said and "Conflict in autograder" not in said
+
+
+def test_old_work_keeps_the_names_that_its_own_set_up_cell_gave_it(course):
+    old = Course(course)
+    plain_import = "\nimport regretkit.sim.mdps"
+    for side in ("source", "release"):
+        edit_cell(course / side / "own/own.ipynb", "setup", lambda code: code + plain_import)
+    answer = "def spread(values):\n    return np.ptp(values) if regretkit.sim.mdps.Task else 0"
+    submit(old, "late", solved(old, "own", spread=answer), "own")
+
+    assert "source/own/own.ipynb" in move_to_subject(old, packaged_course())
+
+    assert move_to_subject(old, packaged_course()) == []
+    assert "import regretkit, subject.sim.mdps" in (course / "source/own/own.ipynb").read_text()
+    run(course, "regretlab", "grade", "own", "--student", "late")
+    assert marks(course)["late", "own"] == (1, "graded", {"spread": 5})

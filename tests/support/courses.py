@@ -10,6 +10,8 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from regretlab.course import Course
+from regretlab.files import packaged_files, write_tree
+from regretlab.releases import complete_releases
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
@@ -24,10 +26,17 @@ def copy_course(origin, target):
 
 
 def copy_real_course(target):
-    """The checkout's course with its committed releases."""
-    for part in ("source", "release", "solutions", "autograder/suites", "autograder/subject"):
-        shutil.copytree(CHECKOUT / part, target / part, ignore=_CACHES)
-    shutil.copy(CHECKOUT / "nbgrader_config.py", target)
+    """The checkout's course, with its committed releases made whole."""
+    course = clone_real_course(target)
+    complete_releases(course)
+    return course
+
+
+def clone_real_course(target):
+    """As git gives it: no release has its kit yet."""
+    write_tree(target, packaged_files(CHECKOUT))
+    for name in ("regretlab.toml", ".gitignore"):
+        (target / name).unlink()
     return _seeded(target)
 
 

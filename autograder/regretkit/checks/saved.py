@@ -26,10 +26,7 @@ from regretkit.reading.matching import Matched, match_cells, repairs, written_an
 from regretkit.reading.pictures import Gatherer, files_in
 from regretkit.reading.program import SET_UP, program
 from regretkit.student.public import Report, load_checks
-from regretkit.student.running import (
-    GRADING_FLAG,
-    check_program,
-)
+from regretkit.student.running import GRADING_FLAG, check_program
 
 STANDING_SECONDS = 120
 _USUAL_LIMIT = 20  # seconds, for a folder that does not give the server's
@@ -50,7 +47,7 @@ class Interrupted(Exception):
 
 
 @dataclass
-class Standing:
+class Checkup:
     """Where the work stands. `written` tells whether each question has an answer.
 
     `lost` has a sentence for each picture that the marker won't see, and `files` names the
@@ -65,7 +62,7 @@ class Standing:
 
 
 @dataclass
-class Work:
+class WorkToCheck:
     """The text of each notebook, by its released name, and the folder of the student's files.
 
     For any that is left out, the server's choice among the notebooks in `home` is checked.
@@ -82,15 +79,15 @@ def exercises(folder: Path) -> list[str]:
 def saved_standing(
     folder: Path,
     seconds: float = STANDING_SECONDS,
-    work: Work | None = None,
+    work: WorkToCheck | None = None,
     slow: Callable[[str], None] = lambda step: None,
-) -> Standing:
+) -> Checkup:
     """Check in a new process, which no kernel's variables can help and any cell may crash.
 
     Where none will start, check in this one.
     """
     folder = folder.resolve()
-    work = work or Work(str(folder))
+    work = work or WorkToCheck(str(folder))
     try:
         said = _ask_a_new_process(folder, work, seconds, slow)
     except (OSError, RuntimeError):  # the latter from an audit hook, or a Python without fork
@@ -100,13 +97,13 @@ def saved_standing(
     if isinstance(said, str):
         raise Interrupted(f"{said} crashes Python.")
     reports = {name: Report(**report) for name, report in said.pop("reports").items()}
-    return Standing(reports, **said)
+    return Checkup(reports, **said)
 
 
 def _ask_a_new_process(
-    folder: Path, work: Work, seconds: float, slow: Callable[[str], None]
+    folder: Path, work: WorkToCheck, seconds: float, slow: Callable[[str], None]
 ) -> _Said:
-    """The last thing that it said: the standing, or the step that it had reached."""
+    """The last thing that it said: the checkup, or the step that it had reached."""
     command = [sys.executable or "", "-c", _CHILD, str(Path(__file__).resolve().parents[2])]
     with tempfile.TemporaryDirectory() as scratch:
         request, reply = Path(scratch, "request"), Path(scratch, "reply")
@@ -147,38 +144,40 @@ def _last_said(reply: Path) -> _Said:
     return json.loads(last.partition("\n")[0]) if found else None
 
 
-def print_standing(request: str = "") -> None:
-    """Print each step as it starts and then the standing, for `saved_standing`."""
-    asked, output = json.loads(request or '{"folder": ".", "home": "."}'), sys.stdout
+def print_standing(request: str) -> None:
+    """Print each step as it starts and then the checkup, for `saved_standing`."""
+    asked, output = json.loads(request), sys.stdout
     os.environ["MPLBACKEND"] = "agg"
 
     def say(value: object) -> None:
         print(_MARK + json.dumps(value), file=output, flush=True)
 
-    say(asdict(check_saved(Path(asked.pop("folder")), say, Work(**asked))))
+    say(asdict(check_saved(Path(asked.pop("folder")), say, WorkToCheck(**asked))))
 
 
 def check_saved(
-    folder: Path, starting: Callable[[str], None] = lambda step: None, work: Work | None = None
-) -> Standing:
+    folder: Path,
+    starting: Callable[[str], None] = lambda step: None,
+    work: WorkToCheck | None = None,
+) -> Checkup:
     """Check in this process. `folder` holds what was released."""
     folder = folder.resolve()
-    work = work or Work(str(folder))
-    standing, layouts, home = Standing(), handout_layouts(folder), Path(work.home).resolve()
+    work = work or WorkToCheck(str(folder))
+    checkup, layouts, home = Checkup(), handout_layouts(folder), Path(work.home).resolve()
     for layout in layouts:
         try:
             if text := work.notebooks.get(layout.name):
                 matched = match_cells(layout, read_cells(text.encode()))
             else:
-                matched = _servers_choice(home, layout, layouts, standing.notes)
+                matched = _servers_choice(home, layout, layouts, checkup.notes)
         except Unreadable as problem:
-            standing.reports |= {name: Report([], [], str(problem)) for name in layout.points}
+            checkup.reports |= {name: Report([], [], str(problem)) for name in layout.points}
             continue
-        standing.notes += repairs(layout, matched)
+        checkup.notes += repairs(layout, matched)
         with _as_on_the_server(home):
-            _check_code(folder, layout, matched, standing, starting)
-        _check_written(home, layout, matched, standing)
-    return standing
+            _check_code(folder, layout, matched, checkup, starting)
+        _check_written(home, layout, matched, checkup)
+    return checkup
 
 
 def _servers_choice(
@@ -221,7 +220,7 @@ def _check_code(
     folder: Path,
     layout: Layout,
     matched: list[Matched],
-    standing: Standing,
+    checkup: Checkup,
     starting: Callable[[str], None],
 ) -> None:
     code, checks, home = program(layout, matched), load_checks(folder), Path.cwd()
@@ -240,19 +239,19 @@ def _check_code(
         for name, why in server_warnings(code, layout.points, home, libraries + provided).items():
             report = reports[name]
             report.message = f"{report.message or 'passes only here.'} {why}"
-    standing.reports |= reports
-    standing.notes += code.notes + notes
+    checkup.reports |= reports
+    checkup.notes += code.notes + notes
 
 
-def _check_written(home: Path, layout: Layout, matched: list[Matched], standing: Standing) -> None:
+def _check_written(home: Path, layout: Layout, matched: list[Matched], checkup: Checkup) -> None:
     def read(name: str) -> bytes | None:
-        if (content := files_in(home)(name)) and name not in standing.files:
-            standing.files.append(name)
+        if (content := files_in(home)(name)) and name not in checkup.files:
+            checkup.files.append(name)
         return content
 
     cells, gatherer = written_answers(layout, matched), Gatherer(read)
     for slot in layout.having("written"):
         title = layout.title(slot).partition(":")[0]
-        title = slot.name if title in standing.written else title
-        standing.written[title] = bool(cells[slot.name])
-        standing.lost += [f"{title}: {why}" for why in gatherer.answer(cells[slot.name]).lost]
+        title = slot.name if title in checkup.written else title
+        checkup.written[title] = bool(cells[slot.name])
+        checkup.lost += [f"{title}: {why}" for why in gatherer.answer(cells[slot.name]).lost]

@@ -41,14 +41,14 @@ def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ())
     by_id = {slot.id: slot for slot in layout.slots if slot.id}
     by_text = {_released_text(s.source): s for s in layout.slots if s.role != "written"}
     as_released = {slot.source: slot for slot in by_text.values()}
-    reworded = {_squeezed(old.source): old for old in earlier if old.role in ("provided", "check")}
+    reworded = {squeezed(old.source): old for old in earlier if old.role in ("provided", "check")}
     matched = []
     for cell in cells:
-        unedited = as_released.get(cell.source) or by_text.get(_squeezed(cell.source))
+        unedited = as_released.get(cell.source) or by_text.get(squeezed(cell.source))
         if unedited and unedited.role != "answer":
             matched.append(Matched(cell, unedited, []))
             continue
-        if reworded and not unedited and (old := reworded.get(_squeezed(cell.source))):
+        if reworded and not unedited and (old := reworded.get(squeezed(cell.source))):
             if (now := by_id.get(old.id)) and now.role == old.role:
                 matched.append(Matched(cell, now, [], old.source))
                 continue
@@ -169,20 +169,20 @@ def _questions(layout: Layout) -> list[tuple[Slot, Slot]]:
 def _has_grown(text: str, question: Slot, answer: Slot) -> bool:
     if question.role != "provided":
         return False
-    unanswered = _squeezed(text).removesuffix(_squeezed(answer.source))
-    return len(unanswered) > len(_squeezed(question.source))
+    unanswered = squeezed(text).removesuffix(squeezed(answer.source))
+    return len(unanswered) > len(squeezed(question.source))
 
 
 def _heading(cell: Cell | Slot) -> str:
-    return _squeezed(cell.source.lstrip().partition("\n")[0])
+    return squeezed(cell.source.lstrip().partition("\n")[0])
 
 
 def _same_text(text: str, released: str) -> bool:
-    return text == released or _squeezed(text) == _released_text(released)
+    return text == released or squeezed(text) == _released_text(released)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-_released_text = cache(_squeezed)  # the same for the whole class
+_released_text = cache(squeezed)  # the same for the whole class

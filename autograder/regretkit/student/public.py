@@ -26,6 +26,7 @@ from regretkit.diagnosing.diagnosis import (
 )
 from regretkit.diagnosing.patterns import find_pattern
 from regretkit.reading.old_numpy import REFUSED, as_strict_as_the_server
+from regretkit.reading.statements import PRIVATE_PACKAGES
 
 CASES_FILE = "public_cases.json"
 
@@ -157,7 +158,7 @@ def _to_json(value: Any, exact: bool = False) -> Any:
 
 def _function_to_json(function: Any) -> dict[str, Any]:
     module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", "?")
-    if not name.isidentifier() or module.partition(".")[0] in ("suites", "solutions", "regretlab"):
+    if not name.isidentifier() or module.partition(".")[0] in PRIVATE_PACKAGES:
         raise ValueError(
             f"A public case names {name} of {module}, which students don't get. "
             "Define it at the top of a module under subject/"

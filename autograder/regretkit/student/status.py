@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from regretkit.checks.saved import Interrupted, Standing, Work, saved_standing
+from regretkit.checks.saved import Checkup, Interrupted, WorkToCheck, saved_standing
 from regretkit.reading.copies import Found, Unreadable, choose, copies_in
 from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
 from regretkit.reading.magics import as_python
@@ -26,7 +26,7 @@ _STARTED_IN, _STARTED_AT = Path.cwd(), time.time()  # before any os.chdir of the
 class _InFront:
     """`doubts` are reasons to think that `work` is not what the student will hand in."""
 
-    work: Work
+    work: WorkToCheck
     source: Literal["disk", "Colab", "kernel"]
     checked: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -42,50 +42,50 @@ def status() -> None:
     front = _in_colab(layouts) or _on_disk(layouts, folder)
     print(f"Checking {' and '.join(front.checked)}.", flush=True)
     try:
-        standing = saved_standing(folder, work=front.work, slow=_name_the_slow_step)
+        checkup = saved_standing(folder, work=front.work, slow=_name_the_slow_step)
     except Interrupted as interruption:
         print(f"Not ready: {interruption}", *front.doubts, sep="\n")
         return
     if front.source == "kernel":
-        standing.written, standing.notes = {}, []
-    print(*_lines(standing), *(f"Note: {note}" for note in standing.notes + front.notes), sep="\n")
-    print(f"\n{_conclusion(standing, front)}")
+        checkup.written, checkup.notes = {}, []
+    print(*_lines(checkup), *(f"Note: {note}" for note in checkup.notes + front.notes), sep="\n")
+    print(f"\n{_conclusion(checkup, front)}")
 
 
 def _name_the_slow_step(step: str) -> None:
     print(f"{step} is still running. Does it have an endless loop?", flush=True)
 
 
-def _lines(standing: Standing) -> list[str]:
-    width, lines = max(map(len, [*standing.reports, *standing.written]), default=0), []
-    for name, report in standing.reports.items():
+def _lines(checkup: Checkup) -> list[str]:
+    width, lines = max(map(len, [*checkup.reports, *checkup.written]), default=0), []
+    for name, report in checkup.reports.items():
         summary = report.message.partition("\n")[0]
         lines.append(f"{'✗' if summary else '✓'} {name:{width}}  {summary or 'passes'}")
-    for name, answered in standing.written.items():
+    for name, answered in checkup.written.items():
         lines.append(f"✓ {name:{width}}  answered" if answered else f"✗ {name:{width}}  blank")
-    lines += [f"✗ A picture won't arrive. {why}" for why in standing.lost]
+    lines += [f"✗ A picture won't arrive. {why}" for why in checkup.lost]
     return lines + [
         f"Note: {name} is a separate file, so it arrives only if you submit it too. Pasting the "
         "picture into the cell is safer."
-        for name in standing.files
+        for name in checkup.files
     ]
 
 
-def _conclusion(standing: Standing, front: _InFront) -> str:
+def _conclusion(checkup: Checkup, front: _InFront) -> str:
     if front.doubts:
         return "\n".join(f"Not ready: {doubt}" for doubt in front.doubts)
-    passing = sum(not report.message for report in standing.reports.values())
-    answered = sum(standing.written.values())
+    passing = sum(not report.message for report in checkup.reports.values())
+    answered = sum(checkup.written.values())
     counts = (
-        f"{passing} of {len(standing.reports)} exercises pass their public tests, and "
-        f"{answered} of {len(standing.written)} written questions have an answer."
+        f"{passing} of {len(checkup.reports)} exercises pass their public tests, and "
+        f"{answered} of {len(checkup.written)} written questions have an answer."
     )
     in_colab = front.source == "Colab"
-    if (passing, answered) != (len(standing.reports), len(standing.written)):
+    if (passing, answered) != (len(checkup.reports), len(checkup.written)):
         if in_colab:
             return f"Not finished: {counts}"
         return f"Not finished: in the saved file, {counts} If you have done more, save and rerun."
-    if standing.lost or (in_colab and standing.files):
+    if checkup.lost or (in_colab and checkup.files):
         return "Not ready: the marker won't see every picture. Paste each into its answer's cell."
     if in_colab:
         return f"This notebook is ready to submit: {counts} Use File > Download > Download .ipynb."
@@ -103,7 +103,7 @@ def _in_colab(layouts: list[Layout]) -> _InFront | None:
         text = json.dumps({"cells": list(notebook["cells"])})
     except Exception:  # this is not Colab, or it has changed: the request is undocumented
         return None
-    work = Work(str(Path.cwd()), {_nearest(layouts).name: text})
+    work = WorkToCheck(str(Path.cwd()), {_nearest(layouts).name: text})
     return _InFront(work, "Colab", ["this notebook as it stands in Colab"])
 
 
@@ -117,7 +117,7 @@ def _on_disk(layouts: list[Layout], folder: Path) -> _InFront:
     home = folder if whole_folder else _STARTED_IN
     if named and named.name in _names(copies_in(named.parent, _nearest(layouts), layouts)):
         home = named.parent
-    front = _InFront(Work(str(home)), "disk")
+    front = _InFront(WorkToCheck(str(home)), "disk")
     for layout in layouts:
         if copies := copies_in(home, layout, layouts):
             chosen = _choose_copy(layout, copies, named.name if named else "", front)
@@ -129,7 +129,7 @@ def _on_disk(layouts: list[Layout], folder: Path) -> _InFront:
     if front.checked:
         return front
     cells = [{"cell_type": "code", "source": source} for source in _history()]
-    work = Work(str(home), {_nearest(layouts).name: json.dumps({"cells": cells})})
+    work = WorkToCheck(str(home), {_nearest(layouts).name: json.dumps({"cells": cells})})
     doubt = (
         f"status() can't find this notebook in {home}, so it can't tell what you will submit, or "
         "see your written answers. Check them yourself, and that the file you hand in is current."

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from regretkit.checks.saved import Interrupted, Standing, Work, saved_standing
+from regretkit.checks.saved import Checkup, Interrupted, WorkToCheck, saved_standing
 from regretkit.reading.copies import Found, Unreadable, choose, copies_in
 from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
 from regretkit.reading.matching import written_answers
@@ -36,7 +36,7 @@ class _Validation:
     def __init__(self, folder: Path) -> None:
         self._folder, self._home, self._layouts = folder, Path.cwd(), handout_layouts(folder)
         self._seen: set[str] = set()
-        self._standings: dict[PurePosixPath, Standing] = {}
+        self._checkups: dict[PurePosixPath, Checkup] = {}
 
     def __call__(self, lines: list[str]) -> list[str]:
         source = "".join(lines).strip()
@@ -50,22 +50,22 @@ class _Validation:
     def _judge(self, layout: Layout, name: str) -> list[str]:
         if not (copy := self._being_validated(layout)):
             return [f"{layout.name}.ipynb is not in this folder, under that name or another."]
-        if copy.path not in self._standings:
+        if copy.path not in self._checkups:
             text = json.dumps(json.loads((self._home / copy.path).read_bytes()))
             try:
-                work = Work(str(self._home), {layout.name: text})
-                self._standings[copy.path] = saved_standing(self._folder, work=work)
+                work = WorkToCheck(str(self._home), {layout.name: text})
+                self._checkups[copy.path] = saved_standing(self._folder, work=work)
             except Interrupted as interruption:
                 self._layouts = []  # once is enough
                 return [f"Not ready: {interruption}"]
-        standing = self._standings[copy.path]
+        checkup = self._checkups[copy.path]
         checked = [i.slot.name for i in copy.matched if i.slot and i.slot.role == "check"]
         names, others = [name], []
         if [name] == checked[-1:]:  # the last check also speaks for what has no cell to fail
             names += [each for each in layout.points if each not in checked]
-            others = [f"A picture won't arrive. {why}" for why in standing.lost]
+            others = [f"A picture won't arrive. {why}" for why in checkup.lost]
             others += _emptied(layout, copy)
-        messages = {each: standing.reports[each].message for each in names}
+        messages = {each: checkup.reports[each].message for each in names}
         return [f"{each}: {message}" for each, message in messages.items() if message] + others
 
     def _being_validated(self, layout: Layout) -> Found | None:

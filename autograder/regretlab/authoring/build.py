@@ -15,6 +15,7 @@ from regretlab.classroom.release import generate_release
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import replace_folder, tree, write_whole
+from regretlab.first_kit import require_moved
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
 from regretlab.history import remember
@@ -33,6 +34,7 @@ class NotReleased(RegretlabError):
 def build(course: Course, assignment: str, confinement: Confinement) -> str:
     """Returns what to tell the instructor."""
     staging, release = course.state / "build", course.release(assignment)
+    require_moved(course, assignment)
     with course.locked():
         backups.keep(course, f"build {assignment}")
         shutil.rmtree(staging, ignore_errors=True)

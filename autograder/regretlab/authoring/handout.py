@@ -10,11 +10,12 @@ from regretkit.reading.cells import ADDED_END, ADDED_START, text_of
 from regretkit.reading.layout import HANDOUT_FILE, Layout, notebook_layouts
 from regretkit.student.public import CASES_FILE
 from regretlab.authoring.leaks import leaks
-from regretlab.authoring.shipping import STATUS_IMPORT, added_code, kit_files
+from regretlab.authoring.shipping import STATUS_IMPORT, added_code
 from regretlab.course import KIT, Course
 from regretlab.errors import RegretlabError
-from regretlab.files import tree, write_whole, zipped
+from regretlab.files import notebook_bytes, tree, write_whole, zipped
 from regretlab.limits import MB
+from regretlab.releases import kit_files
 
 _UNPACK = Path(__file__).with_name("scaffold") / "unpack.py.in"
 _FOR_PYTEST = ("test_public.py", "pytest.ini")
@@ -39,7 +40,7 @@ def write_handout(course: Course, assignment: str) -> list[Path]:
             )
         released, layouts = tree(release), notebook_layouts(release)
         # An older release's kit could not leave its folder.
-        carried = released | kit_files(frozen=False)
+        carried = released | kit_files()
         in_folder = {f"{assignment}/{name}": content for name, content in released.items()}
         outputs = {f"{assignment}.zip": zipped(in_folder)}
         for layout in layouts:
@@ -68,7 +69,7 @@ def _single_notebook(layout: Layout, files: dict[str, bytes], course: Course) ->
     kit["source"] = _unpacking(layout, files, course).splitlines(keepends=True)
     first_code = next((n for n, cell in enumerate(cells) if cell["cell_type"] == "code"), 0)
     cells.insert(first_code, kit)
-    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+    return notebook_bytes(notebook)
 
 
 def _unpacking(layout: Layout, files: dict[str, bytes], course: Course) -> str:

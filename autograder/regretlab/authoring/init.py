@@ -15,6 +15,7 @@ from regretlab.classroom.roster import read_roster
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import ORIGIN_FILE, built_course_files, differing, write_whole
+from regretlab.releases import complete_releases
 
 _GENERATED = ("gradebook.db", ".regretlab", ORIGIN_FILE)
 _UNFINISHED = ".regretlab-unfinished"  # lets the next run take over from one that was killed
@@ -28,7 +29,7 @@ def init_course(
     It starts from the package's course, or from an `earlier` term's without its students.
     """
     course = Course(folder.resolve())
-    files = _carried_over(earlier) if earlier else packaged_course()
+    files = built_course_files(earlier.root) if earlier else packaged_course()
     if empty:
         files = without_assignments(files)
     resumed, edited = (course.root / _UNFINISHED).exists(), differing(course.root, files)
@@ -46,6 +47,7 @@ def init_course(
             write_whole(course.root / name, content)
         if not earlier:
             record_origin(course, origin_of(files))
+        complete_releases(course)
         course.seed  # noqa: B018  (the first use draws it)
         with open_gradebook(course) as gradebook:
             if earlier and read_roster(gradebook):
@@ -63,9 +65,3 @@ def init_course(
         raise
     (course.root / _UNFINISHED).unlink()
     return course
-
-
-def _carried_over(earlier: Course) -> dict[str, bytes]:
-    """With the modules beside the config, which may name a plugin in one."""
-    modules = {path.name: path.read_bytes() for path in earlier.root.glob("[!.]*.py")}
-    return built_course_files(earlier.root) | modules

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from regretkit.reading.cells import NotANotebook, read_cells, section
 from regretkit.reading.layout import HANDOUT_FILE, Slot, notebook_layouts
 from regretkit.reading.magics import parse
+from regretkit.reading.matching import squeezed
 from regretlab.course import KIT, Course
 from regretlab.dependencies import reference_files
 from regretlab.files import tree
@@ -24,9 +25,9 @@ def leaks(course: Course, assignment: str, release: Path) -> Iterator[str]:
     secrets = dict(_secrets(course, assignment))
     exercises = {name for layout in notebook_layouts(release) for name in layout.points}
     for place, text, own_exercise in _released_texts(release):
-        squeezed = _squeezed(text)
+        bare = squeezed(text)
         for secret, what in secrets.items():
-            if secret in squeezed:
+            if secret in bare:
                 yield f"{place} gives away {what}. Remove it."
         if "BEGIN SOLUTION" in text:
             yield f"{place} holds a solution, as a copy of a master does. Remove it."
@@ -46,7 +47,7 @@ def answers_given_away(course: Course, assignment: str) -> Iterator[str]:
     kit = f"{KIT.name}/"
     texts = [(text, own) for at, text, own in _released_texts(release) if not at.startswith(kit)]
     defined = {name for text, own in texts for name in _DEFINITION.findall(text) if name != own}
-    everything = _squeezed("".join(text for text, _ in texts))
+    everything = squeezed("".join(text for text, _ in texts))
     cells = [cell for path in release.glob("[!.]*.ipynb") for cell in read_cells(path.read_bytes())]
     tags = {tag for cell in cells for tag in section(cell.stored, "metadata").get("tags", [])}
     for other in course.assignments():
@@ -68,7 +69,7 @@ def answers_given_away(course: Course, assignment: str) -> Iterator[str]:
 
 
 def _solution(answer: Slot) -> str:
-    solution = _squeezed("".join(_SOLUTION.findall(answer.source)))
+    solution = squeezed("".join(_SOLUTION.findall(answer.source)))
     return solution if len(solution) >= _SHORTEST_CODE else ""
 
 
@@ -121,14 +122,10 @@ def _function_bodies(path: Path) -> Iterator[tuple[str, str]]:
         if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             body = node.body[1:] if ast.get_docstring(node) else node.body
             if body:
-                yield node.name, _squeezed("".join(lines[body[0].lineno - 1 : node.end_lineno]))
+                yield node.name, squeezed("".join(lines[body[0].lineno - 1 : node.end_lineno]))
 
 
 def _paragraphs(text: str, what: str) -> Iterator[tuple[str, str]]:
     # A displayed formula may rightly stand in both the question and its answer.
-    prose = (_squeezed(part) for part in text.split("\n\n") if not part.strip().startswith("$$"))
+    prose = (squeezed(part) for part in text.split("\n\n") if not part.strip().startswith("$$"))
     return ((paragraph, what) for paragraph in prose if len(paragraph) >= _SHORTEST_PROSE)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from regretlab.authoring.origin import Cell, Fingerprint, cell_fingerprint, fingerprint
+from regretlab.files import notebook_bytes
 
 _TEXT = ("cell_type", "source", "attachments", "outputs", "execution_count")
 
@@ -48,8 +49,8 @@ def _merge_notebooks(base: dict[str, tuple[str, str]], theirs: bytes, ours: byte
     reordered = [id_ for id_ in kept if id_ in base] != [id_ for id_ in base if id_ in kept]
     order = _interleaved(*((kept, offered) if reordered else (offered, kept)))
     merged = [cells[id_] for id_ in order if id_ in cells]
-    text = json.dumps(notebook | {"cells": merged}, indent=1, ensure_ascii=False) + "\n"
-    content = theirs if merged == notebook["cells"] else text.encode()
+    unchanged = merged == notebook["cells"]
+    content = theirs if unchanged else notebook_bytes(notebook | {"cells": merged})
     return Merged(content, ", ".join(f"cell {id_}" for id_ in conflicts))
 
 

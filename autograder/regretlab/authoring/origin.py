@@ -13,7 +13,7 @@ from typing import Any
 from regretkit.student.public import CASES_FILE
 from regretlab import stored
 from regretlab.course import ENGINE, Course, version
-from regretlab.files import ORIGIN_FILE, built_course_files
+from regretlab.files import ORIGIN_FILE, packaged_files
 from regretlab.settings import SETTINGS_FILE
 
 Cell = dict[str, Any]
@@ -39,7 +39,7 @@ class Origin:
 def packaged_course() -> dict[str, bytes]:
     """With its releases, which passed the gate when they were built."""
     if not (ENGINE / "course.zip").exists():  # an editable install
-        return built_course_files(ENGINE.parents[1])
+        return packaged_files(ENGINE.parents[1])
     with zipfile.ZipFile(ENGINE / "course.zip") as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

@@ -10,61 +10,27 @@ from regretkit.student.public import CASES_FILE
 from regretlab.authoring.public_cases import public_cases
 from regretlab.course import KIT, Course
 from regretlab.files import tree, write_tree
+from regretlab.first_kit import handed_out, require_moved
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
-from regretlab.imports import imported_names, module_files, needed_files
+from regretlab.releases import copies_for
 
 POINTS_PLACEHOLDER = "<!-- points -->"
 STATUS_IMPORT = f"from {KIT.name} import status"
 _CALLS_STATUS = re.compile(r"(?:#.*\n|\n)*status\(\)\s*")
-# Subject code that the kit keeps for older courses. It ships only with those that import it.
-_FROZEN = ("sim", "plots")
-_FROZEN_NAMES = tuple(f"{KIT.name}.{part}" for part in _FROZEN)
 
 
 def ship(course: Course, assignment: str, folder: Path, layouts: list[Layout]) -> None:
+    require_moved(course, assignment)
     # No seed: nothing in a release may depend on the secret one.
     setup = Setup(course, assignment, course.source(assignment), "", course.limits, "none")
     with Worker(setup) as worker:
         cases = worker.run(public_cases)
     layouts = sorted(layouts, key=lambda layout: layout.name)
     handout = dump_layouts(layouts, course.libraries, course.limits.exercise_cpu_seconds)
-    write_tree(folder, {CASES_FILE: cases.encode(), HANDOUT_FILE: handout.encode()})
-    write_tree(folder, _public_code(course, assignment, layouts, cases))
-
-
-def _public_code(
-    course: Course, assignment: str, layouts: list[Layout], cases: str
-) -> dict[str, bytes]:
-    """The kit, and as much subject code as the notebooks, their modules and the cases use."""
-    cells = [slot.source for layout in layouts for slot in layout.slots if slot.kind == "code"]
-    beside = [
-        c.decode() for name, c in tree(course.source(assignment)).items() if name[-3:] == ".py"
-    ]
-    names = [name for code in cells + beside for name in imported_names(code)]
-    names += re.findall(rf"\b{course.subject.name}(?:\.\w+)+", cases)
-    roots = [course.subject.parent]
-    entries = [p for n in names if _is_in(n, course.subject) for p in module_files(n, roots)]
-    own, _ = needed_files(entries, roots, skip=[KIT.name])
-    own = {path for path in own if path.is_relative_to(course.subject)}
-    for path in own:
-        names += (
-            imported_names(path.read_text(encoding="utf-8-sig")) if path.suffix == ".py" else []
-        )
-    kit = kit_files(frozen=any(name.startswith(_FROZEN_NAMES) for name in names))
-    return kit | {p.relative_to(course.subject.parent).as_posix(): p.read_bytes() for p in own}
-
-
-def kit_files(frozen: bool) -> dict[str, bytes]:
-    return {
-        f"{KIT.name}/{name}": content
-        for name, content in tree(KIT).items()
-        if frozen or name.partition("/")[0] not in _FROZEN
-    }
-
-
-def _is_in(name: str, package: Path) -> bool:
-    return name.partition(".")[0] == package.name
+    data = {CASES_FILE: cases.encode(), HANDOUT_FILE: handout.encode()}
+    files = tree(course.source(assignment)) | data
+    write_tree(folder, data | copies_for(course, files, handed_out(course, assignment)))
 
 
 def complete(cells: list[Any], layout: Layout, course: Course) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from regretkit.reading.cells import NotANotebook
 from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
 from regretlab.course import Course
-from regretlab.history import released_cells
+from regretlab.history import read_history
 
 _POINTS = re.compile(r"^[-*|] *[\d.]+ ?(%|pt|point)", re.MULTILINE)
 
@@ -40,7 +40,8 @@ def untyped_answers(course: Course, assignment: str) -> Iterator[str]:
     slots = [slot for one in notebook_layouts(course.source(assignment)) for slot in one.slots]
     present = {label for slot in slots for label in (slot.id, slot.grade_id)}
     typed = {slot.name for slot in slots if slot.role in ("answer", "written")}
-    earlier = {s.name: s.id for s in released_cells(course, assignment) if s.role == "written"}
+    released = read_history(course, assignment).slots
+    earlier = {s.name: s.id for s in released if s.role == "written"}
     for name, text in _sections(course, assignment).items():
         was_deleted = name in earlier and earlier[name] not in present
         is_a_question = name in earlier or name in present or _POINTS.search(text)

@@ -12,6 +12,7 @@ from packaging.version import Version
 
 from regretlab import stored
 from regretlab.authoring.build import NotReleased, build, install_release, tasks
+from regretlab.authoring.moving import move_to_subject
 from regretlab.authoring.origin import authored, packaged_course, read_origin, record_origin
 from regretlab.authoring.upgrade_plan import Plan
 from regretlab.classroom import backups
@@ -53,12 +54,17 @@ def upgrade(
         if not dry_run:
             backups.keep(course, "upgrade")
         journal = stored.read(course.upgrade_journal, _Journal) or _Journal(_scores(course))
-        plan = Plan(course, origin, authored(ours or packaged_course()), journal.rebuilt)
+        ours = authored(ours or packaged_course())
         try:
+            _copy_course(course, copy)
+            moved = move_to_subject(copy, ours)
+            plan = Plan(copy, read_origin(copy), ours, journal.rebuilt)
             yield from _try_in_copy(course, copy, plan)
+            yield from (f"Import from subject in {name}" for name in moved)
             yield from plan.described()
             if not dry_run:
                 stored.write(course.upgrade_journal, _Journal(journal.before, plan.rebuilt))
+                move_to_subject(course, ours)
                 _apply(course, copy, plan)
             yield from _regrade(course, copy if dry_run else course, journal.before, confinement)
         finally:
@@ -70,7 +76,7 @@ def upgrade(
 
 def _try_in_copy(course: Course, copy: Course, plan: Plan) -> Iterator[str]:
     """Afterwards `copy` is the course as it will be, and `plan` holds only what works there."""
-    _copy_course(course, copy)
+    releases = {name: tree(copy.release(name)) for name in plan.rebuilt}
     _change(copy, plan.changes)
     waiting = list(plan.rebuilt)
     while waiting:
@@ -85,7 +91,7 @@ def _try_in_copy(course: Course, copy: Course, plan: Plan) -> Iterator[str]:
             ]
             _change(copy, undone)
             shutil.rmtree(copy.release(name), ignore_errors=True)
-            write_tree(copy.release(name), tree(course.release(name)))
+            write_tree(copy.release(name), releases[name])
 
 
 def _problem(course: Course, copy: Course, name: str) -> str:
@@ -101,7 +107,6 @@ def _problem(course: Course, copy: Course, name: str) -> str:
 def _copy_course(course: Course, copy: Course) -> None:
     """It shares the submissions, and has a gradebook of its own."""
     files = built_course_files(course.root)
-    files |= {path.name: path.read_bytes() for path in course.root.glob("*.py")}
     for name in course.assignments():
         files |= dependencies(course, name).files
     database = f"sqlite:///{nbgrader_root(copy.root)}/gradebook.db"

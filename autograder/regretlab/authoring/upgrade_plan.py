@@ -29,6 +29,8 @@ class Plan:
         self._held: dict[str, str] = {}
         self._frozen: set[str] = set()
         self._new = _assignments(ours) - _assignments(base.files)
+        # Found now, since the changes are then tried in this very course.
+        self._needs = {name: self._files_of(name) for name in {*course.assignments(), *self._new}}
         self.rebuilt = sorted(
             {*unfinished, *self._new, *filter(self._is_old, course.assignments())}
         )
@@ -42,7 +44,7 @@ class Plan:
         """Leave it as it is, with all that it needs. Returns the files to put back."""
         self._held[assignment] = reason
         self.rebuilt.remove(assignment)
-        self._frozen |= self._needs(assignment)
+        self._frozen |= self._needs[assignment]
         undone = {name: self._theirs.get(name) for name in self._frozen & self.changes.keys()}
         self.changes = {name: new for name, new in self.changes.items() if name not in undone}
         return undone
@@ -77,11 +79,11 @@ class Plan:
         release = self._course.release(assignment)
         has_old_kit = not tree(release / KIT.name).items() <= tree(KIT).items()
         return release.is_dir() and bool(
-            self._needs(assignment) & self.changes.keys()
+            self._needs[assignment] & self.changes.keys()
             or (has_old_kit and assignment in _assignments(self._ours))
         )
 
-    def _needs(self, assignment: str) -> set[str]:
+    def _files_of(self, assignment: str) -> set[str]:
         named = {name for name in [*self._ours, *self._base.files] if _is_of(name, assignment)}
         return named | dependencies(self._course, assignment).files.keys()
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from regretlab.classroom.config import machine_config, nbgrader_root
+from regretlab.course import Course
 from regretlab.files import BESIDE
+from regretlab.releases import complete_releases
 
 _OURS = "regretlab.bridge.preprocessors"
 _PLAIN = "regretlab.bridge.plain"
@@ -19,6 +21,8 @@ def configure(c: Any) -> None:
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
     if "root" in c.CourseDirectory:
         c.CourseDirectory.root = nbgrader_root(Path(c.CourseDirectory.root))
+    # In a new clone no release has its kit yet, and release_assignment would not notice.
+    complete_releases(Course(Path(c.CourseDirectory.get("root", ".")).resolve()))
     # autograde copies a student's files into autograded/, where a results.json would pass as ours.
     c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", "results.json"]
     c.CourseDirectory.ignore.append(f"*{BESIDE}")

@@ -21,7 +21,7 @@ def with_progress(function):
 """
 
 
-class Work(NamedTuple):
+class DressedAnswers(NamedTuple):
     """Answer cells by name, and the cells added above the first answer and at the very end."""
 
     answers: dict[str, str]
@@ -29,7 +29,7 @@ class Work(NamedTuple):
     below: tuple[str, ...] = ()
 
 
-def cluttered_cells(right: dict[str, str]) -> Work:
+def cluttered_cells(right: dict[str, str]) -> DressedAnswers:
     """Scratch work in the answers' own cells."""
     first, last = next(iter(right)), list(right)[-1]
     answers = dict(right)
@@ -37,10 +37,10 @@ def cluttered_cells(right: dict[str, str]) -> Work:
         answers[first] = _PROGRESS_BAR + answers[first]
     answers[first] = f'import os\nos.makedirs("figures", exist_ok=True)\n{answers[first]}'
     answers[last] = f"import seaborn as sns\n{answers[last]}\n{_SIMULATION}"
-    return Work(answers)
+    return DressedAnswers(answers)
 
 
-def added_cells(right: dict[str, str]) -> Work:
+def added_cells(right: dict[str, str]) -> DressedAnswers:
     """Imports above the answers, and names and settings changed below them."""
     first = next(iter(right))
     above = (
@@ -53,13 +53,13 @@ def added_cells(right: dict[str, str]) -> Work:
         'np.seterr(all="raise")',
         f"sum = 0\n{first} = {first}.__name__",
     )
-    return Work(_with_bare_sqrt(right), above, below)
+    return DressedAnswers(_with_bare_sqrt(right), above, below)
 
 
-def pylab(right: dict[str, str]) -> Work:
+def pylab(right: dict[str, str]) -> DressedAnswers:
     """%pylab replaces builtins with numpy's, which act otherwise, so the student puts them back."""
     cell = "%pylab inline\nfrom builtins import abs, all, any, bool, max, min, pow, round, sum"
-    return Work(_with_bare_sqrt(right), above=(cell,))
+    return DressedAnswers(_with_bare_sqrt(right), above=(cell,))
 
 
 def _with_bare_sqrt(right: dict[str, str]) -> dict[str, str]:

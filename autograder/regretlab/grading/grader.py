@@ -10,8 +10,9 @@ from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, repairs, written_answers
 from regretkit.reading.program import program
 from regretlab.course import SECRET_FILE
-from regretlab.errors import GraderError
+from regretlab.errors import GraderError, UpgradeNeeded
 from regretlab.files import digest, tree
+from regretlab.first_kit import require_provided
 from regretlab.grading.setup import Setup
 from regretlab.history import earlier_cells
 from regretlab.intake.archives import with_zips_opened
@@ -67,6 +68,8 @@ class Grader:
             status: Status = "refused" if isinstance(problem, Refused) else "unreadable"
             graded = ungraded(self.layouts, submission.student, assignment, status, str(problem))
             graded.result.notes += notes
+        except UpgradeNeeded:
+            raise
         except Exception as error:
             cause = str(error) if isinstance(error, GraderError) else fault(error)
             graded = ungraded(self.layouts, submission.student, assignment, "error", cause)
@@ -84,6 +87,7 @@ class Grader:
     def _mark(self, submission: Submission, notes: list[str], public_only: bool) -> Graded:
         limits, allowances = self.setup.limits, Allowances(self.setup.limits)
         files = with_names_restored(with_zips_opened(submission.files, limits, notes), notes)
+        require_provided(self.setup.course, self.setup.assignment, self.provided, files.values())
         found = find_notebooks(files, self.layouts, limits, notes, self.earlier)
         exercises, review, written, notebooks = [], [], [], {}
         for layout in self.layouts:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regretlab.course import Course
+from regretlab.first_kit import require_moved
 from regretlab.intake.folder import Submission
 from regretlab.limits import Limits
 from regretlab.result.store import Graded
@@ -25,6 +26,7 @@ class Setup:
 
     @classmethod
     def of(cls, course: Course, assignment: str, confinement: Confinement) -> "Setup":
+        require_moved(course, assignment)
         handout = course.release(assignment)
         return cls(course, assignment, handout, course.seed, course.limits, confinement)
 

@@ -1,7 +1,6 @@
 """The files that go into the sandbox beside a notebook: helper modules and small data."""
 
 import importlib.machinery
-import re
 import sys
 from pathlib import PurePosixPath
 
@@ -16,7 +15,6 @@ _NOT_FOR_ANSWERS = {
     *(TIMESTAMP_FILE, SECRET_FILE, CASES_FILE, HANDOUT_FILE),
     *("test_public.py", "pytest.ini"),
 }
-_NUMBERED = re.compile(r"(\w+)(?:-| ?\()(\d{1,4})\)?\.py")
 _MAX_NAME_BYTES = 255
 
 
@@ -43,7 +41,6 @@ def companions(
         for path in map(PurePosixPath, files)
         if path.is_relative_to(notebook.parent) and path != notebook.parent
     }
-    own |= _under_first_names(own, notes)
     for name in sorted(provided_files(own), key=lambda name: (not name.endswith(".py"), name)):
         if name in provided:
             if own[name] != provided[name]:
@@ -56,14 +53,6 @@ def companions(
             chosen[name] = own[name]
             room -= len(own[name])
     return chosen
-
-
-def _under_first_names(own: dict[str, bytes], notes: list[str]) -> dict[str, bytes]:
-    """An LMS or a browser numbers a second copy of a module, which no import can then name."""
-    copies = sorted(filter(None, map(_NUMBERED.fullmatch, own)), key=lambda copy: int(copy[2]))
-    latest = {f"{copy[1]}.py": copy[0] for copy in copies if f"{copy[1]}.py" not in own}
-    notes += [f"{copy} can be imported as {name}." for name, copy in latest.items()]
-    return {name: own[copy] for name, copy in latest.items()}
 
 
 def _shadows(name: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from regretlab.intake.folder import is_notebook
 
-_NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<copy>[0-9]{1,3})\)?(?P<suffix>\.\w+)")
+_NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<copy>[0-9]{1,4})\)?(?P<suffix>\.\w+)")
 _MOST = 20  # each costs a search of the student's code
 
 
@@ -17,10 +17,17 @@ def with_names_restored(files: dict[str, bytes], notes: list[str]) -> dict[str, 
         name = path.rpartition("/")[2].encode()
         return any(name in text for text in code)
 
+    # Modules first, and of each file the last copy.
+    numbered.sort(key=lambda match: (match["suffix"] != ".py", -int(match["copy"])))
     restored = dict(files)
-    for match in sorted(numbered, key=lambda match: -int(match["copy"]))[:_MOST]:
+    for match in numbered[:_MOST]:
         name = match["stem"] + match["suffix"]
-        if name not in restored and is_used(name.removesuffix(".py")) and not is_used(match[0]):
-            restored[name] = restored.pop(match[0])
-            notes.append(f"{match[0]} was read as {name}, the name that your notebook uses.")
+        if name in restored or not is_used(name.removesuffix(".py")):
+            continue
+        if not is_used(match[0]):
+            del restored[match[0]]
+        elif match["suffix"] != ".py":  # figure-2.png is another picture; no import can name a copy
+            continue
+        restored[name] = files[match[0]]
+        notes.append(f"{match[0]} was read as {name}, the name that your notebook uses.")
     return restored

@@ -45,7 +45,7 @@ class Budget:
         return ""
 
 
-class Allowance:
+class TimeAllowance:
     """A submission's time for one kind of work, so that no kind can use up another's.
 
     Past `plenty`, each piece of work still gets `least`, which is enough for any quick one.
@@ -73,6 +73,6 @@ class Allowances:
     def __init__(self, limits: Limits) -> None:
         total, cell = limits.submission_cpu_seconds, limits.cell_cpu_seconds
         exercise = limits.exercise_cpu_seconds
-        self.answers = Allowance("exercise", exercise, total, exercise / 10, limits)
-        self.needed = Allowance("statement", cell, total / 2, cell / 20, limits)
-        self.scratch = Allowance("statement", cell, total / 8, cell / 20, limits)
+        self.answers = TimeAllowance("exercise", exercise, total, exercise / 10, limits)
+        self.needed = TimeAllowance("statement", cell, total / 2, cell / 20, limits)
+        self.scratch = TimeAllowance("statement", cell, total / 8, cell / 20, limits)

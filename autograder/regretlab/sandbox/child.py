@@ -20,6 +20,7 @@ import numpy.random.bit_generator
 from regretkit.checks.calls import Raised, Seed, attempt, plain
 from regretkit.student.running import Interpreter
 from regretlab.limits import MB, Limits
+from regretlab.sandbox.first_names import offer_first_names
 from regretlab.sandbox.wire import Channel, pack
 
 RUN, CALL, ADMIT, DONE, ASK, BEGIN = range(6)
@@ -156,6 +157,7 @@ def serve(channel: Channel, limits: Limits, import_from: list[str]) -> NoReturn:
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), sink, sink
     builtins.print = _sparing(print)
     sys.path += import_from  # last, so that a stray numpy.py shadows nothing
+    offer_first_names(Path(import_from[0]))
     warnings.simplefilter("ignore")
     _seed_everything()
     gc.set_threshold(_USUAL_THRESHOLD)  # garbage counts against the memory limit

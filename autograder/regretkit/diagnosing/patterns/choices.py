@@ -7,7 +7,7 @@ import numpy as np
 
 from regretkit.arrays import Array
 from regretkit.checks.chance import allowance
-from regretkit.diagnosing.patterns.seen import Account, Pattern, Seen, first_that_holds
+from regretkit.diagnosing.patterns.seen import Explanation, Pattern, Seen, first_that_holds
 from regretkit.diagnosing.patterns.values import shapes
 
 # That many errors all fall on one given side by chance about once in sixty times.
@@ -16,45 +16,45 @@ _ENOUGH_FOR_A_LEANING = 6
 
 def rule(results: Sequence[Seen]) -> Pattern:
     """What the answer returns in place of the best option. It must fit the right results too."""
-    accounts = [
-        account
-        for account in _rules(results[0])
-        if all(account.fits(seen) for seen in results if not seen.wrong)
+    explanations = [
+        explanation
+        for explanation in _rules(results[0])
+        if all(explanation.fits(seen) for seen in results if not seen.wrong)
     ]
-    return first_that_holds(accounts, results) if len(results) > 3 else Pattern()
+    return first_that_holds(explanations, results) if len(results) > 3 else Pattern()
 
 
-def _rules(first: Seen) -> Iterator[Account]:
+def _rules(first: Seen) -> Iterator[Explanation]:
     noun, measure = first.case.noun, first.case.measure
 
     def right_after(change: Callable[..., Any]) -> Callable[[Seen], bool]:
         return lambda seen: not seen.case.judge(change(seen.got, seen.case.scores)).problem
 
-    yield Account(
+    yield Explanation(
         f"it finds the right {noun}, but returns it in another shape",
         right_after(lambda got, scores: got.reshape(scores.shape[:-1])),
         near=True,
     )
-    yield Account(
+    yield Explanation(
         f"it finds the right {noun}, but counts from 1 and not from 0",
         right_after(lambda got, scores: got - 1),
         near=True,
     )
-    yield Account(
+    yield Explanation(
         f"it returns a number for every {noun}, where only the best one's position is wanted",
         right_after(lambda got, scores: got.argmax(-1) if got.shape == scores.shape else None),
     )
-    yield Account(
+    yield Explanation(
         f"it returns the highest {measure} itself, where its position is wanted",
         lambda seen: np.allclose(seen.got, seen.case.scores.max(axis=-1), atol=1e-5),
     )
-    yield Account(
+    yield Explanation(
         f"it picks the {noun} with the lowest {measure}",
         lambda seen: _picks_highest(seen, -seen.case.scores),
     )
     for name in _traits(first):
         for sign, end in ((1, "highest"), (-1, "lowest")):
-            yield Account(
+            yield Explanation(
                 f"it picks the {noun} with the {end} {name}, whatever its {measure}",
                 lambda seen, n=name, s=sign: _picks_highest(seen, s * _traits(seen)[n]),  # type: ignore[misc]
             )
@@ -154,7 +154,7 @@ def frequencies(results: Sequence[Seen]) -> str:
     ):
         return ""
     noun = wrong[0].case.noun
-    accounts: dict[str, Callable[[Array, Array, Array], Any]] = {
+    explanations: dict[str, Callable[[Array, Array, Array], Any]] = {
         f"returns the same {noun} on every call, though the choice should be random": (
             lambda shares, least, most: shares.max() == 1 and most.max() < 1
         ),
@@ -172,7 +172,7 @@ def frequencies(results: Sequence[Seen]) -> str:
             )
         ),
     }
-    for text, holds in accounts.items():
+    for text, holds in explanations.items():
         if all(holds(_shares(s), s.case.probabilities, s.case.at_most) for s in wrong):
             return f"where it is wrong, it {text}"
     return ""

@@ -1,4 +1,4 @@
-"""One result beside the right one, and the test of whether an account of many results holds."""
+"""One result beside the right one, and the test of whether an explanation of many results holds."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class Seen:
         return {n: a for n, a in self.arguments.items() if isinstance(a, np.ndarray) and a.size}
 
 
-class Account(NamedTuple):
+class Explanation(NamedTuple):
     """What an answer may be doing, and whether that would be a near miss."""
 
     text: str
@@ -70,26 +70,29 @@ class Account(NamedTuple):
     def fits(self, seen: Seen) -> bool:
         try:
             return bool(seen.got.size and self.holds(seen))
-        except (ValueError, LookupError):  # an account of another shape, or of an omitted argument
+        except (
+            ValueError,
+            LookupError,
+        ):  # it is about another shape, or an omitted argument
             return False
 
 
-def first_that_holds(accounts: Iterable[Account], results: Sequence[Seen]) -> Pattern:
-    """The first account of most of the wrong results. One result alone could be chance."""
+def first_that_holds(explanations: Iterable[Explanation], results: Sequence[Seen]) -> Pattern:
+    """The first explanation of most of the wrong results. One result alone could be chance."""
     wrong = [seen for seen in results if seen.wrong]
     probes = wrong[:: -(-len(wrong) // _PROBES)]
-    for account in accounts:
-        if not any(map(account.fits, probes)):
+    for explanation in explanations:
+        if not any(map(explanation.fits, probes)):
             continue
-        fitting = [seen for seen in wrong if account.fits(seen)]
+        fitting = [seen for seen in wrong if explanation.fits(seen)]
         if len(fitting) < MOST * len(wrong) or not _varied(fitting):
             continue
-        against = sum(not account.fits(seen) for seen in results if not seen.wrong)
+        against = sum(not explanation.fits(seen) for seen in results if not seen.wrong)
         if (against or len(fitting) < len(wrong)) and len(fitting) < _ENOUGH_DESPITE_EXCEPTIONS:
             continue
         # If many right results go against it, the slip is in one branch, which has its own test.
-        near = account.near and against <= (1 - MOST) * len(results)
-        text = account.text
+        near = explanation.near and against <= (1 - MOST) * len(results)
+        text = explanation.text
         if len(fitting) < len(wrong):
             text = f"on most of the inputs that it gets wrong, {text}"
         elif against:
@@ -99,7 +102,7 @@ def first_that_holds(accounts: Iterable[Account], results: Sequence[Seen]) -> Pa
 
 
 def _varied(results: Sequence[Seen]) -> bool:
-    """A few whole numbers fit many accounts: 0 is a value rounded down, and 1 minus another."""
+    """A few whole numbers fit many explanations: 0 is a value rounded down, and 1 minus another."""
     values = np.concatenate([seen.values[:50] for seen in results])
     values = np.unique(values[np.isfinite(values)])
     if isinstance(results[0].case, Choice):

@@ -9,7 +9,7 @@ import numpy as np
 
 from regretkit.arrays import Array
 from regretkit.checks.describe import show
-from regretkit.diagnosing.patterns.seen import MOST, Account, Pattern, Seen, first_that_holds
+from regretkit.diagnosing.patterns.seen import MOST, Explanation, Pattern, Seen, first_that_holds
 
 # The error, beside the size of the values, up to which an answer is right to a few digits.
 CLOSE = 5e-3
@@ -128,42 +128,42 @@ def _only_at_infinity(wrong: Sequence[Seen], results: Sequence[Seen]) -> Pattern
     return Pattern("it is right except where the right value is infinite", near=near)
 
 
-def _account(text: str, related: Relation, near: bool = False) -> Account:
+def _explanation(text: str, related: Relation, near: bool = False) -> Explanation:
     def holds(seen: Seen) -> bool:
         got, right = seen.got, right_of(seen)
         # A change that makes no difference, such as transposing a vector, explains nothing.
         return same(seen, *related(got, right)) and not (seen.wrong and same(seen, got, right))
 
-    return Account(text, holds, near)
+    return Explanation(text, holds, near)
 
 
-def _of_right(text: str, change: Callable[..., Any], *args: Any, near: bool = False) -> Account:
-    return _account(text, lambda got, right: (got, change(right, *args)), near)
+def _of_right(text: str, change: Callable[..., Any], *args: Any, near: bool = False) -> Explanation:
+    return _explanation(text, lambda got, right: (got, change(right, *args)), near)
 
 
-def _of_yours(text: str, change: Callable[..., Any], *args: Any, near: bool = False) -> Account:
-    return _account(text, lambda got, right: (change(got, *args), right), near)
+def _of_yours(text: str, change: Callable[..., Any], *args: Any, near: bool = False) -> Explanation:
+    return _explanation(text, lambda got, right: (change(got, *args), right), near)
 
 
-def _fixed() -> Iterator[Account]:
+def _fixed() -> Iterator[Explanation]:
     for text, related in _NEAR.items():
-        yield _account(text, related, near=True)
+        yield _explanation(text, related, near=True)
     for axes in list(permutations(range(3)))[1:]:
         text = "your values are the right ones, with the axes in another order"
         yield _of_yours(text, np.transpose, axes, near=True)
     for text, change in _OTHER.items():
         yield _of_right(text, change)
-    yield _account(
+    yield _explanation(
         "your values have the right sizes, but some have the wrong sign",
         lambda got, right: (np.abs(got), np.abs(right)),
     )
-    yield _account(
+    yield _explanation(
         "your values are the right ones, in another order",
         lambda got, right: (np.sort(got, axis=None), np.sort(right, axis=None)),
     )
     for decimals in range(1, 7):
         text = f"your values are the right ones, rounded to the nearest {10**-decimals:g}"
-        yield _account(text, partial(_rounded, decimals), near=decimals > 1)
+        yield _explanation(text, partial(_rounded, decimals), near=decimals > 1)
 
 
 def _rounded(decimals: int, got: Array, right: Array) -> tuple[Array, Array]:
@@ -172,7 +172,7 @@ def _rounded(decimals: int, got: Array, right: Array) -> tuple[Array, Array]:
     return got, np.round(right + np.nan_to_num(nudge), decimals)
 
 
-def _reduced() -> Iterator[Account]:
+def _reduced() -> Iterator[Explanation]:
     """The answer takes a last step that it shouldn't, or stops one step short."""
     for name, reduce in _REDUCTIONS.items():
         yield _of_right(f"it returns the {name} of the right values", reduce)
@@ -190,7 +190,7 @@ def _all(reduce: Any) -> Callable[[Array], Any]:
     return lambda values: reduce(values) if values.size > 1 else np.nan
 
 
-def _fitted(off: Sequence[Seen]) -> Iterator[Account]:
+def _fitted(off: Sequence[Seen]) -> Iterator[Explanation]:
     """A factor or an offset: a constant, or a constant times something from the arguments."""
     if len(off) < 2 or _typical(_error, off) < 100 * _typical(_tolerance, off):
         return
@@ -223,7 +223,7 @@ def _fitted(off: Sequence[Seen]) -> Iterator[Account]:
             yield _by_term(words, name, lambda right, term, k=factor: right + k * term)
 
 
-def _beyond_argument(name: str, off: Sequence[Seen]) -> Iterator[Account]:
+def _beyond_argument(name: str, off: Sequence[Seen]) -> Iterator[Explanation]:
     """The right values are an argument plus something, and one of the two is scaled."""
 
     def base(seen: Seen) -> Any:
@@ -234,21 +234,21 @@ def _beyond_argument(name: str, off: Sequence[Seen]) -> Iterator[Account]:
     pairs = [(seen.got, right_of(seen), base(seen)) for seen in off]
     if factor := _steady([_middle((got - b) / (right - b), right) for got, right, b in pairs]):
         text = f"what it adds to {name} is {_factor(factor)} times what it should add"
-        yield Account(
+        yield Explanation(
             text + _as_with(factor),
             lambda s: same(s, base(s) + (s.got - base(s)) / factor, right_of(s)),
             near=0.1 < abs(factor) < 10,
         )
     if share := _steady([_middle((got - right) / b, right) for got, right, b in pairs]):
         words = f"{'plus' if share > 0 else 'minus'} {_times(abs(share))}{name}"
-        yield Account(
+        yield Explanation(
             f"your values are the right ones {words}",
             lambda s: same(s, s.got - share * base(s), right_of(s)),
         )
 
 
-def _by_term(words: str, name: str, change: Callable[..., Any]) -> Account:
-    return Account(
+def _by_term(words: str, name: str, change: Callable[..., Any]) -> Explanation:
+    return Explanation(
         f"your values are the right ones {words}",
         lambda seen: same(seen, seen.got, change(right_of(seen), _terms(seen)[name])),
     )
@@ -287,7 +287,7 @@ def _close(results: Sequence[Seen], off: Sequence[Seen]) -> Pattern:
         f"your values are close, but off by up to {max(errors):.2g}. Look for rounding, a loop "
         "that stops early, or a small term that was added or left out"
     )
-    found = first_that_holds([Account(text, is_close, near=True)], results)
+    found = first_that_holds([Explanation(text, is_close, near=True)], results)
     return Pattern(found.text, near=found.near)
 
 

@@ -1,1 +1,0 @@
-"""The course's own public code. An assignment ships the modules that it imports, so no answers."""

@@ -1,1 +1,0 @@
-"""Simulators. Each is deterministic by seed and touches no global random state."""
