@@ -99,8 +99,9 @@ class Course:
 
     def make_record(self) -> None:
         """It holds students' work and the seed, so neither git nor another user may see it."""
-        self.record.mkdir(mode=0o700, exist_ok=True)
         if not (self.record / ".gitignore").exists():
+            self.record.mkdir(exist_ok=True)
+            self.record.chmod(0o700)
             write_whole(self.record / ".gitignore", "*\n")
 
     @property

@@ -15,14 +15,13 @@ from typing import Any, Literal
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.course import ENGINE, KIT, Course
-from regretlab.files import digest, tree, visible_files
+from regretlab.files import SHIPPED_COPY, digest, tree, visible_files
 from regretlab.history import history_file
 from regretlab.imports import below, imported_names, needed_files
 
 _STAGES = ("intake", "sandbox", "suite", "result", "grading")
 _OURS = {ENGINE.name, KIT.name}
 _TABLES = ("credit", "server")
-_SHIPPED = re.compile(r"record/|release/[^/]+/(regretkit|subject)/")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,8 @@ class Dependencies:
     @property
     def basis(self) -> str:
         """The course's own part. A mark waits once this changes, but not for a new install."""
-        own = [item for item in self.files.items() if not _SHIPPED.match(item[0])]
+        names = (n for n in self.files if not (SHIPPED_COPY.match(n) or n.startswith("record/")))
+        own = [(name, self.files[name]) for name in names]
         return digest([*own, ("", json.dumps(self.settings, sort_keys=True, default=str).encode())])
 
 

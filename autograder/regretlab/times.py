@@ -88,9 +88,9 @@ def _read(text: str, zone: tzinfo) -> datetime:
     words = _GMT_OFFSET.sub(r" \1", " ".join(text[:100].replace("−", "-").split()))
     words = _DAY_OR_MONTH_FIRST.sub(_year_first, words)
     last = _LAST_WORD.fullmatch(words)
-    if last and _has_clock(last[1]) and (clock := _parse(last[1])) and not clock.tzinfo:
-        if named := _named_zone(last[2], clock, zone):
-            return _on_the_clock(clock, named, text)
+    clock = _parse(last[1]) if last and _has_clock(last[1]) else None
+    if last and clock and not clock.tzinfo and (named := _named_zone(last[2], clock, zone)):
+        return _on_the_clock(clock, named, text)
     if not (found := _parse(words)) or not _has_clock(words):
         raise RegretlabError(f"{text!r} is not a date and time such as 2026-03-06 16:05.")
     return found if found.tzinfo else _on_the_clock(found, zone, text)

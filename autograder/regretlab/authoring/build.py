@@ -9,8 +9,7 @@ from regretkit.student.public import CASES_FILE
 from regretlab.authoring.leaks import answers_given_away, leaks
 from regretlab.authoring.structure import structure_problems
 from regretlab.authoring.trial_run import trial_problems
-from regretlab.classroom import backups
-from regretlab.classroom.gradebook import open_gradebook
+from regretlab.classroom.exchange import exchange_folder
 from regretlab.classroom.release import generate_release
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
@@ -19,9 +18,13 @@ from regretlab.first_kit import require_moved
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
 from regretlab.history import remember
-from regretlab.intake.folder import printable
 from regretlab.plurals import counted
+from regretlab.record.opening import changing
+from regretlab.record.standing import Record
+from regretlab.record.tasks import released_tasks
+from regretlab.record.writing import register
 from regretlab.sandbox import Confinement
+from regretlab.term.overview import outdated_in_exchange
 
 
 class NotReleased(RegretlabError):
@@ -36,32 +39,35 @@ def build(course: Course, assignment: str, confinement: Confinement) -> str:
     staging, release = course.state / "build", course.release(assignment)
     require_moved(course, assignment)
     with course.locked():
-        backups.keep(course, f"build {assignment}")
+        with changing(course, assignment) as change:  # which notes the tasks as they were
+            change.backup = f"build {assignment}"
         shutil.rmtree(staging, ignore_errors=True)
         before = tasks(release)
         remember(course, assignment, notebook_layouts(release))
         try:
             draft = _gated_draft(course, assignment, confinement, staging)
             changed = tree(draft) != tree(release)
-            install_release(course, assignment, draft)
+            record = install_release(course, assignment, draft)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-    summary = _summary(course, assignment, changed) + _who_is_affected(course, assignment, before)
-    return "\n".join([summary, *answers_given_away(course, assignment)])
+    summary = _summary(course, assignment, changed) + _who_is_affected(record, assignment, before)
+    handed_out = _handed_out(record, assignment, changed and bool(before))
+    return "\n".join(filter(None, [summary, handed_out, *answers_given_away(course, assignment)]))
 
 
-def install_release(course: Course, assignment: str, draft: Path) -> None:
+def install_release(course: Course, assignment: str, draft: Path) -> Record:
     """`draft` has passed the gate, and lies in a folder that the caller then deletes."""
-    with open_gradebook(course) as gradebook:
-        gradebook.register(assignment, draft)
     write_whole(course.source(assignment) / CASES_FILE, (draft / CASES_FILE).read_bytes())
-    replace_folder(course.release(assignment), draft, draft.with_name(f".{assignment}.previous"))
+    with changing(course, assignment) as change:
+        register(change.record, assignment, draft)
+        previous = draft.with_name(f".{assignment}.previous")
+        replace_folder(course.release(assignment), draft, previous)
+        change.read_again()
+    return change.record
 
 
 def tasks(release: Path) -> dict[str, float]:
-    """The points of each exercise and written question."""
-    slots = (slot for layout in notebook_layouts(release) for slot in layout.slots)
-    return {slot.name: slot.points for slot in slots if slot.role in ("check", "written")}
+    return {task.name: task.points for task in released_tasks(release)}
 
 
 def _gated_draft(course: Course, assignment: str, confinement: Confinement, staging: Path) -> Path:
@@ -80,15 +86,23 @@ def _gated_draft(course: Course, assignment: str, confinement: Confinement, stag
     return draft
 
 
-def _who_is_affected(course: Course, assignment: str, before: dict[str, float]) -> str:
-    added = [task for task in tasks(course.release(assignment)) if task not in before]
-    students = course.students(assignment)
-    if not (before and added and students):
+def _who_is_affected(record: Record, assignment: str, before: dict[str, float]) -> str:
+    added = [task.name for task in record[assignment].tasks if task.name not in before]
+    owners = record[assignment].owners
+    if not (before and added and owners):
         return ""
     return (
-        f"\nThis adds {', '.join(added)}. Work that was already submitted lacks that, and earns 0 "
-        f"there until it is submitted again. It affects {counted(len(students), 'student')}: "
-        f"{', '.join(map(printable, students))}."
+        f"\nThis adds {', '.join(added)}. Work that lacks that will wait for you to say what it "
+        f"earns there. So far {counted(len(owners), 'student')} handed in: {', '.join(owners)}."
+    )
+
+
+def _handed_out(record: Record, assignment: str, changed: bool) -> str:
+    if exchange_folder(record.config) or not changed:
+        return outdated_in_exchange(record, assignment)
+    return (
+        "If you have handed it out, students still fetch the earlier release. Send them the new "
+        "one yourself: releasing it again through ngshare deletes their submissions."
     )
 
 

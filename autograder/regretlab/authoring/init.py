@@ -10,14 +10,13 @@ from regretlab.authoring.origin import (
     record_origin,
     without_assignments,
 )
-from regretlab.classroom.gradebook import open_gradebook
-from regretlab.classroom.roster import read_roster
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import ORIGIN_FILE, built_course_files, differing, write_whole
+from regretlab.record.opening import changing
 from regretlab.releases import complete_releases
 
-_GENERATED = ("gradebook.db", ".regretlab", ORIGIN_FILE)
+_GENERATED = ("gradebook.db", ".regretlab", "record", ORIGIN_FILE)
 _UNFINISHED = ".regretlab-unfinished"  # lets the next run take over from one that was killed
 
 
@@ -32,10 +31,10 @@ def init_course(
     files = built_course_files(earlier.root) if earlier else packaged_course()
     if empty:
         files = without_assignments(files)
+    to_ignore = b""
     resumed, edited = (course.root / _UNFINISHED).exists(), differing(course.root, files)
     if ".gitignore" in edited or ((course.root / ".gitignore").exists() and not resumed):
-        say("Kept your .gitignore. Add .regretlab/ to it, which holds the secret seed.")
-        files.pop(".gitignore", None)
+        to_ignore = files.pop(".gitignore", b"")
     made = [course.root / name for name in {*(name.split("/")[0] for name in files), *_GENERATED}]
     taken = sorted(path.name for path in made if path.exists() or path.is_symlink())
     if taken := [name for name in edited if name in files] if resumed else taken:
@@ -49,19 +48,21 @@ def init_course(
             record_origin(course, origin_of(files))
         complete_releases(course)
         course.seed  # noqa: B018  (the first use draws it)
-        with open_gradebook(course) as gradebook:
-            if earlier and read_roster(gradebook):
+        with changing(course) as change:
+            if earlier and change.record.roster:
                 raise RegretlabError(
                     "nbgrader_config.py names a db_url that the new term would share. "
                     "Make it a path inside the course folder, and run this again."
                 )
-            built = [name for name in course.assignments() if course.release(name).is_dir()]
-            for assignment in built:
-                gradebook.register(assignment, course.release(assignment))
+            change.touch()
+        built = [name for name in course.assignments() if course.release(name).is_dir()]
         say(f"Released {', '.join(built)}." if built else "Next: `regretlab new NAME`.")
     except BaseException:  # half a course would block the next try
         for path in [] if resumed else [*made, course.root / _UNFINISHED]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         raise
+    if to_ignore and to_ignore not in (own := (course.root / ".gitignore").read_bytes()):
+        write_whole(course.root / ".gitignore", own + b"\n" + to_ignore)
+        say("Added to your .gitignore, so that git takes neither the seed nor students' data.")
     (course.root / _UNFINISHED).unlink()
     return course

@@ -15,16 +15,16 @@ from regretlab.authoring.build import NotReleased, build, install_release, tasks
 from regretlab.authoring.moving import move_to_subject
 from regretlab.authoring.origin import authored, packaged_course, read_origin, record_origin
 from regretlab.authoring.upgrade_plan import Plan
-from regretlab.classroom import backups
 from regretlab.classroom.config import nbgrader_root
 from regretlab.course import Course, version
 from regretlab.dependencies import dependencies
 from regretlab.errors import RegretlabError
 from regretlab.files import built_course_files, tree, write_tree, write_whole
 from regretlab.grading.batch import grade_assignment
-from regretlab.grading.current import Current
 from regretlab.history import history_file
+from regretlab.intake.folder import read_submission
 from regretlab.plurals import counted
+from regretlab.record.opening import changing
 from regretlab.result.record import Result
 from regretlab.result.store import load_results
 from regretlab.sandbox import Confinement
@@ -52,7 +52,9 @@ def upgrade(
             raise RegretlabError(f"This course is from regretlab {origin.version}. Install that.")
         yield f"This course is from regretlab {origin.version}, and {version()} is installed."
         if not dry_run:
-            backups.keep(course, "upgrade")
+            with changing(course) as change:
+                change.touch()
+                change.backup = "upgrade"
         journal = stored.read(course.upgrade_journal, _Journal) or _Journal(_scores(course))
         ours = authored(ours or packaged_course())
         try:
@@ -113,6 +115,8 @@ def _copy_course(course: Course, copy: Course) -> None:
     files[course.config_file.name] += f"\nc.CourseDirectory.db_url = {database!r}\n".encode()
     shutil.rmtree(copy.root, ignore_errors=True)
     write_tree(copy.root, files)
+    for history in course.state.glob("*.cells.json"):  # a dry run leaves it where 0.2.0 had it
+        write_whole(copy.record / history.name, history.read_bytes())
     write_whole(copy.state / "seed", course.seed)
     if (submitted := course.root / "submitted").exists():
         (copy.root / submitted.name).symlink_to(submitted)
@@ -138,9 +142,9 @@ def _scores(course: Course) -> Scores:
     """Of the work that is still as it was graded."""
     scores: Scores = {}
     for name in course.assignments():
-        current = Current(course, name)
         for result in load_results(course, name):
-            if result.status == "graded" and not current.work_changed(result):
+            work = read_submission(course.submitted(result.student, name), "", course.limits)
+            if result.status == "graded" and result.submission_hash == work.hash:
                 own = {exercise.name: exercise.score or 0.0 for exercise in result.exercises}
                 scores.setdefault(name, {})[result.student] = own
     return scores
@@ -150,8 +154,8 @@ def _regrade(
     course: Course, upgraded: Course, before: Scores, confinement: Confinement
 ) -> Iterator[str]:
     for name, students in before.items():
-        current = Current(upgraded, name)
-        stale = [each.student for each in load_results(course, name) if current.is_stale(each)]
+        current = dependencies(upgraded, name).fingerprint
+        stale = [each.student for each in load_results(course, name) if each.suite_hash != current]
         if chosen := sorted(students.keys() & stale):
             yield f"Grading {counted(len(chosen), 'submission')} of {name} again..."
             try:

@@ -44,7 +44,15 @@ class CsvExport(ExportPlugin):
             if _chosen(id_, self.student):
                 student, (time, *scores) = record.people.students[id_], _marks(standing)
                 who = (id_, student.last_name, student.first_name, student.email)
-                yield [assignment, standings.due, time, *who, *scores, float(standings.max_score), standing.reasons]
+                yield [
+                    assignment,
+                    standings.due,
+                    time,
+                    *who,
+                    *scores,
+                    float(standings.max_score),
+                    standing.reasons,
+                ]
 
 
 def _chosen(name: str, choice: list[object]) -> bool:

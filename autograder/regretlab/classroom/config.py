@@ -104,4 +104,6 @@ def late_plugin(config: Config) -> Any:
     except TraitError as error:
         raise RegretlabError(f"nbgrader_config.py: {error} Mend it.") from None
     plugin = step.plugin_inst
-    return None if type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none" else plugin
+    return (
+        None if type(plugin) is LateSubmissionPlugin and plugin.penalty_method == "none" else plugin
+    )

@@ -47,7 +47,9 @@ def explain(
     for name, text in evidence.modules.items():
         print(_as_typed(f"\nTheir {name}:\n{_indented(text)}"))
     if not chosen and (short := [item.mark for item in items if item.mark.lost]):
-        print_lines(["", f"Points lost: {'; '.join(f'{m.task.name} {round(m.lost, 2):g}' for m in short)}."])
+        print_lines(
+            ["", f"Points lost: {'; '.join(f'{m.task.name} {round(m.lost, 2):g}' for m in short)}."]
+        )
     if runnable := [item.mark.task.name for item in items if item.script]:
         command = shlex.join(["regretlab", "explain", assignment, standing.student, runnable[0]])
         print_lines(["", f"To get a failing case as a script: {command} --script"])

@@ -20,12 +20,14 @@ def gradescope(
     from regretkit.reading.layout import notebook_layouts
     from regretlab.course import Course
     from regretlab.files import write_whole
+    from regretlab.record.opening import refresh
     from regretlab.remote.gradescope_zip import autograder_zip, fitted
 
     course = Course.here()
     assignment = course.released(assignment)
     path = course.root / f"{assignment}-gradescope.zip"
     with course.locked():
+        refresh(course)  # an earlier release kept the history of its cells elsewhere
         setup = fitted(course, assignment, container_mb)
         layouts = notebook_layouts(setup.handout)
         # Made in the private folder, so that other users can never open it.

@@ -131,8 +131,8 @@ def export(
 
 def _export_code(course: "Course", assignment: str) -> None:
     from regretlab.files import write_folder
-    from regretlab.term.code import CodeReader
     from regretlab.record.opening import standings
+    from regretlab.term.code import CodeReader
 
     with course.locked():
         reader, works = CodeReader(course, assignment), standings(course, assignment).works
@@ -161,7 +161,10 @@ def _describe(filled: "Filled") -> list[str]:
     place = f" in {filled.place!r}" if filled.place else ""
     return [
         f"{filled.assignment}: {filled.written} filled{place}.",
-        *(f"Not filled ({why}): {some(students)}." for why, students in sorted(filled.blank.items())),
+        *(
+            f"Not filled ({why}): {some(students)}."
+            for why, students in sorted(filled.blank.items())
+        ),
         *(f"Note: {note}" for note in filled.notes),
         *waiting_lines(filled.waiting),
     ]

@@ -47,13 +47,17 @@ def feedback(
             lines.append(f"No page while they wait: {some([s.student for s in done.held])}.{hint}")
         if not written:
             print_lines(lines[:-1] if done.held else lines)
-            nobody = f"No work of {some(student)} counts" if student else "Nobody has handed in work"
+            nobody = (
+                f"No work of {some(student)} counts" if student else "Nobody has handed in work"
+            )
             raise RegretlabError(lines[-1] if done.held else f"{nobody} in {assignment}.")
         if waiting := [each.student for each in written if each.marks and each.held_by]:
             lines.append(f"Marking is not finished, and the page says so: {some(waiting)}.")
         if open_ := list(still_open(record, assignment)):
             lines += ["A page quotes hidden tests, which others could still use:", *open_]
-        lines.append(f"{assignment}: feedback for {counted(len(written), 'student')} is in feedback/.")
+        lines.append(
+            f"{assignment}: feedback for {counted(len(written), 'student')} is in feedback/."
+        )
         if zip_:
             lines += _write_zip(record, assignment, written)
         elif record[assignment].came_from_lms:

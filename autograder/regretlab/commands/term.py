@@ -153,7 +153,9 @@ def extend(
         notes.append(f"{assignment} has no due date yet, so nobody is late.")
     for id_, excused in ((each.student, each.excused) for each in given):
         due, working = record[assignment].due_for(id_), found.of(id_).working
-        state = "is excused" if excused else f"is due at {record.shown(due)}" if due else "is extended"
+        state = (
+            "is excused" if excused else f"is due at {record.shown(due)}" if due else "is extended"
+        )
         print_lines([f"{id_}: {assignment} {state}. {working}".rstrip()])
     print_lines(f"Note: {note}" for note in notes)
 

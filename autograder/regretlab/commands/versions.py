@@ -20,7 +20,9 @@ _RESULTS_SHOWN = 10
 
 def due(
     assignment: Assignment,
-    time: Annotated[list[str], typer.Argument(help="Such as 2027-02-01 23:59, in the course's zone.")],
+    time: Annotated[
+        list[str], typer.Argument(help="Such as 2027-02-01 23:59, in the course's zone.")
+    ],
     why: Why = "",
 ) -> None:
     """Set an assignment's due date."""
@@ -40,7 +42,9 @@ def due(
     if before not in (None, deadline):
         print(f"It was {times.shown(before or deadline, zone)}.")
     if not course.term_rules.timezone:
-        print("The course's zone is UTC. To change that, set timezone under [term] in regretlab.toml.")
+        print(
+            "The course's zone is UTC. To change that, set timezone under [term] in regretlab.toml."
+        )
 
 
 def accept(
@@ -63,7 +67,9 @@ def accept(
     course = Course.here()
     assignment = course.marked(assignment)
     if not (student or waiting) or (as_ and not waiting) or (waiting and (time or version)):
-        raise RegretlabError("Give a student, or --waiting REASON. `regretlab overview` lists those.")
+        raise RegretlabError(
+            "Give a student, or --waiting REASON. `regretlab overview` lists those."
+        )
     if student and not (waiting or time or version is not None):
         _list(record := read(course), record.standing(assignment, student))
         return
@@ -124,7 +130,13 @@ def _list(record: "Record", standing: "Standing") -> None:
                 record.shown(time) if time else "late" if version.late else "-",
                 *(version.owner, version.source),
                 outcome.status if outcome and outcome.status != "graded" else tests,
-                some([name for name in version.files if not name.endswith(("stamp.txt", "secret.txt"))]),
+                some(
+                    [
+                        name
+                        for name in version.files
+                        if not name.endswith(("stamp.txt", "secret.txt"))
+                    ]
+                ),
                 "counts" if version == standing.version else "withdrawn" if withdrawn else "",
             ]
         )

@@ -46,6 +46,8 @@ class Class:
     def _outside_the_log(self) -> list[object]:
         course = self.record.course
         paths = shelves_folder(course, self.name), course.release(self.name)
-        changed = [p.stat().st_mtime_ns for p in (*paths, self.assignment.scheme.path) if p.exists()]
+        changed = [
+            p.stat().st_mtime_ns for p in (*paths, self.assignment.scheme.path) if p.exists()
+        ]
         database = self.record.gradebook.file
         return [changed, database.exists() and database.stat().st_ino]

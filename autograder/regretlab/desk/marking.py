@@ -205,7 +205,9 @@ class Desk:
             log, name = change.record.log, request.assignment
             rows = [m.id for o in undone for m in log.marks(name, o) if m.action == request.action]
             why = f"{request.marker} undid the last change."
-            change.decisions.append(Reversed(assignment=name, by=request.marker, why=why, rows=rows))
+            change.decisions.append(
+                Reversed(assignment=name, by=request.marker, why=why, rows=rows)
+            )
             change.touch(name, undone)
         return {"students": undone}
 

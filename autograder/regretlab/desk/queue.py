@@ -71,7 +71,9 @@ def piles(marks: Iterable[Mark]) -> list[Pile]:
         same = defaultdict(list)
         for mark in group:
             given = mark.given
-            same[mark.found.auto, given.points, given.extra, given.comment, not mark.waits].append(mark)
+            same[mark.found.auto, given.points, given.extra, given.comment, not mark.waits].append(
+                mark
+            )
         found += [Pile(kind, each, next(numbers[kind])) for each in same.values()]
     return found
 

@@ -22,13 +22,13 @@ from jupyter_server.utils import url_path_join
 from markupsafe import Markup
 from tornado import web
 
-from regretlab.record.tasks import Overtaken, Refused
 from regretlab.course import ENGINE, Course
 from regretlab.desk.marking import Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
 from regretlab.pages.evidence import evidence_page
 from regretlab.record.opening import read
+from regretlab.record.tasks import Overtaken, Refused
 
 _PAGE = Path(__file__).with_name("page")
 _READING = {call.__name__: call for call in (Desk.overview, Desk.question, Desk.everyone)}

@@ -15,13 +15,13 @@ from regretlab import markdown
 from regretlab.course import Course
 from regretlab.desk.classes import Class
 from regretlab.desk.queue import alias
+from regretlab.pages.templating import number
 from regretlab.record.marks import Given, Mark
 from regretlab.record.results import answer_to, result_of
 from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Task
 from regretlab.record.waits import REMEDIES, Reason, Waiting
 from regretlab.term.log import mark_history
-from regretlab.pages.templating import number
 from regretlab.term.worked import SOLUTION_DELIMITER
 
 Json = dict[str, Any]

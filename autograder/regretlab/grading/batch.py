@@ -45,7 +45,7 @@ def grade_assignment(
             facts, needs = change.record[assignment], dependencies(course, assignment)
             if unknown := set(students or []) - set(facts.owners):
                 raise RegretlabError(
-                    f"There is no submitted/{min(unknown)}/{assignment}. Collect or import it first."
+                    f"There is no submitted/{min(unknown)}/{assignment}. Collect or import it."
                 )
             facts.inbox.keep_all()
             versions = [*_that_may_count(change.record, assignment, students)]
@@ -115,7 +115,8 @@ def _grade(
             summary.graded += [] if owner in summary.graded else [owner]
             summary.errors += [after.cause] if after.status == "error" else []
             if before and before.tasks and after.tasks and _scores(before) != _scores(after):
-                summary.moved.append((owner, *(sum(_scores(o).values()) for o in (before, after))))
+                then, now = (sum(_scores(each).values()) for each in (before, after))
+                summary.moved.append((owner, then, now))
             uncopied.append(owner)
             if time.monotonic() > copied_at + _COPY_EVERY:
                 with changing(course) as change:

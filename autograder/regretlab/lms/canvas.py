@@ -95,7 +95,9 @@ class CanvasGradebook(Sheet):
 
     def keep_only(self, columns: list[int]) -> None:
         """Canvas reads every assignment's column, and an old one would undo later changes."""
-        titled = (i for i, each in enumerate(self.table.header) if _ASSIGNMENT_TITLE.fullmatch(each))
+        titled = (
+            i for i, each in enumerate(self.table.header) if _ASSIGNMENT_TITLE.fullmatch(each)
+        )
         self.table.drop_columns(set(titled) - set(columns))
 
     def no_column(self, title: str) -> RegretlabError:

@@ -41,9 +41,7 @@ def fill(
     filled = Filled(standings.assignment, column.title, waiting=standings.waiting)
     students = _match(record, sheet, standings, filled.notes)
     if factor != 1:
-        filled.notes.append(
-            f"Marks are scaled from {standings.max_score:g} to {maximum:g} points."
-        )
+        filled.notes.append(f"Marks are scaled from {standings.max_score:g} to {maximum:g} points.")
     for person in sheet.people.values():
         row, student = sheet.rows[person.id], students.get(person.id, "")
         standing, before = standings.of(student), row.text(column.index)
@@ -62,9 +60,7 @@ def fill(
         else:
             mark = round(score * factor, 2)
             if sheet.lms == "Moodle" and maximum is not None and mark > maximum:
-                filled.notes.append(
-                    f"{who} earned {mark:g}, but Moodle takes {maximum:g} at most."
-                )
+                filled.notes.append(f"{who} earned {mark:g}, but Moodle takes {maximum:g} at most.")
                 mark = maximum
             if before and mark not in readings(before).values():
                 filled.notes.append(f"{who} had {before} in the sheet, and now has {mark:g}.")

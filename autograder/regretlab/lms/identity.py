@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from regretlab.record.gradebook import Student
 from regretlab.lms.people import Person
 from regretlab.record.decisions import Lms
+from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 
 _MAX_ID_CHARS = 55  # with a number after it, that fits a file name in any script
@@ -18,7 +18,9 @@ class KnownIds:
         self.numbered: dict[str, str] = {}
         self._people = record.people
         if lms == "Canvas":
-            self.numbered = {each.lms_user_id: each.id for each in record.roster if each.lms_user_id}
+            self.numbered = {
+                each.lms_user_id: each.id for each in record.roster if each.lms_user_id
+            }
         # This assignment's accounts come last, and so overrule the others.
         for name in sorted(record.course.assignments(), key=assignment.__eq__):
             for student, account in record[name].accounts.items():

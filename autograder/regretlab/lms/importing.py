@@ -103,7 +103,10 @@ def import_download(
 def import_times(course: Course, assignment: str, path: Path, timezone: str | None) -> Report:
     """For work that is in submitted/ already."""
     with course.locked(), changing(course, assignment) as change:
-        zone, report = time_zone(timezone) if timezone else course.zone, Report(path.name, change.record)
+        zone, report = (
+            time_zone(timezone) if timezone else course.zone,
+            Report(path.name, change.record),
+        )
         _retime(change, assignment, read_times(path, zone, change.record.people.find), report)
         change.backup = f"import {assignment}"
     report.record = change.record

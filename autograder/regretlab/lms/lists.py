@@ -13,11 +13,11 @@ from regretlab.lms import canvas, moodle
 from regretlab.lms.identity import KnownIds, details, plain_name
 from regretlab.lms.sheet import Sheet
 from regretlab.lms.table import Row, Table, number, plain
-from regretlab.term.changes import extension
 from regretlab.record.decisions import Extended
 from regretlab.record.gradebook import Student
 from regretlab.record.people import is_id
 from regretlab.record.standing import Record
+from regretlab.term.changes import extension
 from regretlab.times import read_deadline, read_time
 
 # Each column may have any of its titles. Letter case, spaces and punctuation are ignored.
@@ -85,9 +85,7 @@ class _List:
             raise self.table.fault(row, str(error)) from None
 
 
-def read_times(
-    path: Path, zone: tzinfo, find: Callable[[str], str]
-) -> dict[str, datetime]:
+def read_times(path: Path, zone: tzinfo, find: Callable[[str], str]) -> dict[str, datetime]:
     """By student. Of several attempts, the last counts."""
     listing, times = _List(path), dict[str, datetime]()
     listing.require(STUDENT)
@@ -140,7 +138,9 @@ def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
             group = "" if group in _NO_GROUP else group.removesuffix(".0")
             if members[1:]:
                 group = group or f"line {row.line}"
-                students = [record.people.expect(row.text(i), notes) for i in members if row.text(i)]
+                students = [
+                    record.people.expect(row.text(i), notes) for i in members if row.text(i)
+                ]
             else:
                 students = [_expected(record, listing, row, notes)] if group else []
             for student in students:
@@ -184,9 +184,9 @@ def _from_lms(record: Record, sheet: Sheet) -> dict[Student, list[str]]:
             f"{sheet.name} has no addresses, usernames or ID numbers, and Moodle numbers students "
             "afresh in each assignment. Download the course's participants instead."
         )
-    students = KnownIds(record, max(imported, key=imported.__getitem__, default=""), sheet.lms).enrol(
-        people
-    )
+    students = KnownIds(
+        record, max(imported, key=imported.__getitem__, default=""), sheet.lms
+    ).enrol(people)
     return {
         replace(
             details(students[person.id], person, sheet.lms),

@@ -16,9 +16,30 @@ BY_ASSIGNMENT = (
     *(*_WHO, "assignment", "status", "score", "max_score", "late_penalty"),
     *("submitted_utc", "due_utc", "free_days", "late_working", "partners", "waiting"),
 )
-BY_QUESTION = (*_WHO, "assignment", "status", "task", "score", "max_score", "by_hand", "comment", "waiting")
+BY_QUESTION = (
+    *_WHO,
+    "assignment",
+    "status",
+    "task",
+    "score",
+    "max_score",
+    "by_hand",
+    "comment",
+    "waiting",
+)
 TOTALS = ("total", "max_total", "percent", "dropped_lowest", "free_days_used", "status", "waiting")
-LOG = ("time_utc", "by", "assignment", "submission", "task", "before", "after", "why", "comment", "change")
+LOG = (
+    "time_utc",
+    "by",
+    "assignment",
+    "submission",
+    "task",
+    "before",
+    "after",
+    "why",
+    "comment",
+    "change",
+)
 
 
 def by_assignment(record: Record, assignments: list[Standings], partial: bool) -> str:
@@ -70,7 +91,14 @@ def by_student(record: Record, totals: Totals, partial: bool) -> str:
                 "; ".join(part.assignment for part in total.dropped),
             ]
         marks = (_mark(standing, partial) for standing in own)
-        return [*_who(student), *marks, *figures, sum(each.free_days for each in own), status, waiting]
+        return [
+            *_who(student),
+            *marks,
+            *figures,
+            sum(each.free_days for each in own),
+            status,
+            waiting,
+        ]
 
     header = (*_WHO, *(each.assignment for each in totals.assignments), *TOTALS)
     return _csv(header, map(row, _class(record)))

@@ -10,9 +10,9 @@ import nbformat
 from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
 from regretlab.files import zipped
-from regretlab.result.annotated import as_block
 from regretlab.record.decisions import Account
 from regretlab.record.standing import Record, Standing
+from regretlab.result.annotated import as_block
 
 _MAIN = re.compile(r"<main>.*</main>", re.DOTALL)
 _UNTRUSTED = """\

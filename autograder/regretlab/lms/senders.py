@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
-from regretlab.record.gradebook import Student
 from regretlab.errors import RegretlabError
 from regretlab.lms.download import Download
 from regretlab.lms.identity import KnownIds, details, name_and_number
@@ -12,6 +11,7 @@ from regretlab.lms.moodle import MoodleWorksheet, group_key
 from regretlab.lms.people import Person
 from regretlab.lms.sheet import Sheet
 from regretlab.record.decisions import Account, Decision, Extended, Grouped
+from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 
 
@@ -59,7 +59,9 @@ class Senders:
             from_moodle = [g.groups for g in record.log.of(Grouped, assignment) if g.by == "Moodle"]
             if not any(groups.items() <= each.items() for each in from_moodle[-1:]):
                 rest = {s: g for s, g in self._assignment.groups.items() if g not in self._groups}
-                self.decisions.append(Grouped(assignment=assignment, by="Moodle", groups=rest | groups))
+                self.decisions.append(
+                    Grouped(assignment=assignment, by="Moodle", groups=rest | groups)
+                )
 
     def find(self, name: str) -> str:
         """A student of this download by any of their ids, or else one who is known already."""

@@ -10,7 +10,9 @@ from regretlab.term.evidence import Explainer
 
 def evidence_page(record: Record, standing: Standing) -> str:
     """Each task's name is an anchor. The page shows hidden inputs, so it is not for students."""
-    return render("evidence.html", evidence=Explainer(record, standing.assignment).explain(standing))
+    return render(
+        "evidence.html", evidence=Explainer(record, standing.assignment).explain(standing)
+    )
 
 
 def write_evidence(record: Record, standings: Standings) -> dict[str, Path]:

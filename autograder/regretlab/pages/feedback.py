@@ -134,7 +134,9 @@ class _Pages:
                 self._asked[layout.name].get(mark.task.name),
             )
             for kind, is_exercise in (("exercise", True), ("question", False))
-            for number, mark in enumerate([m for m in marks if m.task.is_exercise is is_exercise], 1)
+            for number, mark in enumerate(
+                [m for m in marks if m.task.is_exercise is is_exercise], 1
+            )
         ]
         penalty = standing.penalties.get(layout.name, 0.0)
         return render(
@@ -171,7 +173,9 @@ def _save(course: Course, standing: Standing, pages: dict[str, str]) -> None:
     files = {f"{name}.html": page for name, page in _under_their_own_names(names, pages).items()}
     files[SECRET_FILE] = secret[:1000].decode("ascii", "ignore") or secrets.token_hex(32)
     folder = course.feedback(standing.student, standing.assignment)
-    write_folder(folder, {n: text.encode() for n, text in (files | {TIMESTAMP_FILE: stamp}).items()})
+    write_folder(
+        folder, {n: text.encode() for n, text in (files | {TIMESTAMP_FILE: stamp}).items()}
+    )
     for page in folder.glob("*.html"):
         page.chmod(0o644)  # release_feedback copies the mode to the exchange
 

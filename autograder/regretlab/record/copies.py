@@ -61,7 +61,9 @@ def page_fingerprint(standing: Standing) -> str:
     return digest([("", ascii([work, standing.excused, waits, marks, lateness]).encode())])[:16]
 
 
-def current_pages(record: Record, name: str, standings: Collection[Standing]) -> dict[str, Returned]:
+def current_pages(
+    record: Record, name: str, standings: Collection[Standing]
+) -> dict[str, Returned]:
     """For each student whose page is there, and says what their standing does."""
     last = {student: pages[-1] for student, pages in record[name].pages.items()}
     return {
@@ -122,11 +124,11 @@ class _Rows:
     def write(self, standing: Standing, due: datetime | None) -> None:
         if not standing.marks:  # the last marks stay beside the last notebook, and are flagged
             for notebook in self._notebook_rows(standing.owner):
-                for cell in self._graded.values():
+                for id_ in self._graded.values():
                     self._sql(
                         "update grade set needs_manual_grade = 1 where cell_id = ? and "
                         "notebook_id = ? and not needs_manual_grade",
-                        *(cell, notebook),
+                        *(id_, notebook),
                     )
             return
         if not self._id:
@@ -152,7 +154,12 @@ class _Rows:
             task, given, found = mark.task, mark.given, mark.found
             place = {"notebook_id": notebooks.get(task.notebook)}
             names = {"assignment": self._name, "owner": mark.owner, "notebook": task.notebook}
-            about = {"kind": "marked", **names, "task": task.name, "answer": found.answer}
+            about: dict[str, Any] = {
+                "kind": "marked",
+                **names,
+                "task": task.name,
+                "answer": found.answer,
+            }
             about |= {"auto": found.auto, "out_of": task.points}
             if cell := self._graded.get((task.notebook, task.cell)):
                 shown[cell] = about
@@ -198,7 +205,9 @@ class _Rows:
     def _put(self, table: str, key: dict[str, Any], **values: Any) -> str:
         """The id of the row with this key, which now has these values."""
         where = " and ".join(f"{column} = ?" for column in key)
-        rows = self._sql(f"select id, {', '.join(values)} from {table} where {where}", *key.values())
+        rows = self._sql(
+            f"select id, {', '.join(values)} from {table} where {where}", *key.values()
+        )
         if not rows:
             row = {"id": new_id(), **key, **values}
             places = ", ".join("?" * len(row))
@@ -240,7 +249,9 @@ def _remove_pages(record: Record, standing: Standing) -> None:
     if not course.feedback(student, name).is_dir():
         return
     pages = record[name].pages.get(student, [])
-    theirs = {each.content for owner in standing.work.owners for each in record[name].shelf(owner).live}
+    theirs = {
+        each.content for owner in standing.work.owners for each in record[name].shelf(owner).live
+    }
     if not pages or pages[-1].work not in theirs:
         for copy in delivered(record, name, student):
             copy.unlink()

@@ -45,7 +45,12 @@ def version_for_folder(assignment: Assignment, owner: str) -> Version | None:
 def is_on_time(assignment: Assignment, version: Version, due: datetime) -> bool | None:
     """None if nothing tells. Canvas knows of extensions that we don't, so its word is taken."""
     time, corrected = assignment.time_of(version), assignment.correction(version)
-    if corrected and not time or version.late is False and not (corrected and corrected.overrules_lms):
+    if (
+        corrected
+        and not time
+        or version.late is False
+        and not (corrected and corrected.overrules_lms)
+    ):
         return True
     if time:
         return time <= due
@@ -80,7 +85,11 @@ class _Count:
         if version.draft and version != accepted:
             found.waits.append(Wait(Reason.DRAFT, "Moodle has it as a draft.", version.key))
         doubtful = self._group in _NO_REAL_GROUP and len(self._team) > len(found.owners)
-        if doubtful and not accepted and all(w.reason != Reason.DIFFERENT_WORK for w in found.waits):
+        if (
+            doubtful
+            and not accepted
+            and all(w.reason != Reason.DIFFERENT_WORK for w in found.waits)
+        ):
             detail = f"The group is called {self._group!r}, and not all of it handed in this work."
             found.waits.append(Wait(Reason.DIFFERENT_WORK, detail, version.key))
         return found
@@ -99,7 +108,9 @@ class _Count:
             return datetime.max
         contents = {each.content for each in live}
         ids = {*self._team, *self._shelves}
-        pages = [p for id_ in ids for p in self._assignment.pages.get(id_, ()) if p.work in contents]
+        pages = [
+            p for id_ in ids for p in self._assignment.pages.get(id_, ()) if p.work in contents
+        ]
         solutions = self._log.of(Published, self._assignment.name)
         return min((each.at for each in [*pages, *solutions]), default=datetime.max)
 
@@ -168,7 +179,9 @@ class _Count:
         assignment = self._assignment
         if new.source == BY_HAND:
             return True
-        if self._due and any(c.before_duedate for c in self._log.of(Collecting, assignment.name)[-1:]):
+        if self._due and any(
+            c.before_duedate for c in self._log.of(Collecting, assignment.name)[-1:]
+        ):
             then, now = (is_on_time(assignment, each, self._due) for each in (old, new))
             if then != now and None not in (then, now):
                 return now
@@ -176,7 +189,11 @@ class _Count:
             return later
         if new.content == old.content:
             return bool(assignment.time_of(new) or not assignment.time_of(old))
-        if old.source == BY_HAND and (new.stamp or new.serial) and self._when(new) == self._when(old):
+        if (
+            old.source == BY_HAND
+            and (new.stamp or new.serial)
+            and self._when(new) == self._when(old)
+        ):
             return False  # it is the original, which a person has repaired
         outcome = assignment.outcome(old)
         return True if outcome and outcome.status in ("unreadable", "refused") else None

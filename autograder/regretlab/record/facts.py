@@ -31,8 +31,8 @@ from regretlab.record.gradebook import Gradebook, Log
 from regretlab.record.inbox import Inbox
 from regretlab.record.people import People
 from regretlab.record.rubric import Scheme
-from regretlab.record.tasks import Task, released_tasks
 from regretlab.record.rules import Policy, TotalRules
+from regretlab.record.tasks import Task, released_tasks
 from regretlab.record.versions import BY_HAND, Outcome, Shelf, Version
 from regretlab.record.waits import Wait
 
@@ -96,7 +96,9 @@ class Assignment:
     @cached_property
     def added_tasks(self) -> set[str]:
         """Those that a student with an earlier handout does not have."""
-        releases = ({Task(*t).key for t in each.tasks} for each in self._log.of(Released, self.name))
+        releases = (
+            {Task(*t).key for t in each.tasks} for each in self._log.of(Released, self.name)
+        )
         return {task.key for keys in releases for task in self.tasks if task.key not in keys}
 
     @cached_property
@@ -262,7 +264,9 @@ class _Plain(Assignment):
 
     @cached_property
     def _rows(self) -> dict[str, plain.Rows]:
-        return plain.nbgrader_rows(self.facts.gradebook, self.name, self.tasks) if self.tasks else {}
+        return (
+            plain.nbgrader_rows(self.facts.gradebook, self.name, self.tasks) if self.tasks else {}
+        )
 
     @cached_property
     def owners(self) -> list[str]:

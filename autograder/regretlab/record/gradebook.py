@@ -230,7 +230,9 @@ def explained() -> Iterator[None]:
             "then run this again; no mark is lost."
         ) from None
     except sqlite3.DatabaseError as error:
-        raise RegretlabError(f"The gradebook is damaged: {error}. See `regretlab restore`.") from None
+        raise RegretlabError(
+            f"The gradebook is damaged: {error}. See `regretlab restore`."
+        ) from None
 
 
 def new_id() -> str:

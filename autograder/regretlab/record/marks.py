@@ -120,7 +120,9 @@ def marks_of(
             if each.notebook == task.notebook or f"{each.notebook}/{each.task}" not in keys
         ]
         found = outcome.tasks.get(task.key) or _unseen(task, version, outcome)
-        marks.append(Mark(assignment.name, version.owner, task, found, *_given(own, found, version)))
+        marks.append(
+            Mark(assignment.name, version.owner, task, found, *_given(own, found, version))
+        )
     return marks
 
 

@@ -103,7 +103,11 @@ def decisions_in(
         rows = plain.nbgrader_rows(gradebook, name, assignment.tasks)
         in_moodle = arranged.get("moodle_due", {})
         given = [
-            *({"student": s, "days": r.extension_days} for s, r in rows.items() if r.extension_days),
+            *(
+                {"student": s, "days": r.extension_days}
+                for s, r in rows.items()
+                if r.extension_days
+            ),
             *({"student": s, "until": due, "from_lms": True} for s, due in in_moodle.items()),
             *({"student": s, **each} for s, each in arranged.get("extensions", {}).items()),
         ]
@@ -207,10 +211,10 @@ def _marks(
     for entry in (json.loads(text) for (text,) in logged):
         at = times.in_utc(datetime.fromisoformat(entry["at"]))
         known = {**entry, "assignment": assignment.name, "owner": entry["student"], "at": at}
-        key = entry["student"], f"{entry['notebook']}/{entry['task']}"
-        if not (entry["outdated"] and key in last and last[key].points == entry["points"]):
-            marks.append(mark := msgspec.convert({**known, "action": ""}, Marked))
-            last[key] = mark
+        whose = entry["student"], f"{entry['notebook']}/{entry['task']}"
+        if not (entry["outdated"] and whose in last and last[whose].points == entry["points"]):
+            last[whose] = msgspec.convert({**known, "action": ""}, Marked)
+            marks.append(last[whose])
     for owner, own in rows.items():
         shelf = assignment.shelf(owner)
         graded = [(content, each) for content, each in shelf.outcomes.items() if each.tasks]
@@ -249,7 +253,9 @@ def _events(record: Record) -> Iterator[Decision]:
             yield Released(**signed, tasks=list(tasks))
         if old := _json(record.course.root / "submitted" / ".imports" / f"{name}.json"):
             accounts = {
-                owner: msgspec.convert({**each, "sent": bool(each["digest"])}, Account, str_keys=True)
+                owner: msgspec.convert(
+                    {**each, "sent": bool(each["digest"])}, Account, str_keys=True
+                )
                 for owner, each in old.items()
             }
             yield Importing(**signed, name="", accounts=accounts)

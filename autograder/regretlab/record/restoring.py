@@ -46,7 +46,9 @@ def _go_back(change: Change, folder: Path, why: str) -> None:
     then = _standing(Log(copy)) if copy.has_log else migration.decisions_in(record, copy, folder)
     now = _standing(record.log)
     # Order matters, so from the first difference on, all is reversed and what was is added again.
-    same = next((n for n, pair in enumerate(zip(then, now, strict=False)) if not _same(*pair)), None)
+    same = next(
+        (n for n, pair in enumerate(zip(then, now, strict=False)) if not _same(*pair)), None
+    )
     same = min(len(then), len(now)) if same is None else same
     if now[same:]:
         change.decisions.append(Reversed(rows=[each.id for each in now[same:]], why=why))

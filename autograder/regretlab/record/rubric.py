@@ -20,9 +20,7 @@ _BULLET = re.compile(
 _ROW = re.compile(rf"^(?P<indent>)\| *{_AMOUNT}\** *\|(?P<text>.+?)\|? *$\n?", re.MULTILINE)
 _EMPTY_TABLE = re.compile(r"^\|.*\n\|[-:| ]+$(?!\n\|)", re.MULTILINE)
 _HEADING = re.compile(r"^##? ", re.MULTILINE)
-_SECTION = re.compile(
-    r"^## +`?(?P<name>[\w-]+).*(?P<text>(?s:.*?))(?=^##? |\Z)", re.MULTILINE
-)
+_SECTION = re.compile(r"^## +`?(?P<name>[\w-]+).*(?P<text>(?s:.*?))(?=^##? |\Z)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,9 @@ def settle_all(
         raise RegretlabError(f"{who} for {reason} in {name}. See `regretlab overview {name}`.")
     change.backup = "" if student else f"accept {name}"
     _settle(change, waits, choice)
-    return sorted({each for standing, _ in waits for each in [standing.student, *standing.partners]})
+    return sorted(
+        {each for standing, _ in waits for each in [standing.student, *standing.partners]}
+    )
 
 
 def _choice_for(reason: Reason, choice: str | None) -> str:

@@ -136,7 +136,7 @@ class Record(Facts):
 
     def standings(self, name: str, only: Collection[str] | None = None) -> Standings:
         """`only` has ids of any kind. Nobody but those and their partners is then looked at."""
-        assignment, students = self[name], self.people.students.keys()
+        assignment, students = self[name], set(self.people.students)
         if only is not None:
             students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
         found = {student: self._standing(assignment, student) for student in sorted(students)}
@@ -181,7 +181,9 @@ class Record(Facts):
             assignment.name,
             student,
             people.students[student].name,
-            partners=[s for s in assignment.team(student)[1] if s != student and s in people.students],
+            partners=[
+                s for s in assignment.team(student)[1] if s != student and s in people.students
+            ],
             work=self.work(assignment, student),
             excused=assignment.is_excused(student),
             dropped=student in people.dropped,
@@ -201,12 +203,16 @@ class Record(Facts):
             mark.waits = [wait for wait in waits if wait.holds and wait.task == mark.task.key]
         return standing
 
-    def _add_marks(self, standing: Standing, assignment: Assignment, version: Version) -> list[Wait]:
+    def _add_marks(
+        self, standing: Standing, assignment: Assignment, version: Version
+    ) -> list[Wait]:
         if not (outcome := assignment.outcome(version)):
             return [Wait(Reason.NOT_GRADED, "The work is new, or has changed.")]
         standing.outcome, waits = outcome, []
         if outcome.basis != assignment.basis and version.is_kept and outcome.status == "graded":
-            waits.append(Wait(Reason.OUT_OF_DATE, "The assignment has changed since it was graded."))
+            waits.append(
+                Wait(Reason.OUT_OF_DATE, "The assignment has changed since it was graded.")
+            )
         if outcome.status != "graded":
             waits.append(Wait(Reason(outcome.status), outcome.cause, version.key))
             if assignment.unsettled(standing.student, waits):
@@ -258,10 +264,10 @@ class Record(Facts):
             elif version.late:
                 detail = "Canvas has it as late, but does not say by how much."
             waits.append(Wait(Reason.TIME_UNKNOWN, detail, version.moment))
-        elif time and version.claimed and not assignment.correction(version):
-            if len({times.started_days(due, t, self.zone) for t in (time, version.claimed)}) > 1:
-                detail = f"It gives {self.shown(version.claimed)}; {self.shown(time)} was recorded."
-                waits.append(Wait(Reason.TIME_DISPUTED, detail, version.moment))
+        elif time and (claimed := version.claimed) and not assignment.correction(version):
+            days = {times.started_days(due, each, self.zone) for each in (time, claimed)}
+            detail = f"It gives {self.shown(claimed)}, and {self.shown(time)} was recorded."
+            waits += [Wait(Reason.TIME_DISPUTED, detail, version.moment)] if len(days) > 1 else []
         late = time - due if time else timedelta(seconds=bool(version.late))
         return late, waits if self.policy.penalises else []
 

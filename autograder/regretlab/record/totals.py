@@ -63,7 +63,9 @@ class Totals:
                 f"{each.assignment} has no due date, so missing work does not count yet."
                 for each in self.assignments
                 if not each.due
-                if any(s.status is Status.ABSENT and not s.is_overdue for s in each.students.values())
+                if any(
+                    s.status is Status.ABSENT and not s.is_overdue for s in each.students.values()
+                )
             ),
         ]
 

@@ -161,7 +161,10 @@ class Waiting:
         """Commands to paste, each with what it means."""
         accept = f"regretlab accept {self.assignment} --waiting {self.reason} --as"
         choices = REMEDIES[self.reason][1].items()
-        return [*filter(None, [self.command]), *(f"{accept} {c}  # {means}" for c, means in choices)]
+        return [
+            *filter(None, [self.command]),
+            *(f"{accept} {c}  # {means}" for c, means in choices),
+        ]
 
 
 def listed(assignment: str, waits: Iterable[tuple[str, Wait]]) -> list[Waiting]:

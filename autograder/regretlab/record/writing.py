@@ -3,13 +3,14 @@
 import getpass
 from collections.abc import Collection
 from datetime import datetime
+from pathlib import Path
 
 from regretlab import times
 from regretlab.files import write_whole
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
 from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
-from regretlab.record.gradebook import Gradebook, Student, explained
+from regretlab.record.gradebook import Student, explained
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
 
@@ -52,6 +53,11 @@ class Change:
         names = [*filter(None, [assignment]), *(self.record.assignments if everywhere else ())]
         self._touched |= dict.fromkeys(names)
 
+    def read_again(self) -> Record:
+        record = self.record
+        self.record = Record(record.course, record.config, record.gradebook, keeping=True)
+        return self.record
+
     def commit(self) -> None:
         record, course, book = self.record, self.record.course, self.record.gradebook
         for name, only in self._touched.items():
@@ -76,13 +82,15 @@ class Change:
         for name, version in self.placing:
             record[name].inbox.place(version)
         if self.arrivals:
-            record = Record(record.course, record.config, book, keeping=True)
+            record = self.read_again()
             for name, owner in self.arrivals:
-                if version := version_for_folder(record[name], owner):
-                    record[name].inbox.place(version)
+                if counting := version_for_folder(record[name], owner):
+                    record[name].inbox.place(counting)
         only_marks = all(only is not None for only in self._touched.values())
-        if not (only_marks and not record.plain and record.log.catch_up()):
-            self.record = Record(record.course, record.config, book, keeping=True)
+        if not (
+            only_marks and self._touched.keys().isdisjoint(record.plain) and record.log.catch_up()
+        ):
+            self.read_again()
         for name, only in self._touched.items():
             if name not in record.plain:
                 copies.refresh(self.record, name, only)
@@ -97,20 +105,20 @@ class Change:
             self.decisions.append(Released(assignment=name, tasks=list(tasks)))
         cells = record.gradebook.cells(name)
         known = {(book, cell, most) for _, book, _, cell, most in cells if most is not None}
-        if not {(t.notebook, t.cell, t.points) for t in tasks} <= known:
-            register(record, name)
+        lacking = {(task.notebook, task.cell, task.points) for task in tasks} - known
+        if lacking and course.release(name).is_dir():
+            register(record, name, course.release(name))
         seed = course.record / "seed"
         if assignment.owners and not (seed.exists() and seed.read_text().strip() == course.seed):
             write_whole(seed, course.seed + "\n", durable=True)
 
 
-def register(record: Record, name: str) -> None:
-    """Tell nbgrader of the release's cells."""
+def register(record: Record, name: str, release: Path) -> None:
+    """Tell nbgrader of a release's cells."""
     from regretlab.classroom.cells import register_release
 
-    if record.course.release(name).is_dir():
-        with explained():
-            register_release(record.config, name, record.course.release(name))
+    with explained():
+        register_release(record.config, name, release)
 
 
 def _login() -> str:

@@ -64,7 +64,9 @@ class Collector:
                         stays = student in staying
                         if version := self._keep(assignment, inbound, arrival, first_seen, stays):
                             collected.append((arrival, version))
-                change.arrivals += sorted({(name, v.owner) for _, v in collected if v.owner not in staying})
+                change.arrivals += sorted(
+                    {(name, v.owner) for _, v in collected if v.owner not in staying}
+                )
                 wanted, last = self._exchange.before_duedate, change.record.log.of(Collecting, name)
                 if wanted != bool(last and last[-1].before_duedate):
                     change.decide(Collecting(assignment=name, before_duedate=wanted))
@@ -99,11 +101,15 @@ class Collector:
                 assignment.inbox.reinstate(version)
             return version
         if stays:
-            self._say(INFO, f"{entry.student} has submitted again. Collect with --update to take it.")
+            self._say(
+                INFO, f"{entry.student} has submitted again. Collect with --update to take it."
+            )
             return None
         self._say(INFO, f"collected {entry.student}, submitted {assignment.facts.shown(time)}.")
         if time != entry.claimed:
-            self._say(WARNING, f"{entry.student} claimed {entry.stamp}, and it arrived at another time.")
+            self._say(
+                WARNING, f"{entry.student} claimed {entry.stamp}, and it arrived at another time."
+            )
         for note in copy.notes:
             self._say(WARNING, f"{entry.student}: {note}")
         claimed = None if time == entry.claimed else entry.claimed

@@ -40,7 +40,9 @@ class Round:
             if not collection.collected:
                 return
             record, assignment = collection.record, collection.record[self._assignment]
-            counted = {a: v for a, v in collection.collected if v == assignment.shelf(v.owner).in_inbox}
+            counted = {
+                a: v for a, v in collection.collected if v == assignment.shelf(v.owner).in_inbox
+            }
             passed_over = [each for each, _ in collection.collected if each not in counted]
             with open_register(self._course, self._assignment) as register:
                 self._answer_passed_over(passed_over, register, record)
@@ -91,7 +93,9 @@ class Round:
             progress=lambda done, total: self._progress("graded", done, total),
         )
         self.grader_errors += len(summary.errors)
-        for student, standing in summary.record.standings(self._assignment, students).students.items():
+        for student, standing in summary.record.standings(
+            self._assignment, students
+        ).students.items():
             for wait in (each for each in standing.waits if each.reason is not Reason.UNMARKED):
                 self._say(WARNING, f"{student} needs a person ({wait.reason}): {wait.detail}")
 

@@ -98,9 +98,8 @@ class Explainer:
 def require_marks(record: Record, standing: Standing) -> None:
     if not standing.marks:
         causes = " ".join(facts_of(record, standing))
-        raise RegretlabError(
-            f"{standing.student} has no marks in {standing.assignment} ({standing.status}). {causes}"
-        )
+        who, where = standing.student, f"{standing.assignment} ({standing.status})"
+        raise RegretlabError(f"{who} has no marks in {where}. {causes}".strip())
 
 
 def facts_of(record: Record, standing: Standing) -> list[str]:
@@ -110,7 +109,9 @@ def facts_of(record: Record, standing: Standing) -> list[str]:
     if standing.owner not in ("", standing.student):
         facts.append(f"The work is in submitted/{standing.owner}.")
     if version and len(standing.work.versions) > 1:
-        facts.append(f"This is version {standing.work.number(version)} of {len(standing.work.versions)}.")
+        facts.append(
+            f"This is version {standing.work.number(version)} of {len(standing.work.versions)}."
+        )
     if standing.time:
         facts.append(f"Handed in at {record.shown(standing.time)}.")
     if standing.due:

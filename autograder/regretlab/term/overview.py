@@ -48,7 +48,9 @@ def outdated_in_exchange(record: Record, assignment: str) -> str:
 
 def came_by_exchange(standing: Standing) -> bool:
     """Otherwise the exchange cannot take their feedback back."""
-    return any(each.stamp and each.source not in ("Canvas", "Moodle") for each in standing.work.versions)
+    return any(
+        each.stamp and each.source not in ("Canvas", "Moodle") for each in standing.work.versions
+    )
 
 
 def _progress(record: Record, standings: Standings) -> Progress:
@@ -59,7 +61,9 @@ def _progress(record: Record, standings: Standings) -> Progress:
     pages, from_lms = current_pages(record, name, handed_in), record[name].came_from_lms
     sent = {s for s, page in pages.items() if page.zipped or delivered(record, name, s)}
     # A partner who uploaded nothing has nowhere of their own for a page to go.
-    unreturned = [s for s in handed_in if s.student in pages and not sent & {s.student, *s.partners}]
+    unreturned = [
+        s for s in handed_in if s.student in pages and not sent & {s.student, *s.partners}
+    ]
     to_release = exchange_folder(record.config) and any(map(came_by_exchange, unreturned))
     held = next((each for each in standings.waiting if each.holds), None)
     command = REMEDIES[held.reason][0] if held else ""

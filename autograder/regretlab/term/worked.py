@@ -50,11 +50,15 @@ def still_open(record: Record, name: str) -> Iterator[str]:
         elif not due and given[-1].days:
             yield f"{student} has an extension, and with no due date its end is unknown."
     free_until = {
-        each.student: days_after(each.due, record.free_days_left(each.student, name)[0], record.zone)
+        each.student: days_after(
+            each.due, record.free_days_left(each.student, name)[0], record.zone
+        )
         for each in record.standings(name).students.values()
         if not (each.owner or each.excused or each.dropped) and each.due and each.due < now
     }
-    if later := {s: time for s, time in free_until.items() if time > now and record.totals.counts(name)}:
+    if later := {
+        s: time for s, time in free_until.items() if time > now and record.totals.counts(name)
+    }:
         yield (
             f"{counted(len(later), 'student')} with no submission may still use free days, until "
             f"{record.shown(max(later.values()))}: {', '.join(sorted(later)[:10])}."
