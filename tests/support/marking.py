@@ -9,6 +9,9 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from regretlab.record.decisions import Marked
+from regretlab.record.opening import changing, read
+from regretlab.record.tasks import find_task
 from support.courses import BIN, cell, gradebook
 
 HALF_RIGHT = "def average(values):\n    return np.abs(values).mean()"
@@ -63,3 +66,21 @@ def desk_server(course, port=0):
             yield RunningDesk(process.stdout.readline().split()[-1], process)
         finally:
             process.kill()
+
+
+def set_mark(course, assignment, student, task, points, comment=None, **details):
+    """As `regretlab mark` does. `details` are more fields of the decision."""
+    judgement = Marked(points=points, **details)
+    if comment is not None:
+        judgement.comment = comment
+    with changing(course) as change:
+        change.decide(_mark(change.record, assignment, student, task).decision(judgement))
+
+
+def mark_of(course, student, task, assignment="tiny"):
+    return _mark(read(course), assignment, student, task)
+
+
+def _mark(record, assignment, student, task):
+    found = find_task(record[assignment].tasks, assignment, task)
+    return record.standing(assignment, student).mark(found)

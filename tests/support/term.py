@@ -9,6 +9,7 @@ from contextlib import chdir
 from typer.testing import CliRunner
 
 from regretlab.cli import app
+from regretlab.record.opening import standings
 
 
 def regretlab(course, command):
@@ -36,3 +37,13 @@ def copy_tiny(course, name):
 
 def write(course, name, text):
     (course.root / name).write_text(text, encoding="utf-8")
+
+
+def scores(course, assignment="tiny"):
+    """Each student's final mark, or None."""
+    return {id_: each.score() for id_, each in standings(course, assignment).students.items()}
+
+
+def waits(course, assignment="tiny"):
+    """The students who are held, by reason."""
+    return {w.reason: w.everyone for w in standings(course, assignment).waiting if w.holds}
