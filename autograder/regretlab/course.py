@@ -3,7 +3,7 @@
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from importlib import metadata
@@ -85,7 +85,10 @@ class Course:
     def state(self) -> Path:
         """The private folder for the seed, the lock and caches."""
         folder = self.root / _STATE
-        folder.mkdir(mode=0o700, exist_ok=True)
+        if not folder.exists():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            with suppress(FileNotFoundError):
+                write_whole(folder / "seed", (self.record / "seed").read_bytes())
         return folder
 
     @property
@@ -136,7 +139,7 @@ class Course:
     def seed(self) -> str:
         """The record has a copy, for a course that was copied without its hidden folders."""
         path = self.root / _STATE / "seed"
-        if not path.exists() and (self.record / "seed").exists():
+        if not path.parent.exists() and (self.record / "seed").exists():
             path = self.record / "seed"
         if not path.exists():
             with FileLock(self.state / "seed.lock"):
@@ -144,7 +147,7 @@ class Course:
                     write_whole(path, secrets.token_hex(16) + "\n", durable=True)
         if seed := path.read_text().strip():
             return seed
-        raise RegretlabError(f"{path} is empty. Restore it from your backup.")
+        raise RegretlabError(f"{path} is empty. Restore it, or delete it to draw a new seed.")
 
     def source(self, assignment: str) -> Path:
         return self.root / "source" / assignment

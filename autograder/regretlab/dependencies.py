@@ -18,10 +18,11 @@ from regretlab.course import ENGINE, KIT, Course
 from regretlab.files import SHIPPED_COPY, digest, tree, visible_files
 from regretlab.history import history_file
 from regretlab.imports import below, imported_names, needed_files
+from regretlab.limits import Limits
 
 _STAGES = ("intake", "sandbox", "suite", "result", "grading")
 _OURS = {ENGINE.name, KIT.name}
-_TABLES = ("credit", "server")
+_TABLES = ("limits", "credit", "server")
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def dependencies(course: Course, assignment: str) -> Dependencies:
     imported |= {"numpy", "scipy", *course.libraries}
     return Dependencies(
         {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths},
-        {"seed": course.seed, "limits": repr(course.limits), **tables},
+        {"seed": course.seed, **tables},
         _versions(imported - {part for path in paths for part in (path.stem, path.parent.name)}),
     )
 
@@ -120,4 +121,5 @@ def _distributions(module: str) -> list[tuple[str, str]]:
 
 @functools.cache
 def _engine() -> list[str]:
-    return [digest(tree(folder).items()) for folder in [KIT, *(ENGINE / s for s in _STAGES)]]
+    folders = [KIT, *(ENGINE / stage for stage in _STAGES)]
+    return [repr(Limits()), *(digest(tree(folder).items()) for folder in folders)]

@@ -61,7 +61,7 @@ def write_feedback(
         record = refresh(course, assignment)
         found, pages = record.standings(assignment), _Pages(record, assignment)
         names = dict.fromkeys(map(record.people.find, students)) if students else found.students
-        wanted = [each for each in map(found.of, names) if each.owner and not each.excused]
+        wanted = [each for each in map(found.of, names) if each.owner]
         ready, written = [each for each in wanted if _has_page(each, partial)], list[Standing]()
         try:
             for standing in ready:
@@ -97,7 +97,7 @@ def _has_page(standing: Standing, partial: bool) -> bool:
     """A page may say that marking goes on, or that the work could not be graded."""
     return all(
         wait.reason in _NO_MARK or (wait.task and (partial or wait.reason is Reason.UNMARKED))
-        for wait in standing.held_by
+        for wait in standing.doubts
     )
 
 

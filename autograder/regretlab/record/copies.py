@@ -54,7 +54,7 @@ def refresh(record: Record, name: str, only: Collection[str] | None = None) -> N
 
 def page_fingerprint(standing: Standing) -> str:
     """Of all that a feedback page says. A regrade that is due changes nothing until it does."""
-    waits = [(w.reason, w.task) for w in standing.held_by if w.reason is not Reason.OUT_OF_DATE]
+    waits = [(w.reason, w.task) for w in standing.doubts if w.reason is not Reason.OUT_OF_DATE]
     marks = [(m.task, m.found, m.score, m.given.comment, m.items) for m in standing.marks]
     lateness = standing.time, standing.working and (standing.due, standing.working)
     work = standing.owner, standing.version and standing.version.content, standing.partners
@@ -149,7 +149,7 @@ class _Rows:
             )
             for name, id_ in self._notebooks.items()
         }
-        shown, held = {}, any(not wait.task for wait in standing.held_by)
+        shown, held = {}, any(not wait.task for wait in standing.doubts)
         for mark in standing.marks:
             task, given, found = mark.task, mark.given, mark.found
             place = {"notebook_id": notebooks.get(task.notebook)}

@@ -169,7 +169,7 @@ class _Count:
             doubts[first_copy.owner] = others[-1], first_copy
         if pair := doubts.get(first_copy.owner):
             numbers = " and ".join(str(self._found.number(each)) for each in pair)
-            detail = f"Nothing tells which of versions {numbers} was handed in later."
+            detail = f"It is not clear which of versions {numbers} was handed in later."
             waits.append(Wait(Reason.TWO_VERSIONS, detail, about))
             self._found.rivals[Reason.TWO_VERSIONS] = pair
         return first_copy
@@ -177,8 +177,9 @@ class _Count:
     def _replaces(self, new: Version, old: Version) -> bool | None:
         """`new` came into the same folder's record after `old`. None if nothing tells."""
         assignment = self._assignment
-        if new.source == BY_HAND:
-            return True
+        if new.source == BY_HAND:  # unless it is old work, copied back by a slip
+            is_older = new.content != old.content and self._is_later(new, old) is False
+            return None if is_older else True
         if self._due and any(
             c.before_duedate for c in self._log.of(Collecting, assignment.name)[-1:]
         ):

@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from regretlab import times
 from regretlab.classroom.exchange import Entry, exchange_folder, names_for
-from regretlab.course import Course
+from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.dependencies import dependencies
 from regretlab.intake.folder import Submission
 from regretlab.record import plain
@@ -282,9 +282,14 @@ class _Plain(Assignment):
         return made
 
     def outcome(self, version: Version) -> Outcome | None:
-        rows, time = self._rows.get(version.owner), times.read_stamp(version.stamp, times.UTC)
-        collected_since = rows and rows.time and time and time > rows.time
-        return Outcome(status="graded", tasks=rows.found) if rows and not collected_since else None
+        rows, graded = (
+            self._rows.get(version.owner),
+            self._course.autograded(version.owner, self.name),
+        )
+        with suppress(OSError):  # nbgrader copies the time of the work that it grades
+            if (graded / TIMESTAMP_FILE).read_text("utf-8-sig", "replace").strip() != version.stamp:
+                return None
+        return Outcome(status="graded", tasks=rows.found) if rows else None
 
     def marks(self, owner: str) -> list[Marked]:
         return list(self._rows[owner].marks.values()) if owner in self._rows else []

@@ -34,7 +34,9 @@ def settle_all(
 ) -> list[str]:
     """For everyone who waits for this reason, or for one student. Returns whom it settled."""
     choice, found = _choice_for(reason, choice), change.record.standings(name)
-    waits = [(each, wait) for each in found.students.values() for wait in each.waits]
+    waits = [
+        (each, wait) for each in found.students.values() for wait in each.waits if not each.excused
+    ]
     waits += [(found.of(stranger), wait) for stranger, wait in found.strangers]
     waits = [(s, w) for s, w in waits if w.reason is reason and student in (None, s.student)]
     if not waits:

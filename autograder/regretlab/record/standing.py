@@ -57,8 +57,14 @@ class Standing:
         return f"{self.name} ({self.student})" if self.name else self.student
 
     @property
-    def held_by(self) -> list[Wait]:
+    def doubts(self) -> list[Wait]:
+        """What keeps the work from having a final mark."""
         return [wait for wait in self.waits if wait.holds]
+
+    @property
+    def held_by(self) -> list[Wait]:
+        """Someone who is excused needs no mark, so nothing holds them."""
+        return [] if self.excused else self.doubts
 
     @property
     def reasons(self) -> str:
@@ -109,6 +115,7 @@ class Standings:
     due: datetime | None  # before any extension
     students: dict[str, Standing]
     strangers: list[tuple[str, Wait]]  # what concerns nobody in the class
+    is_plain: bool
 
     def of(self, student: str) -> Standing:
         return self.students.get(student) or Standing(self.assignment, student)
@@ -127,8 +134,9 @@ class Standings:
 
     @cached_property
     def waiting(self) -> list[Waiting]:
-        waits = [(s.student, wait) for s in self.students.values() for wait in s.waits]
-        return listed(self.assignment, waits + self.strangers)
+        everyone = (each for each in self.students.values() if not each.excused)
+        waits = [(each.student, wait) for each in everyone for wait in each.waits]
+        return listed(self.assignment, waits + self.strangers, self.is_plain)
 
 
 class Record(Facts):
@@ -141,7 +149,9 @@ class Record(Facts):
             students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
         found = {student: self._standing(assignment, student) for student in sorted(students)}
         strangers = list(self._strangers(assignment)) if only is None else []
-        return Standings(name, assignment.max_score, assignment.due, found, strangers)
+        return Standings(
+            name, assignment.max_score, assignment.due, found, strangers, name in self.plain
+        )
 
     def standing(self, name: str, who: str) -> Standing:
         """`who` is as the instructor typed it. A group's folder stands for its first member."""
@@ -197,7 +207,7 @@ class Record(Facts):
             waits += self._of_identity(student)
         elif not standing.dropped:
             waits += self._of_absence(assignment, standing)
-        waits = [] if standing.excused else assignment.unsettled(student, waits)
+        waits = assignment.unsettled(student, waits)
         standing.waits = sorted(waits, key=lambda wait: wait.rank)
         for mark in standing.marks if waits else ():
             mark.waits = [wait for wait in waits if wait.holds and wait.task == mark.task.key]

@@ -31,7 +31,8 @@ class Reason(StrEnum):
     OUT_OF_DATE = "out-of-date"
     WITHDRAWN = "withdrawn"
     DIFFERENT_WORK = "different-work"
-    TWO_VERSIONS = "two-versions"
+    TWO_IN_NBGRADER = {_GRADE: "nbgrader autograde {assignment}", _DESK: "jupyter lab  # the formgrader"}
+_VERSIONS = "two-versions"
     AFTER_FEEDBACK = "after-feedback"
     DRAFT = "draft"
     UNREADABLE = "unreadable"
@@ -140,6 +141,7 @@ class Waiting:
     reason: Reason
     holds: bool
     students: dict[str, list[str]]
+    is_plain: bool  # nbgrader grades it
 
     @property
     def everyone(self) -> list[str]:
@@ -154,7 +156,9 @@ class Waiting:
         """The way to settle it other than by a choice, if there is one."""
         everyone = self.everyone
         student = shlex.quote(everyone[0]) if len(everyone) == 1 else "STUDENT"
-        return REMEDIES[self.reason][0].format(assignment=self.assignment, student=student)
+        command = REMEDIES[self.reason][0]
+        command = _IN_NBGRADER.get(command, command) if self.is_plain else command
+        return command.format(assignment=self.assignment, student=student)
 
     @property
     def remedies(self) -> list[str]:
@@ -167,9 +171,9 @@ class Waiting:
         ]
 
 
-def listed(assignment: str, waits: Iterable[tuple[str, Wait]]) -> list[Waiting]:
+def listed(assignment: str, waits: Iterable[tuple[str, Wait]], is_plain: bool) -> list[Waiting]:
     """The one list of what waits, from (student, wait). Every page and command shows this."""
     found: dict[tuple[Reason, bool], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for student, wait in sorted(waits, key=lambda pair: (pair[1].rank, pair[0])):
         found[wait.reason, wait.holds][wait.detail].append(student)
-    return [Waiting(assignment, *key, dict(students)) for key, students in found.items()]
+    return [Waiting(assignment, *key, dict(students), is_plain) for key, students in found.items()]

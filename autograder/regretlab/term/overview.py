@@ -7,7 +7,7 @@ from regretlab.classroom.exchange import exchange_folder
 from regretlab.files import tree
 from regretlab.record.copies import current_pages, delivered
 from regretlab.record.standing import Record, Standing, Standings
-from regretlab.record.waits import REMEDIES, Status, Waiting
+from regretlab.record.waits import Reason, Status, Waiting
 
 
 @dataclass
@@ -66,15 +66,13 @@ def _progress(record: Record, standings: Standings) -> Progress:
     ]
     to_release = exchange_folder(record.config) and any(map(came_by_exchange, unreturned))
     held = next((each for each in standings.waiting if each.holds), None)
-    command = REMEDIES[held.reason][0] if held else ""
-    settle = command if "{student}" not in command and "ZIP" not in command else ""
+    routine = held and held.reason in (Reason.NOT_GRADED, Reason.OUT_OF_DATE, Reason.UNMARKED)
     plain = name in record.plain
     feedback = f"regretlab feedback {name}" + (" --zip" if from_lms else "")
     undated = not standings.due and any(s.status is Status.ABSENT for s in everyone)
     steps = [
         (not (handed_in or held), "wait for submissions"),
-        (plain and held, "nbgrader's own commands"),
-        (held, settle.format(assignment=name) or f"settle {held and held.reason}: see below"),
+        (held, held and (held.command if routine else f"settle {held.reason}: see below")),
         (not plain and (len(pages) < len(handed_in) or (from_lms and unreturned)), feedback),
         (to_release, f"nbgrader release_feedback {name}"),
         (undated and not any(s.is_overdue for s in everyone), f"regretlab due {name} TIME"),
@@ -82,7 +80,7 @@ def _progress(record: Record, standings: Standings) -> Progress:
     ]
     return Progress(
         name,
-        next(step for needed, step in steps if needed),
+        next(str(step) for needed, step in steps if needed),
         standings.due,
         submitted=len(handed_in),
         missing=sum(not (each.owner or each.excused or each.dropped) for each in everyone),

@@ -1,19 +1,19 @@
 """Lateness, extensions, groups, second ids and totals, on one small graded class."""
 
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from nbgrader.utils import notebook_hash
 
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
-from regretlab.lms.times import read_deadline
-from regretlab.term.late import now, stamp
-from regretlab.term.standing import Status, due_dates, standings
+from regretlab.record.opening import read, standings
+from regretlab.record.waits import Reason, Status
+from regretlab.times import now, stamp
 from support.courses import cell, copy_course, gradebook, released, solved, submit
 from support.lms import DUE, set_due, snapshot
-from support.term import copy_tiny, exported, regretlab, write
+from support.term import copy_tiny, exported, regretlab, scores, waits, write
 
 pytestmark = pytest.mark.xdist_group("term-standing")
 SECOND, DAY = timedelta(seconds=1), timedelta(days=1)
@@ -42,18 +42,14 @@ def graded(tiny_original, tmp_path_factory):
         grade_assignment(course, name, jobs=1)
     with gradebook(course) as book:
         book.update_or_create_assignment("early", duedate=DUE - 7 * DAY)
-    set_due(course)
     write(course, "regretlab.toml", RULES)
+    regretlab(course, f"due tiny {DUE}")
     return course
 
 
 @pytest.fixture
 def course(graded, tmp_path):
     return copy_course(graded.root, tmp_path / "course")
-
-
-def scores(course, assignment="tiny"):
-    return {id_: each.score() for id_, each in standings(course, assignment).students.items()}
 
 
 def totals(course, options=""):
@@ -84,7 +80,7 @@ def test_an_extension_replaces_the_last_and_can_be_taken_back(course):
 
 def test_with_no_roster_an_extension_waits_for_its_student(course):
     assert "not known yet" in regretlab(course, "extend tiny newcomer --until 2026-03-09")
-    assert due_dates(course, "tiny").of("newcomer") == datetime(2026, 3, 9, 23, 59, 59)
+    assert read(course)["tiny"].due_for("newcomer") == datetime(2026, 3, 9, 23, 59, 59)
     assert "newcomer" not in scores(course)
     submit(course, "Newcomer", solved(course))
     assert standings(course, "tiny").of("Newcomer").due.day == 9
@@ -106,7 +102,9 @@ def test_the_rosters_spelling_of_an_id_is_the_same_student(course):
     found = standings(course, "tiny").students
     assert "ab12" not in found
     assert (found["AB12"].who, found["AB12"].score()) == ("Ada Bell (AB12)", 10)
-    assert (found["absent"].who, found["absent"].status) == ("absent", Status.ABSENT)
+    assert waits(course)[Reason.UNCLAIMED_WORK] == ["absent"]
+    regretlab(course, "accept tiny --waiting unknown-student")
+    assert standings(course, "tiny").of("absent").status is Status.ABSENT
 
 
 def test_a_new_roster_corrects_a_name_but_keeps_how_it_is_split(course):
@@ -155,11 +153,6 @@ def test_a_groups_name_ignores_case_and_a_group_of_one_is_pointed_out(course):
     assert "day, days: the work" in output and "Alone in their group: month (rde 1)." in output
 
 
-@pytest.mark.parametrize("text", ["13/03/2026", "3/13/2026 23:59:59", "13.3.2026"])
-def test_a_date_that_can_be_read_only_one_way_is_read(text):
-    assert read_deadline(text, UTC) == datetime(2026, 3, 13, 23, 59, 59)
-
-
 @pytest.mark.parametrize(
     ("rules", "days", "day"),
     [
@@ -188,31 +181,36 @@ def test_ungraded_work_is_never_a_zero_in_the_total(course):
     assert totals(course, "--partial")["days"]["percent"] == "42"
 
 
-def test_solutions_warn_until_the_last_extension_has_passed(course):
+def test_solutions_are_refused_until_the_last_extension_has_passed(course):
     set_due(course, now() - DAY)
     regretlab(course, "extend tiny day --days 0.5")
-    assert "Warning" not in regretlab(course, "solutions tiny")
     regretlab(course, "extend tiny newcomer --days 2")
-    assert "Warning: newcomer has an extension until" in regretlab(course, "solutions tiny")
+    with pytest.raises(RegretlabError, match="^newcomer has an extension until"):
+        regretlab(course, "solutions tiny")
+    assert not (course.root / "worked").exists()
+    assert "newcomer has an extension" in regretlab(course, "solutions tiny --early")
 
 
-def test_solutions_warn_while_an_absent_student_has_free_days(course):
+def test_solutions_are_refused_while_an_absent_student_has_free_days(course):
     set_due(course, now() - 1.5 * DAY)
     regretlab(course, "roster --add absent")
-    for free_days, warned in ((1, False), (2, True)):
-        write(course, "regretlab.toml", f"{RULES}free_days = {free_days}")
-        assert ("1 student with no submission" in regretlab(course, "solutions tiny")) == warned
+    write(course, "regretlab.toml", f"{RULES}free_days = 2")
+    with pytest.raises(RegretlabError, match="may still use free days, until .*: absent"):
+        regretlab(course, "solutions tiny")
+    write(course, "regretlab.toml", f"{RULES}free_days = 1")
+    assert "Wrote" in regretlab(course, "solutions tiny")
 
 
-def test_unreadable_work_is_marked_by_hand_as_the_refusal_says(course):
+def test_unreadable_work_is_marked_by_hand_once_it_is_accepted(course):
     submit(course, "paper", b"%PDF", timestamp=stamp(DUE))
     grade_assignment(course, "tiny", jobs=1)
-    with pytest.raises(RegretlabError, match="put a notebook .* in submitted/paper/tiny/"):
+    with pytest.raises(RegretlabError, match="has no marks"):
         regretlab(course, "mark tiny paper why_centre 4")
-    shutil.copy(course.release("tiny") / "tiny.ipynb", course.submitted("paper", "tiny"))
-    grade_assignment(course, "tiny", jobs=1)
+    regretlab(course, "accept tiny paper --waiting unreadable")
     regretlab(course, "mark tiny paper why_centre 4")
     assert scores(course)["paper"] == 4
+    assert "why_centre: 4 of 5" in regretlab(course, "explain tiny paper")
+    regretlab(course, "feedback tiny --student paper")
 
 
 def test_the_log_has_every_change_in_order(course):
@@ -267,7 +265,7 @@ def test_a_slip_gets_the_nearest_match_and_changes_nothing(course):
         write(course, name, text)
     regretlab(course, "roster class.csv")
     scores(course)
-    before = snapshot(course.root), (course.state / "term.json").read_bytes()
+    before = snapshot(course.root)
     for command, cause in [
         ("extend tniy day --days 1", "Did you mean 'tiny'"),
         ("extend tiny monht --days 1", "Did you mean 'month'"),
@@ -291,8 +289,15 @@ def test_a_slip_gets_the_nearest_match_and_changes_nothing(course):
         ("mark early day centred 1", "no submission"),
         ("explain tiny day averge", "Did you mean 'average'"),
         ("explain tiny day average --script", "No failing call"),
+        ("due tiny 03/06/2026 10:00", "day or the month"),
+        ("accept tiny day 2", "has 1 version"),
+        ("accept tiny --waiting tiem-unknown", "Did you mean 'time-unknown'"),
+        ("accept tiny --waiting time-unknown", "Nobody waits"),
+        ("accept tiny --waiting different-work", "give --as latest"),
+        ("accept tiny --waiting unmarked", "regretlab desk"),
+        ("accept tiny day --time tomorrow", "not a date and time"),
         ("feedback tiny --zip", "not imported from Canvas or Moodle"),
     ]:
         with pytest.raises(RegretlabError, match=cause):
             regretlab(course, command)
-    assert (snapshot(course.root), (course.state / "term.json").read_bytes()) == before
+    assert snapshot(course.root) == before

@@ -4,7 +4,9 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from regretlab.classroom.config import load_config
 from regretlab.grading.batch import grade_assignment
+from regretlab.record.waits import Reason
 from support.courses import copy_course, gradebook, results, run, solved, submit
+from support.term import regretlab, waits, write
 
 POLICY = """
 from nbgrader.plugins import BasePlugin
@@ -57,8 +59,11 @@ def test_both_routes_and_nbgraders_own_step_give_the_same_penalties(tiny, tmp_pa
     assert totals(tiny) == expected
 
 
-def test_an_unreadable_timestamp_is_noted_and_the_work_is_graded(tiny):
+def test_an_unreadable_timestamp_waits_only_under_a_late_rule(tiny):
     submit(tiny, "s1", solved(tiny), timestamp="last Tuesday")
     grade_assignment(tiny, "tiny", jobs=1)
     assert results(tiny, "s1")["score"] == 10
-    assert "lateness is unknown" in results(tiny, "s1")["notes"][-1]
+    regretlab(tiny, "due tiny 2026-01-10")
+    assert Reason.TIME_UNKNOWN not in waits(tiny)
+    write(tiny, "regretlab.toml", "[late]\npercent_per_day = 10")
+    assert waits(tiny)[Reason.TIME_UNKNOWN] == ["s1"]
