@@ -31,8 +31,7 @@ class Reason(StrEnum):
     OUT_OF_DATE = "out-of-date"
     WITHDRAWN = "withdrawn"
     DIFFERENT_WORK = "different-work"
-    TWO_IN_NBGRADER = {_GRADE: "nbgrader autograde {assignment}", _DESK: "jupyter lab  # the formgrader"}
-_VERSIONS = "two-versions"
+    TWO_VERSIONS = "two-versions"
     AFTER_FEEDBACK = "after-feedback"
     DRAFT = "draft"
     UNREADABLE = "unreadable"
@@ -51,6 +50,7 @@ _VERSIONS = "two-versions"
 
 
 _GRADE, _DESK = "regretlab grade {assignment}", "regretlab desk"
+_IN_NBGRADER = {_GRADE: "nbgrader autograde {assignment}", _DESK: "jupyter lab  # the formgrader"}
 _VERSIONS = "regretlab accept {assignment} {student}"
 _AS_BLANK = {"blank": "it counts, with 0 for each task that you don't mark"}
 _KEEP = {"keep": "the mark that a person gave stands"}
