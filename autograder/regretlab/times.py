@@ -84,6 +84,13 @@ def read_stamp(text: str, zone: tzinfo) -> datetime | None:
     return None
 
 
+def possible_times(text: str) -> list[datetime]:
+    """For a stamp that ends in a name such as IST, which several zones have."""
+    written, _, name = text.rpartition(" ")
+    clock = read_stamp(written, UTC)
+    return [clock - offset for offset in _offsets(clock.year).get(name, ())] if clock else []
+
+
 def _read(text: str, zone: tzinfo) -> datetime:
     words = _GMT_OFFSET.sub(r" \1", " ".join(text[:100].replace("−", "-").split()))
     words = _DAY_OR_MONTH_FIRST.sub(_year_first, words)

@@ -100,9 +100,9 @@ def _settle(
     from regretlab.record.waits import Reason
 
     if word not in list(Reason):
-        guess = nearest(word, list(Reason)) or " `regretlab overview` lists those that wait."
+        guess = nearest(word, map(str, Reason)) or " `regretlab overview` lists those that wait."
         raise RegretlabError(f"There is no reason {word!r}.{guess}")
-    only = change.record.standing(assignment, student).student if student else None
+    only = [change.record.standing(assignment, student).student] if student else []
     return settle_all(change, assignment, Reason(word), choice, only)
 
 

@@ -1,6 +1,6 @@
 """What each choice of `regretlab accept` decides."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from regretlab.errors import RegretlabError
@@ -30,19 +30,21 @@ def retime(
 
 
 def settle_all(
-    change: Change, name: str, reason: Reason, choice: str | None, student: str | None = None
+    change: Change, name: str, reason: Reason, choice: str | None, only: Collection[str] = ()
 ) -> list[str]:
-    """For everyone who waits for this reason, or for one student. Returns whom it settled."""
+    """For everyone who waits for this reason, or `only` these. Returns whom it settled."""
     choice, found = _choice_for(reason, choice), change.record.standings(name)
     waits = [
         (each, wait) for each in found.students.values() for wait in each.waits if not each.excused
     ]
     waits += [(found.of(stranger), wait) for stranger, wait in found.strangers]
-    waits = [(s, w) for s, w in waits if w.reason is reason and student in (None, s.student)]
+    waits = [(s, w) for s, w in waits if w.reason is reason and (not only or s.student in only)]
+    if not only:  # where the mark stands the choice is another matter, and has a list of its own
+        waits = [(standing, wait) for standing, wait in waits if wait.holds] or waits
     if not waits:
-        who = f"{student} does not wait" if student else "Nobody waits"
+        who = f"{min(only)} does not wait" if only else "Nobody waits"
         raise RegretlabError(f"{who} for {reason} in {name}. See `regretlab overview {name}`.")
-    change.backup = "" if student else f"accept {name}"
+    change.backup = "" if len(only) == 1 else f"accept {name}"
     _settle(change, waits, choice)
     return sorted(
         {each for standing, _ in waits for each in [standing.student, *standing.partners]}

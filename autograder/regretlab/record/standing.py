@@ -13,7 +13,7 @@ from functools import cached_property
 from regretlab import times
 from regretlab.intake.folder import is_clutter, printable
 from regretlab.record.counting import Counted, counted, is_on_time
-from regretlab.record.decisions import Due
+from regretlab.record.decisions import Due, Importing
 from regretlab.record.facts import Assignment, Facts
 from regretlab.record.marks import Mark, doubts, marks_of
 from regretlab.record.tasks import Task
@@ -206,7 +206,7 @@ class Record(Facts):
             waits += self._add_lateness(standing, assignment, standing.version)
             waits += self._of_identity(student)
         elif not standing.dropped:
-            waits += self._of_absence(assignment, standing)
+            waits += dict.fromkeys(self._of_absence(assignment, standing))
         waits = assignment.unsettled(student, waits)
         standing.waits = sorted(waits, key=lambda wait: wait.rank)
         for mark in standing.marks if waits else ():
@@ -318,6 +318,13 @@ class Record(Facts):
         if unclaimed:
             detail = f"The work under {', '.join(unclaimed)} might be theirs."
             yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
+        for each in self.log.of(Importing, assignment.name):
+            if student in map(people.main, each.lacking):
+                detail = "Moodle has a submission of theirs, which no import has placed."
+                yield Wait(Reason.NOT_COLLECTED, detail, "Moodle")
+            elif each.unplaced:
+                detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
+                yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))
         with suppress(OSError):
             names = os.listdir(self.course.root / "submitted" / student)  # noqa: PTH208
             for name in sorted(map(printable, names)):

@@ -89,7 +89,9 @@ def test_a_file_that_is_moved_to_the_right_folder_takes_its_mark_along(course):
     assert not course.autograded("cy", "tiny").exists()
     with gradebook(course) as book:
         assert {each.student_id for each in book.assignment_submissions("tiny")} == {
-            *"ana bo dee".split()
+            "ana",
+            "bo",
+            "dee",
         }
 
 
