@@ -390,9 +390,9 @@ def test_the_log_has_each_decision_and_cannot_be_rewritten(course):
         ("bo", "made it a second id of cy", ""),
         ("ana", "extended by 3 days", ""),
     ]
-    with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
-        with pytest.raises(sqlite3.IntegrityError):
-            database.execute("delete from regretlab_decisions")
+    database = sqlite3.connect(course.root / "gradebook.db")
+    with closing(database), pytest.raises(sqlite3.IntegrityError):
+        database.execute("delete from regretlab_decisions")
 
 
 def test_triggers_that_were_dropped_are_made_again(course):

@@ -82,6 +82,8 @@ def term(tiny_original, tmp_path_factory):
             if "--merge" in command:
                 submit(course, "f.ito", by_exchange, "hw2", "2025-03-20 09:00:00 UTC")
             steps.append((command, shown, perform(course, command)))
+            if "--zip" in command:
+                shutil.copy(course.root / "feedback-hw1.zip", course.root / "uploaded.zip")
     return course, steps
 
 
@@ -112,7 +114,7 @@ def test_the_gradebook_the_sheet_and_the_exports_agree(term):
 
 def test_canvas_would_give_each_page_to_its_student_as_a_notebook(term):
     uploads = {101: 9001, 102: 9002, 103: 9003, 104: 9004, 106: 9006}
-    with zipfile.ZipFile(term[0].root / "feedback-hw1.zip") as archive:
+    with zipfile.ZipFile(term[0].root / "uploaded.zip") as archive:
         delivered = {canvas_reupload(name): archive.read(name) for name in archive.namelist()}
     assert delivered.keys() == uploads.items()
     for (user, _), content in delivered.items():
@@ -126,6 +128,8 @@ def test_canvas_would_give_each_page_to_its_student_as_a_notebook(term):
 def test_a_changed_mark_is_no_longer_returned(term):
     first = regretlab(term[0], "overview").splitlines()[1]
     assert first.split()[-5:] == ["4", "regretlab", "feedback", "hw1", "--zip"]
+    assert not term[0].feedback("bo", "hw1").exists()
+    assert not (term[0].root / "feedback-hw1.zip").exists()
 
 
 def test_the_exported_code_is_only_the_students_own(term):
