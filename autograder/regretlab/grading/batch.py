@@ -9,6 +9,7 @@ from regretlab.dependencies import dependencies
 from regretlab.errors import RegretlabError
 from regretlab.grading.setup import Graders, Setup
 from regretlab.intake.folder import Submission
+from regretlab.record.counting import counted
 from regretlab.record.opening import changing, refresh
 from regretlab.record.results import keep_result
 from regretlab.record.standing import Record
@@ -69,7 +70,7 @@ def _that_may_count(record: Record, name: str, owners: list[str] | None) -> Iter
     """What is in each folder, what counts, and any version that a person may yet prefer."""
     assignment, people = record[name], record.people
     for owner in assignment.owners if owners is None else dict.fromkeys(owners):
-        work = record.work(assignment, people.main(owner))
+        work = counted(assignment, people.main(owner))
         rivals = [each for pair in work.rivals.values() for each in pair]
         found = filter(None, [assignment.shelf(owner).in_inbox, work.version, *rivals])
         if not people.removed.issuperset(assignment.team(people.main(owner))[1]):

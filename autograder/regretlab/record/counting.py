@@ -30,16 +30,19 @@ class Counted:
 
 
 def counted(assignment: Assignment, student: str) -> Counted:
-    return _Count(assignment, student).result()
+    first = assignment.team(student)[1][0]
+    if first not in assignment.counted:
+        assignment.counted[first] = _Count(assignment, student).result()
+    return assignment.counted[first]
 
 
 def version_for_folder(assignment: Assignment, owner: str) -> Version | None:
     """The one that counts, if that is this owner's; otherwise their latest."""
-    count = _Count(assignment, assignment.facts.people.main(owner))
-    version = count.result().version
+    student = assignment.facts.people.main(owner)
+    version = counted(assignment, student).version
     if version and version.owner == owner:
         return version
-    return count.best(None, assignment.shelf(owner).live, [])
+    return _Count(assignment, student).best(None, assignment.shelf(owner).live, [])
 
 
 def is_on_time(assignment: Assignment, version: Version, due: datetime) -> bool | None:

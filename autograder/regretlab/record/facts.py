@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from traitlets.config import Config
 
@@ -17,6 +18,7 @@ from regretlab.intake.folder import Submission
 from regretlab.record import plain
 from regretlab.record.decisions import (
     Account,
+    Due,
     Extended,
     Grouped,
     Imported,
@@ -80,6 +82,7 @@ class Assignment:
     def __init__(self, facts: Facts, name: str) -> None:
         self.facts, self.name, self.due = facts, name, facts.due_dates.get(name)
         self._course, self._log = facts.course, facts.log
+        self.counted: dict[str, Any] = {}  # what counting.py has worked out, by group
 
     @cached_property
     def is_built(self) -> bool:
@@ -211,6 +214,12 @@ class Assignment:
         given = [e for member in self.team(student)[1] for e in self.extensions.get(member, ())]
         ends = (e.until or times.days_after(due, e.days, self.facts.zone) for e in given)
         return max([due, *ends])
+
+    def is_overdue(self, student: str) -> bool:
+        """Whether missing work is 0 by now."""
+        if due := self.due_for(student):
+            return due < self.facts.now
+        return any(each.time is None for each in self._log.of(Due, self.name))
 
     @cached_property
     def _corrections(self) -> dict[tuple[str, str], Timed]:

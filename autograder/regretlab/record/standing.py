@@ -3,24 +3,19 @@
 Every command, page and export asks here. A standing is final, or it waits, and says for what.
 """
 
-import os
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from regretlab import times
-from regretlab.intake.folder import is_clutter, printable
-from regretlab.record.counting import Counted, counted, is_on_time
-from regretlab.record.decisions import Due, Importing
+from regretlab.record.counting import Counted, counted
 from regretlab.record.facts import Assignment, Facts
+from regretlab.record.lateness import free_days_left, lateness
 from regretlab.record.marks import Mark, doubts, marks_of
 from regretlab.record.tasks import Task
 from regretlab.record.versions import Outcome, Version
 from regretlab.record.waits import Reason, Status, Wait, Waiting, listed
-
-_OF_VERSIONS = (Reason.DIFFERENT_WORK, Reason.TWO_VERSIONS, Reason.AFTER_FEEDBACK)
+from regretlab.record.whereabouts import doubts_about_work, strangers
 
 
 @dataclass
@@ -147,201 +142,71 @@ class Record(Facts):
         assignment, students = self[name], set(self.people.students)
         if only is not None:
             students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
-        found = {student: self._standing(assignment, student) for student in sorted(students)}
-        strangers = list(self._strangers(assignment)) if only is None else []
+        found = {student: _standing(assignment, student) for student in sorted(students)}
+        others = list(strangers(assignment)) if only is None else []
         return Standings(
-            name, assignment.max_score, assignment.due, found, strangers, name in self.plain
+            name, assignment.max_score, assignment.due, found, others, name in self.plain
         )
 
     def standing(self, name: str, who: str) -> Standing:
         """`who` is as the instructor typed it. A group's folder stands for its first member."""
         members = [each for each in self[name].team(who)[1] if each in self.people.students]
         student = members[0] if members and who not in members else self.people.find(who)
-        return self._standing(self[name], student)
+        return _standing(self[name], student)
 
-    def work(self, assignment: Assignment, student: str) -> Counted:
-        key = assignment.name, assignment.team(student)[1][0]
-        if key not in self._works:
-            self._works[key] = counted(assignment, student)
-        return self._works[key]
 
-    def free_days_left(self, student: str, name: str) -> tuple[int, list[str]]:
-        """Before this assignment, and the earlier ones that may yet spend more of them."""
-        left, unsure = self.policy.free_days, []
-        for earlier in map(self.__getitem__, self.assignments if left else ()):
-            if earlier.name == name:
-                break
-            due = earlier.due_for(student)
-            if due and self.totals.counts(earlier.name) and not earlier.is_excused(student):
-                work = self.work(earlier, student)
-                late, waits = self._lateness(earlier, work.version, due)
-                left -= times.started_days(due, due + late, self.zone)
-                waits += [wait for wait in work.waits if wait.reason in _OF_VERSIONS]
-                waits += self._not_yet_in(earlier, student, work)
-                unsure += [earlier.name] * any(w.holds for w in earlier.unsettled(student, waits))
-        return max(left, 0), unsure if left > 0 else []
+def _standing(assignment: Assignment, student: str) -> Standing:
+    people, team = assignment.facts.people, assignment.team(student)[1]
+    standing = Standing(
+        assignment.name,
+        student,
+        people.students[student].name,
+        partners=[each for each in team if each != student and each in people.students],
+        work=counted(assignment, student),
+        excused=assignment.is_excused(student),
+        dropped=student in people.dropped,
+        due=assignment.due_for(student),
+        is_overdue=assignment.is_overdue(student),
+    )
+    waits = doubts_about_work(assignment, student)
+    if version := standing.version:
+        waits += _add_marks(standing, assignment, version)
+        waits += _add_penalty(standing, assignment, version)
+    standing.waits = sorted(assignment.unsettled(student, waits), key=lambda wait: wait.rank)
+    for mark in standing.marks if standing.waits else ():
+        mark.waits = [wait for wait in standing.doubts if wait.task == mark.task.key]
+    return standing
 
-    @cached_property
-    def _works(self) -> dict[tuple[str, str], Counted]:
-        return {}
 
-    def _standing(self, assignment: Assignment, student: str) -> Standing:
-        people, due = self.people, assignment.due_for(student)
-        standing = Standing(
-            assignment.name,
-            student,
-            people.students[student].name,
-            partners=[
-                s for s in assignment.team(student)[1] if s != student and s in people.students
-            ],
-            work=self.work(assignment, student),
-            excused=assignment.is_excused(student),
-            dropped=student in people.dropped,
-            due=due,
-            is_overdue=due < self.now if due else self._needs_no_date(assignment),
-        )
-        waits = standing.work.waits + self._not_yet_in(assignment, student, standing.work)
-        if standing.version:
-            waits += self._add_marks(standing, assignment, standing.version)
-            waits += self._add_lateness(standing, assignment, standing.version)
-            waits += self._of_identity(student)
-        elif not standing.dropped:
-            waits += dict.fromkeys(self._of_absence(assignment, standing))
-        waits = assignment.unsettled(student, waits)
-        standing.waits = sorted(waits, key=lambda wait: wait.rank)
-        for mark in standing.marks if waits else ():
-            mark.waits = [wait for wait in waits if wait.holds and wait.task == mark.task.key]
-        return standing
-
-    def _add_marks(
-        self, standing: Standing, assignment: Assignment, version: Version
-    ) -> list[Wait]:
-        if not (outcome := assignment.outcome(version)):
-            return [Wait(Reason.NOT_GRADED, "The work is new, or has changed.")]
-        standing.outcome, waits = outcome, []
-        if outcome.basis != assignment.basis and version.is_kept and outcome.status == "graded":
-            waits.append(
-                Wait(Reason.OUT_OF_DATE, "The assignment has changed since it was graded.")
-            )
-        if outcome.status != "graded":
-            waits.append(Wait(Reason(outcome.status), outcome.cause, version.key))
-            if assignment.unsettled(standing.student, waits):
-                return waits
-        standing.marks = marks_of(assignment, version, outcome, standing.work.owners)
-        return waits + [wait for mark in standing.marks for wait in doubts(assignment, mark)]
-
-    def _add_lateness(
-        self, standing: Standing, assignment: Assignment, version: Version
-    ) -> list[Wait]:
-        standing.time, due, student = assignment.time_of(version), standing.due, standing.student
-        if not due:
-            detail = f"Canvas has it as late, but {assignment.name} has no due date here."
-            unknown = version.late and self.policy.penalises and not assignment.correction(version)
-            return [Wait(Reason.TIME_UNKNOWN, detail, version.key)] if unknown else []
-        standing.late, waits = self._lateness(assignment, version, due)
-        if not standing.late or standing.excused:
+def _add_marks(standing: Standing, assignment: Assignment, version: Version) -> list[Wait]:
+    if not (outcome := assignment.outcome(version)):
+        return [Wait(Reason.NOT_GRADED, "The work is new, or has changed.")]
+    standing.outcome, waits = outcome, []
+    if outcome.status != "graded":
+        waits.append(Wait(Reason(outcome.status), outcome.cause, version.key))
+        if assignment.unsettled(standing.student, waits):
             return waits
-        days, left = times.started_days(due, due + standing.late, self.zone), 0
-        if self.totals.counts(assignment.name):
-            left, unsure = self.free_days_left(student, assignment.name)
-            detail = f"Their free days depend on {', '.join(unsure)}, which waits."
-            waits += [Wait(Reason.FREE_DAYS, detail)] if unsure else []
-        standing.free_days = free = min(left, days)
-        if standing.marks:
-            earned = dict.fromkeys((mark.task.notebook for mark in standing.marks), 0.0)
-            for mark in standing.marks:
-                earned[mark.task.notebook] += mark.score
-            given = None if self.policy.ours else assignment.given_penalties(version.owner)
-            standing.penalties = given or self.policy.penalties(
-                student, earned, standing.late, days - free
-            )
-            totals = standing.earned, standing.penalty
-            if not any(w.holds for w in assignment.unsettled(student, waits)):
-                standing.working = self.policy.working(*totals, days, free, left - free)
-        return waits
+    elif version.is_kept and outcome.basis != assignment.basis:
+        waits.append(Wait(Reason.OUT_OF_DATE, "The assignment has changed since it was graded."))
+    standing.marks = marks_of(assignment, version, outcome, standing.work.owners)
+    return waits + [wait for mark in standing.marks for wait in doubts(assignment, mark)]
 
-    def _lateness(
-        self, assignment: Assignment, version: Version | None, due: datetime
-    ) -> tuple[timedelta, list[Wait]]:
-        """How late it is at the least, and any doubt about that which could cost marks."""
-        if not version or (on_time := is_on_time(assignment, version, due)):
-            return timedelta(), []
-        time, waits = assignment.time_of(version), []
-        if on_time is None:
-            detail = "It has no time of submission."
-            if version.stamp:
-                detail = f"Its timestamp.txt holds {version.stamp!r}, which is not a clear time."
-            elif version.late:
-                detail = "Canvas has it as late, but does not say by how much."
-            waits.append(Wait(Reason.TIME_UNKNOWN, detail, version.moment))
-        elif time and (claimed := version.claimed) and not assignment.correction(version):
-            days = {times.started_days(due, each, self.zone) for each in (time, claimed)}
-            detail = f"It gives {self.shown(claimed)}, and {self.shown(time)} was recorded."
-            waits += [Wait(Reason.TIME_DISPUTED, detail, version.moment)] if len(days) > 1 else []
-        late = time - due if time else timedelta(seconds=bool(version.late))
-        return late, waits if self.policy.penalises else []
 
-    def _not_yet_in(self, assignment: Assignment, student: str, work: Counted) -> list[Wait]:
-        waits = []
-        if started := assignment.unfinished_import:
-            detail = f"The import of {started.name} was cut short."
-            waits.append(Wait(Reason.IMPORT_UNFINISHED, detail, str(started.id)))
-        for member in assignment.team(student)[1]:
-            for entry in assignment.inbound.get(member, ()):
-                own = [each for each in work.versions if each.owner == entry.student]
-                newest = max(
-                    (times.read_stamp(each.stamp, self.zone) or datetime.min for each in own),
-                    default=datetime.min,
-                )
-                if (entry.claimed or datetime.max) > newest and all(
-                    each.origin != entry.name for each in own
-                ):
-                    detail = "The exchange has a submission that was not collected, or was refused."
-                    waits.append(Wait(Reason.NOT_COLLECTED, detail, entry.name))
-        return waits[-1:] if not started else waits[:1]
-
-    def _of_identity(self, student: str) -> list[Wait]:
-        if self.people.is_stranger(student):
-            return [Wait(Reason.UNKNOWN_STUDENT, "They have work, and are not on the roster.")]
-        return []
-
-    def _of_absence(self, assignment: Assignment, standing: Standing) -> Iterator[Wait]:
-        """No submission becomes a 0, so look for where their work might be instead."""
-        student, people, owners = standing.student, self.people, assignment.owners_of
-        if not owners and standing.due and standing.is_overdue:
-            yield Wait(Reason.NOT_COLLECTED, "It is due, and nobody's work has been brought in.")
-        unclaimed = [
-            other
-            for other in sorted(people.might_be(student) & owners.keys() | assignment.orphans)
-            if self.work(assignment, other).version and not assignment.is_excused(other)
-        ]
-        if unclaimed:
-            detail = f"The work under {', '.join(unclaimed)} might be theirs."
-            yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
-        for each in self.log.of(Importing, assignment.name):
-            if student in map(people.main, each.lacking):
-                detail = "Moodle has a submission of theirs, which no import has placed."
-                yield Wait(Reason.NOT_COLLECTED, detail, "Moodle")
-            elif each.unplaced:
-                detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
-                yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))
-        with suppress(OSError):
-            names = os.listdir(self.course.root / "submitted" / student)  # noqa: PTH208
-            for name in sorted(map(printable, names)):
-                if owners and name not in self.names and not is_clutter(name):
-                    detail = f"submitted/{student}/{name} is in no assignment's folder."
-                    yield Wait(Reason.UNCLAIMED_WORK, detail, name)
-
-    def _strangers(self, assignment: Assignment) -> Iterator[tuple[str, Wait]]:
-        known = self.people.students.keys() | self.people.removed
-        for student, given in assignment.extensions.items():
-            if student not in known and any(not e.from_lms and (e.days or e.until) for e in given):
-                detail = "They have an extension, and are not known here."
-                yield student, Wait(Reason.UNKNOWN_STUDENT, detail, holds=False)
-        for student in assignment.inbound.keys() - known:
-            detail = "The exchange has a submission that was not collected, or was refused."
-            wait = Wait(Reason.NOT_COLLECTED, detail, assignment.inbound[student][-1].name)
-            yield from ((student, each) for each in assignment.unsettled(student, [wait]))
-
-    def _needs_no_date(self, assignment: Assignment) -> bool:
-        return any(each.time is None for each in self.log.of(Due, assignment.name))
+def _add_penalty(standing: Standing, assignment: Assignment, version: Version) -> list[Wait]:
+    student, policy = standing.student, assignment.facts.policy
+    late = lateness(assignment, student)
+    standing.time, standing.late = assignment.time_of(version), late.by
+    if not late.days or standing.excused:
+        return late.waits
+    left, waits = free_days_left(assignment, student)
+    standing.free_days = free = min(left, late.days)
+    earned: dict[str, float] = {}
+    for mark in standing.marks:
+        earned[mark.task.notebook] = earned.get(mark.task.notebook, 0.0) + mark.score
+    given = assignment.given_penalties(version.owner) if earned and not policy.ours else None
+    standing.penalties = given or policy.penalties(student, earned, late.by, late.days - free)
+    if earned and not any(wait.holds for wait in assignment.unsettled(student, late.waits + waits)):
+        standing.working = policy.working(
+            standing.earned, standing.penalty, late.days, free, left - free
+        )
+    return late.waits + waits

@@ -175,5 +175,6 @@ def listed(assignment: str, waits: Iterable[tuple[str, Wait]], is_plain: bool) -
     """The one list of what waits, from (student, wait). Every page and command shows this."""
     found: dict[tuple[Reason, bool], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for student, wait in sorted(waits, key=lambda pair: (pair[1].rank, pair[0])):
-        found[wait.reason, wait.holds][wait.detail].append(student)
+        students = found[wait.reason, wait.holds][wait.detail]
+        students += [student] if students[-1:] != [student] else []
     return [Waiting(assignment, *key, dict(students), is_plain) for key, students in found.items()]

@@ -9,6 +9,7 @@ from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import tree
 from regretlab.plurals import counted
+from regretlab.record.lateness import free_days_left
 from regretlab.record.standing import Record
 from regretlab.times import days_after
 
@@ -50,16 +51,12 @@ def still_open(record: Record, name: str) -> Iterator[str]:
         elif not due and given[-1].days:
             yield f"{student} has an extension, and with no due date its end is unknown."
     free_until = {
-        each.student: days_after(
-            each.due, record.free_days_left(each.student, name)[0], record.zone
-        )
+        each.student: days_after(each.due, free_days_left(assignment, each.student)[0], record.zone)
         for each in record.standings(name).students.values()
-        if not (each.owner or each.excused or each.dropped) and each.due and each.due < now
+        if each.due and each.is_overdue and not (each.owner or each.excused or each.dropped)
     }
-    if later := {
-        s: time for s, time in free_until.items() if time > now and record.totals.counts(name)
-    }:
+    if later := sorted(student for student, time in free_until.items() if time > now):
         yield (
             f"{counted(len(later), 'student')} with no submission may still use free days, until "
-            f"{record.shown(max(later.values()))}: {', '.join(sorted(later)[:10])}."
+            f"{record.shown(max(free_until.values()))}: {', '.join(later[:10])}."
         )

@@ -1,0 +1,63 @@
+"""How late a student's work is, and how many of their free days are left for it."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from regretlab.record.counting import counted, is_on_time
+from regretlab.record.facts import Assignment
+from regretlab.record.waits import Reason, Wait
+from regretlab.record.whereabouts import doubts_about_work
+from regretlab.times import started_days
+
+
+@dataclass
+class Lateness:
+    """The least that is certain, with any doubt that could cost marks."""
+
+    by: timedelta = timedelta()
+    days: int = 0  # that have started
+    waits: list[Wait] = field(default_factory=list)
+
+
+def lateness(assignment: Assignment, student: str) -> Lateness:
+    facts, version = assignment.facts, counted(assignment, student).version
+    due, found = assignment.due_for(student), Lateness()
+    if not version or (due and is_on_time(assignment, version, due)):
+        return found
+    time, corrected, doubt = assignment.time_of(version), assignment.correction(version), None
+    if not due:
+        detail = f"Canvas has it as late, but {assignment.name} has no due date here."
+        doubt = (Reason.TIME_UNKNOWN, detail) if version.late and not corrected else None
+    elif time:
+        found.by, found.days = time - due, started_days(due, time, facts.zone)
+        claimed = None if corrected else version.claimed
+        if claimed and started_days(due, claimed, facts.zone) != found.days:
+            detail = f"It gives {facts.shown(claimed)}, and {facts.shown(time)} was recorded."
+            doubt = Reason.TIME_DISPUTED, detail
+    elif version.late:
+        found.by, found.days = timedelta(seconds=1), 1
+        doubt = Reason.TIME_UNKNOWN, "Canvas has it as late, but does not say by how much."
+    else:
+        unclear = f"Its timestamp.txt holds {version.stamp!r}, which is not a clear time."
+        doubt = Reason.TIME_UNKNOWN, unclear if version.stamp else "It has no time of submission."
+    if doubt and facts.policy.penalises:
+        found.waits.append(Wait(*doubt, version.moment))
+    return found
+
+
+def free_days_left(assignment: Assignment, student: str) -> tuple[int, list[Wait]]:
+    """They are spent in the order in which assignments fall due, on those that have a weight."""
+    facts, unsure = assignment.facts, []
+    left = facts.policy.free_days if facts.totals.counts(assignment.name) else 0
+    for name in facts.assignments if left else ():
+        if (earlier := facts[name]) is assignment:
+            break
+        if earlier.due and facts.totals.counts(name) and not earlier.is_excused(student):
+            late = lateness(earlier, student)
+            left -= late.days
+            waits = earlier.unsettled(student, late.waits + doubts_about_work(earlier, student))
+            unsure += (
+                [name] if any(w.holds and w.reason != Reason.UNKNOWN_STUDENT for w in waits) else []
+            )
+    detail = f"Their free days depend on {', '.join(unsure)}, which waits."
+    return max(left, 0), [Wait(Reason.FREE_DAYS, detail)] if unsure and left > 0 else []
