@@ -44,12 +44,11 @@ def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
 
 def visible_files(folder: Path) -> list[Path]:
     """The files under one of the course's own folders, without caches and hidden files."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(p.startswith(".") or p == "__pycache__" for p in path.relative_to(folder).parts)
-        if path.is_file() and path.suffix != BESIDE
-    )
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        found += [f"{parent}/{n}" for n in names if n[0] != "." and not n.endswith(BESIDE)]
+    return sorted(map(Path, filter(os.path.isfile, found)))
 
 
 def tree(folder: Path) -> dict[str, bytes]:

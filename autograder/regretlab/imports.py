@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from regretlab.files import visible_files
@@ -11,18 +12,21 @@ _DOTTED = re.compile(r"""["'](\w{1,99}(?:\.\w{1,99})+)["':]""")  # as given to i
 _MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)
 
 
-def imported_names(code: str, package: str = "") -> Iterator[str]:
+@lru_cache(maxsize=1000)
+def imported_names(code: str, package: str = "") -> tuple[str, ...]:
     """The dotted names that a module or a cell imports. Some of them are functions, not modules."""
+    names: list[str] = []
     try:
         nodes = ast.walk(ast.parse(_MAGIC.sub(r"\1pass", code) if not package else code))
     except (SyntaxError, ValueError):
-        return  # whoever runs it will say so
+        return ()  # whoever runs it will say so
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             above = package.rsplit(".", node.level - 1)[0] if node.level else ""
-            yield from (".".join(filter(None, [above, node.module, a.name])) for a in node.names)
+            names += [".".join(filter(None, [above, node.module, a.name])) for a in node.names]
+    return tuple(names)
 
 
 def needed_files(

@@ -32,9 +32,14 @@ def read_table(path: Path, name: str, kind: type[Table]) -> Table | None:
     return chosen
 
 
+@functools.cache
+def _decoded(text: str) -> dict[str, Any]:
+    return msgspec.toml.decode(text)
+
+
 def _tables(path: Path) -> dict[str, Any]:
     try:
-        tables = msgspec.toml.decode(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        tables = _decoded(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise RegretlabError(f"{path.name} is not valid TOML: {error}. Mend it.") from None
     if tables.get("format", _FORMAT) != _FORMAT:

@@ -188,7 +188,7 @@ def _add_marks(standing: Standing, assignment: Assignment, version: Version) -> 
             return waits
     elif version.is_kept and outcome.basis != assignment.basis:
         detail = "The assignment has changed since it was graded."
-        waits.append(Wait(Reason.OUT_OF_DATE, detail, assignment.basis))
+        waits.append(Wait(Reason.OUT_OF_DATE, detail, f"{outcome.result} {assignment.basis}"))
     standing.marks = marks_of(assignment, version, outcome, standing.work.owners)
     return waits + [wait for mark in standing.marks for wait in doubts(assignment, mark)]
 
