@@ -15,6 +15,7 @@ _YEAR_FIRST = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])([0-9]{1,2})(?::?([0-5][0-9]))?", re.IGNORECASE)
 _LAST_WORD = re.compile(rf"(.*\S) +\(?({_OFFSET.pattern}|[A-Za-z][A-Za-z_/+-]*)\)?")
 _GMT_OFFSET = re.compile(r" (UTC|GMT) (?=[-+])", re.IGNORECASE)
+_BY_NGSHARE = re.compile(r"\.[0-9]{6}$")  # it writes UTC, and does not say so
 _YEARS = range(1970, 3000)
 
 
@@ -80,7 +81,7 @@ def read_deadline(text: str, zone: tzinfo) -> datetime:
 def read_stamp(text: str, zone: tzinfo) -> datetime | None:
     """For a timestamp.txt, which may hold anything."""
     with suppress(RegretlabError):
-        return read_time(text, zone)
+        return read_time(text, UTC if _BY_NGSHARE.search(text) else zone)
     return None
 
 

@@ -84,3 +84,8 @@ def test_a_day_is_a_calendar_day_when_the_clocks_change(saturday, hours):
     due = read_deadline(f"{saturday} 23:59", NEW_YORK)
     after = (due + timedelta(hours=hours, seconds=more) for more in (-hours * 3600, 0, 1))
     assert [started_days(due, time, NEW_YORK) for time in after] == [0, 1, 2]
+
+
+def test_ngshares_stamp_is_in_utc_and_a_typed_one_in_the_courses_zone():
+    assert read_stamp("2026-01-10 12:00:00.123456", BERLIN).hour == 12
+    assert read_stamp("2026-01-10 12:00:00", BERLIN).hour == 11

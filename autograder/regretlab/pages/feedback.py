@@ -166,6 +166,9 @@ def question_titles(layout: Layout) -> dict[str, str]:
 def _save(course: Course, standing: Standing, pages: dict[str, str]) -> None:
     # The exchange files a page under its submission's secret, so a partner can't use the owner's.
     own = [each for each in standing.work.versions if each.owner not in standing.partners]
+    own = [
+        each for each in own if each.source == "the exchange" or SECRET_FILE in each.files
+    ] or own
     sent = standing.version if standing.version in own else own[-1] if own else None
     names = sent.files if sent else {}
     secret = store.fetch(course, names[SECRET_FILE]) if SECRET_FILE in names else b""
