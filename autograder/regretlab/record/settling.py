@@ -95,6 +95,13 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
     if choice in ("on-time", "claimed", "recorded"):
         times = {"on-time": None, "claimed": version.claimed, "recorded": standing.time}
         retime(change, name, version, times[choice])
+        for other in standing.work.versions if choice == "claimed" else ():  # one chmod reset all
+            if (
+                other.claimed
+                and other.moment != version.moment
+                and not assignment.correction(other)
+            ):
+                retime(change, name, other, other.claimed)
     elif choice in ("old", "new"):
         accept(change, standing, standing.work.rivals[wait.reason][choice == "new"])
     elif choice == "alone":
