@@ -54,10 +54,10 @@ def free_days_left(assignment: Assignment, student: str) -> tuple[int, list[Wait
             break
         if earlier.due and facts.totals.counts(name) and not earlier.is_excused(student):
             late = lateness(earlier, student)
-            left -= late.days
             waits = earlier.unsettled(student, late.waits + doubts_about_work(earlier, student))
-            unsure += (
-                [name] if any(w.holds and w.reason != Reason.UNKNOWN_STUDENT for w in waits) else []
-            )
+            if any(w.holds and w.reason != Reason.UNKNOWN_STUDENT for w in waits):
+                unsure.append(name)  # settling it may give back the days that it seems to spend
+            else:
+                left -= late.days
     detail = f"Their free days depend on {', '.join(unsure)}, which waits."
     return max(left, 0), [Wait(Reason.FREE_DAYS, detail)] if unsure and left > 0 else []

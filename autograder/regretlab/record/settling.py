@@ -92,16 +92,12 @@ def _let_stand(change: Change, standing: Standing, wait: Wait) -> None:
 def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choice: str) -> None:
     assignment, version = change.record[name], standing.version
     assert version
-    if choice in ("on-time", "claimed", "recorded"):
-        times = {"on-time": None, "claimed": version.claimed, "recorded": standing.time}
-        retime(change, name, version, times[choice])
-        for other in standing.work.versions if choice == "claimed" else ():  # one chmod reset all
-            if (
-                other.claimed
-                and other.moment != version.moment
-                and not assignment.correction(other)
-            ):
-                retime(change, name, other, other.claimed)
+    if choice == "claimed":  # whatever reset one time of arrival has reset their others too
+        for each in standing.work.versions:
+            if each.claimed and not assignment.correction(each):
+                retime(change, name, each, each.claimed)
+    elif choice in ("on-time", "recorded"):
+        retime(change, name, version, standing.time if choice == "recorded" else None)
     elif choice in ("old", "new"):
         accept(change, standing, standing.work.rivals[wait.reason][choice == "new"])
     elif choice == "alone":

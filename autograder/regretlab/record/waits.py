@@ -142,6 +142,7 @@ class Waiting:
     holds: bool
     students: dict[str, list[str]]
     is_plain: bool  # nbgrader grades it
+    is_second: bool  # others are held for this reason, and `--waiting` alone would settle those
 
     @property
     def everyone(self) -> list[str]:
@@ -152,18 +153,21 @@ class Waiting:
         return self.reason if self.holds else f"{self.reason} (the mark stands)"
 
     @property
+    def _whom(self) -> str:
+        return shlex.quote(self.everyone[0]) if len(self.everyone) == 1 else "STUDENT"
+
+    @property
     def command(self) -> str:
         """The way to settle it other than by a choice, if there is one."""
-        everyone = self.everyone
-        student = shlex.quote(everyone[0]) if len(everyone) == 1 else "STUDENT"
         command = REMEDIES[self.reason][0]
         command = _IN_NBGRADER.get(command, command) if self.is_plain else command
-        return command.format(assignment=self.assignment, student=student)
+        return command.format(assignment=self.assignment, student=self._whom)
 
     @property
     def remedies(self) -> list[str]:
         """Commands to paste, each with what it means."""
-        accept = f"regretlab accept {self.assignment} --waiting {self.reason} --as"
+        whom = f" {self._whom}" if self.is_second else ""
+        accept = f"regretlab accept {self.assignment}{whom} --waiting {self.reason} --as"
         choices = REMEDIES[self.reason][1].items()
         return [
             *filter(None, [self.command]),
@@ -177,4 +181,9 @@ def listed(assignment: str, waits: Iterable[tuple[str, Wait]], is_plain: bool) -
     for student, wait in sorted(waits, key=lambda pair: (pair[1].rank, pair[0])):
         students = found[wait.reason, wait.holds][wait.detail]
         students += [student] if students[-1:] != [student] else []
-    return [Waiting(assignment, *key, dict(students), is_plain) for key, students in found.items()]
+    return [
+        Waiting(
+            assignment, reason, holds, dict(cases), is_plain, not holds and (reason, True) in found
+        )
+        for (reason, holds), cases in found.items()
+    ]

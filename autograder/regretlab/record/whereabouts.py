@@ -56,7 +56,8 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     """No submission becomes a 0, so look for where their work might be instead."""
     facts, owners = assignment.facts, assignment.owners_of
-    if not owners and assignment.due and assignment.is_overdue(student):
+    is_empty = not any(assignment.shelf(owner).live for owner in assignment.owners)
+    if is_empty and assignment.due and assignment.is_overdue(student):
         yield Wait(Reason.NOT_COLLECTED, "It is due, and nobody's work has been brought in.")
     others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
     if unclaimed := [other for other in others if counted(assignment, other).version]:

@@ -264,6 +264,17 @@ def test_on_time_work_after_early_feedback_waits_unless_the_course_allows_it(cou
     assert scores(course)["ana"] == 10
 
 
+def test_each_printed_command_settles_its_own_row(course):
+    regretlab(course, "feedback tiny")
+    submit(course, "ana", work(course, "revised"), timestamp=stamp(DUE))
+    submit(course, "bo", work(course, "copied", largest=WRONG), timestamp=LATE)
+    grade(course)
+    for row, expected in ((1, (None, 6.3)), (0, (10, 6.3))):
+        command = standings(course, "tiny").waiting[row].remedies[1].partition("#")[0]
+        regretlab(course, command.removeprefix("regretlab "))
+        assert (scores(course)["ana"], scores(course)["bo"]) == expected
+
+
 def test_first_work_after_the_solutions_waits(course):
     regretlab(course, "solutions tiny")
     submit(course, "cy", work(course, "copied"), timestamp=None)
