@@ -7,9 +7,12 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
+Item = TypeVar("Item")
 ORIGIN_FILE = ".regretlab-origin.json"
 BESIDE = ".upgrade"  # the suffix of our copy of a file that the instructor has edited too
 SHIPPED_COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
@@ -32,6 +35,15 @@ def write_whole(path: Path, content: bytes | str, durable: bool = False) -> None
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def side_by_side(write: Callable[[Item], object], items: Collection[Item]) -> None:
+    """For durable writes, which then share their waits for the disk."""
+    pool = ThreadPoolExecutor(16)
+    try:
+        list(pool.map(write, items) if len(items) > 16 else map(write, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:

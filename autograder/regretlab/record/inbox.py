@@ -12,8 +12,10 @@ from typing import Any
 
 from regretlab import times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
-from regretlab.files import digest, write_folder
+from regretlab.files import digest, side_by_side, write_folder
 from regretlab.intake.folder import Submission, is_clutter, printable, read_submission
+from regretlab.limits import MB
+from regretlab.record import store
 from regretlab.record.versions import (
     BY_HAND,
     Shelf,
@@ -26,6 +28,7 @@ from regretlab.record.versions import (
     submission,
 )
 
+_MOST_UNKEPT = 20 * MB
 _SETTLED_NS = 2 * 10**9  # a file system's clock may be this coarse
 
 
@@ -36,7 +39,8 @@ class Inbox:
         self._course, self._assignment, self._now = course, assignment, now
         self._keeping, self._limits = keeping, course.limits
         self._shelves: dict[str, Shelf] = {}
-        self._signed_anew: list[Shelf] = []
+        self._unsaved: dict[str, Shelf] = {}
+        self._unkept: set[bytes] = set()
 
     @cached_property
     def _folders(self) -> dict[str, Path]:
@@ -61,27 +65,36 @@ class Inbox:
             if self._keeping and shelf.inbox != inbox:
                 shelf.save(self._course)
             elif shelf.signature != signature:
-                self._signed_anew.append(shelf)
+                self._unsaved[owner] = shelf
         return self._shelves[owner]
 
     def keep_all(self) -> None:
         for owner in self.owners:
             self.shelf(owner)
-        while self._signed_anew:
-            self._signed_anew.pop().save(self._course)
+        self.flush()
 
-    def receive(self, work: Submission, source: Source, **details: Any) -> Version:
-        """A version that an import or the exchange brings. It is not put into the folder."""
+    def receive(
+        self, work: Submission, source: Source, later: bool = False, **details: Any
+    ) -> Version:
+        """A version, which is not put into the folder. With `later`, the caller must `flush`."""
         shelf = self.shelf(work.student)
-        keep_files(self._course, work)
-        version = shelf.add(work, times.now(), source, **details)
-        shelf.save(self._course)
+        version, self._unsaved[shelf.owner] = shelf.add(work, times.now(), source, **details), shelf
+        self._unkept.update(work.files.values())
+        if not later or sum(map(len, self._unkept)) > _MOST_UNKEPT:
+            self.flush()
         return version
+
+    def flush(self) -> None:
+        """Files go first, so that no version lacks them."""
+        side_by_side(lambda content: store.keep(self._course, content), self._unkept)
+        side_by_side(lambda shelf: shelf.save(self._course), self._unsaved.values())
+        self._unkept, self._unsaved = set(), {}
 
     def reinstate(self, version: Version) -> None:
         shelf = self.shelf(version.owner)
         if version.number in shelf.withdrawn:
             shelf.reinstate(version)
+            side_by_side(lambda content: store.keep(self._course, content), self._unkept)
             shelf.save(self._course)
 
     def withdraw(self, owner: str) -> None:
@@ -97,8 +110,9 @@ class Inbox:
         if there == version or not version.is_whole:
             return
         files = submission(course, version).files
-        shelf.inbox, shelf.signature = 0, ""  # if this is cut short, nothing was withdrawn
-        shelf.save(course)
+        if shelf.inbox or shelf.signature:  # if this is cut short, nothing was withdrawn
+            shelf.inbox, shelf.signature = 0, ""
+            shelf.save(course)
         if os.path.lexists(folder) and not _holds_only(folder, there):
             parent = course.record / "set-aside" / self._assignment / version.owner
             aside = next(parent / str(n) for n in count(1) if not os.path.lexists(parent / str(n)))

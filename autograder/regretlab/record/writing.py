@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from regretlab import times
-from regretlab.files import write_whole
+from regretlab.files import side_by_side, write_whole
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
 from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
@@ -83,9 +83,8 @@ class Change:
             record[name].inbox.place(version)
         if self.arrivals:
             record = self.read_again()
-            for name, owner in self.arrivals:
-                if counting := version_for_folder(record[name], owner):
-                    record[name].inbox.place(counting)
+            found = [(n, version_for_folder(record[n], owner)) for n, owner in {*self.arrivals}]
+            side_by_side(lambda each: each[1] and record[each[0]].inbox.place(each[1]), found)
         only_marks = all(only is not None for only in self._touched.values())
         if not (
             only_marks and self._touched.keys().isdisjoint(record.plain) and record.log.catch_up()
