@@ -5,8 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from regretlab.authoring.origin import (
+    GITIGNORE,
+    extend_gitignore,
     origin_of,
     packaged_course,
+    read_origin,
     record_origin,
     without_assignments,
 )
@@ -31,21 +34,19 @@ def init_course(
     files = built_course_files(earlier.root) if earlier else packaged_course()
     if empty:
         files = without_assignments(files)
-    to_ignore = b""
-    resumed, edited = (course.root / _UNFINISHED).exists(), differing(course.root, files)
-    if ".gitignore" in edited or ((course.root / ".gitignore").exists() and not resumed):
-        to_ignore = files.pop(".gitignore", b"")
+    files.pop(ORIGIN_FILE, None)
+    ignored = files.pop(GITIGNORE, None) or packaged_course()[GITIGNORE]
+    resumed = (course.root / _UNFINISHED).exists()
     made = [course.root / name for name in {*(name.split("/")[0] for name in files), *_GENERATED}]
     taken = sorted(path.name for path in made if path.exists() or path.is_symlink())
-    if taken := [name for name in edited if name in files] if resumed else taken:
+    if taken := differing(course.root, files) if resumed else taken:
         raise RegretlabError(f"{folder} already has {', '.join(taken)}. Choose a new folder.")
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         (course.root / _UNFINISHED).touch()
         for name, content in files.items():
             write_whole(course.root / name, content)
-        if not earlier:
-            record_origin(course, origin_of(files))
+        record_origin(course, read_origin(earlier) if earlier else origin_of(files))
         complete_releases(course)
         course.seed  # noqa: B018  (the first use draws it)
         with changing(course) as change:
@@ -61,8 +62,8 @@ def init_course(
         for path in [] if resumed else [*made, course.root / _UNFINISHED]:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         raise
-    if to_ignore and to_ignore not in (own := (course.root / ".gitignore").read_bytes()):
-        write_whole(course.root / ".gitignore", own + b"\n" + to_ignore)
+    had_own = (course.root / GITIGNORE).exists()
+    if extend_gitignore(course, ignored) and had_own:
         say("Added to your .gitignore, so that git takes neither the seed nor students' data.")
     (course.root / _UNFINISHED).unlink()
     return course

@@ -13,14 +13,15 @@ from typing import Any
 from regretkit.student.public import CASES_FILE
 from regretlab import stored
 from regretlab.course import ENGINE, Course, version
-from regretlab.files import ORIGIN_FILE, packaged_files
+from regretlab.files import ORIGIN_FILE, packaged_files, write_whole
 from regretlab.settings import SETTINGS_FILE
 
 Cell = dict[str, Any]
 # A notebook has two for each cell id, in order: one of its text, and one of its type and points.
 Fingerprint = str | dict[str, tuple[str, str]]
 _FIRST_RELEASE = Path(__file__).with_name("origin-0.1.0.json")  # its courses hold no record
-_SETTINGS = (SETTINGS_FILE, "nbgrader_config.py", ORIGIN_FILE)
+GITIGNORE = ".gitignore"
+_SETTINGS = (SETTINGS_FILE, "nbgrader_config.py", ORIGIN_FILE, GITIGNORE)
 _PACKAGES = (
     "autograder/subject",
     "autograder/suites",
@@ -46,7 +47,7 @@ def packaged_course() -> dict[str, bytes]:
 
 def without_assignments(files: dict[str, bytes]) -> dict[str, bytes]:
     """For a course on another subject: the settings, and empty packages to write in."""
-    kept = {*_SETTINGS, ".gitignore", *(f"{package}/__init__.py" for package in _PACKAGES)}
+    kept = {*_SETTINGS, *(f"{package}/__init__.py" for package in _PACKAGES)}
     return {name: content for name, content in files.items() if name in kept}
 
 
@@ -60,8 +61,8 @@ def authored(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def read_origin(course: Course) -> Origin:
-    path = course.root / ORIGIN_FILE
-    origin = stored.read(path if path.exists() else _FIRST_RELEASE, Origin)
+    paths = course.root / ORIGIN_FILE, course.record / ORIGIN_FILE, _FIRST_RELEASE
+    origin = stored.read(next(filter(Path.exists, paths)), Origin)
     assert origin
     return origin
 
@@ -71,7 +72,20 @@ def origin_of(files: dict[str, bytes]) -> Origin:
 
 
 def record_origin(course: Course, origin: Origin) -> None:
-    stored.write(course.root / ORIGIN_FILE, origin)
+    """The record has a copy, for a course that is copied without its hidden files."""
+    course.make_record()
+    for folder in (course.root, course.record):
+        stored.write(folder / ORIGIN_FILE, origin)
+
+
+def extend_gitignore(course: Course, ours: bytes, dry_run: bool = False) -> bool:
+    """If it lacks one of our rules it gets them all, since their order matters."""
+    path = course.root / GITIGNORE
+    own = path.read_bytes() if path.exists() else b""
+    lacking = set(ours.splitlines()) - {b"", *own.splitlines()}
+    if lacking and not dry_run:
+        write_whole(path, b"\n".join(filter(None, [own, ours])))
+    return bool(lacking)
 
 
 def fingerprint(name: str, content: bytes) -> Fingerprint:

@@ -13,7 +13,14 @@ from packaging.version import Version
 from regretlab import stored
 from regretlab.authoring.build import NotReleased, build, install_release, tasks
 from regretlab.authoring.moving import move_to_subject
-from regretlab.authoring.origin import authored, packaged_course, read_origin, record_origin
+from regretlab.authoring.origin import (
+    GITIGNORE,
+    authored,
+    extend_gitignore,
+    packaged_course,
+    read_origin,
+    record_origin,
+)
 from regretlab.authoring.upgrade_plan import Plan
 from regretlab.classroom.config import nbgrader_root
 from regretlab.course import Course, version
@@ -56,7 +63,10 @@ def upgrade(
                 change.touch()
                 change.backup = "upgrade"
         journal = stored.read(course.upgrade_journal, _Journal) or _Journal(_scores(course))
-        ours = authored(ours or packaged_course())
+        ours = ours or packaged_course()
+        if extend_gitignore(course, ours.get(GITIGNORE, b""), dry_run):
+            yield f"Add to {GITIGNORE}, so that git takes no class list or download"
+        ours = authored(ours)
         try:
             _copy_course(course, copy)
             moved = move_to_subject(copy, ours)
@@ -115,6 +125,7 @@ def _copy_course(course: Course, copy: Course) -> None:
     files[course.config_file.name] += f"\nc.CourseDirectory.db_url = {database!r}\n".encode()
     shutil.rmtree(copy.root, ignore_errors=True)
     write_tree(copy.root, files)
+    record_origin(copy, read_origin(course))
     for history in course.state.glob("*.cells.json"):  # a dry run leaves it where 0.2.0 had it
         write_whole(copy.record / history.name, history.read_bytes())
     write_whole(copy.state / "seed", course.seed)

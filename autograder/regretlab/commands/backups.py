@@ -14,7 +14,7 @@ def restore(
     ] = None,
     list_: Annotated[bool, typer.Option("--list", help="Show the copies.")] = False,
     as_is: Annotated[
-        bool, typer.Option("--as-is", help="Go on with the gradebook that is there, or a new one.")
+        bool, typer.Option("--as-is", help="Go on without a gradebook or record that is lost.")
     ] = False,
 ) -> None:
     """Go back to the marks and decisions of a dated copy of the gradebook."""
@@ -26,7 +26,7 @@ def restore(
         raise RegretlabError("Give only one of a copy's name, --list and --as-is.")
     if as_is:
         restoring.go_on_as_is(course)
-        print("Going on with the gradebook as it is now.")
+        print("Going on with the gradebook and the record as they are now.")
     elif copy or (not list_ and restoring.is_lost(course)):
         print(f"Restored {backups.describe(restoring.restore(course, copy))}.")
     elif copies := backups.copies(course):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, read_cells
-from regretkit.reading.copies import Found, Unreadable, choose, resemblance
+from regretkit.reading.copies import Found, Unreadable, resemblance
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.matching import definitions, match_cells
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.intake.folder import Refused, is_notebook
+from regretlab.intake.parts import choose_parts, put_together, tasks_in
 from regretlab.limits import Limits
 
 _MAX_NOTEBOOKS = 50
@@ -30,7 +31,12 @@ def find_notebooks(
 ) -> dict[str, Found]:
     """The notebooks that were found, by released name. Raises Unreadable or Refused."""
     candidates: dict[str, list[Found]] = {layout.name: [] for layout in layouts}
-    problems = {}
+    strays: dict[str, list[Found]] = {layout.name: [] for layout in layouts}
+    others = {
+        layout.name: [*earlier, *(s for each in layouts if each is not layout for s in each.slots)]
+        for layout in layouts
+    }
+    problems: dict[str, str] = {}
     names = sorted(filter(is_notebook, files), key=lambda name: (name.count("/"), name))
     if len(names) > _MAX_NOTEBOOKS:
         raise Refused(f"The submission has more than the limit of {_MAX_NOTEBOOKS} notebooks.")
@@ -48,12 +54,16 @@ def find_notebooks(
             problems[name] = f"{name} {error}"
             continue
         notes += _drop_floods(name, cells)
-        matches = [(layout, match_cells(layout, cells, earlier)) for layout in layouts]
-        layout, matched = max(matches, key=lambda pair: resemblance(*pair))
-        if resemblance(layout, matched):
-            candidates[layout.name].append(Found(PurePosixPath(name), matched))
-        else:
+        matches = [(layout, match_cells(layout, cells, others[layout.name])) for layout in layouts]
+        nearest, matched = max(matches, key=lambda pair: resemblance(*pair))
+        if not (belongs := resemblance(nearest, matched)):
             problems[name] = f"{name} holds none of this assignment's work. Is it the wrong one?"
+        spoken_for = tasks_in(matched) if belongs else set()
+        for layout, matched in matches:
+            if belongs and layout is nearest:
+                candidates[layout.name].append(Found(PurePosixPath(name), matched))
+            elif tasks_in(matched) - spoken_for:
+                strays[layout.name].append(Found(PurePosixPath(name), matched))
     for layout in layouts:
         # Another copy might be an old one, so a damaged main file is left to a person.
         expected = f"{layout.name}.ipynb"
@@ -61,7 +71,13 @@ def find_notebooks(
         named = [path for path in paths if PurePosixPath(path).name.lower() == expected.lower()]
         if expected in problems or (named and all(path in problems for path in named)):
             raise Unreadable(problems.get(expected) or problems[named[0]])
-    found = {name: choose(name, copies, notes) for name, copies in candidates.items() if copies}
+    found = {}
+    for layout in layouts if any(candidates.values()) else ():
+        name = layout.name
+        if parts := choose_parts(name, candidates[name], strays[name], notes):
+            found[name] = put_together(layout, parts, others[name])
+            for part in parts:
+                problems.pop(str(part.path), None)
     if not found or (problems and len(found) < len(layouts)):
         raise Unreadable(" ".join(list(problems.values())[:5]) or _no_notebook(files, layouts))
     notes += [f"{name}.ipynb was not submitted." for name in candidates if name not in found]

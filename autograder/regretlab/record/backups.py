@@ -29,6 +29,10 @@ class GradebookLost(RegretlabError):
     """The gradebook is missing, damaged or out of date. Going on would hide that."""
 
 
+class RecordLost(RegretlabError):
+    """The versions that the gradebook's marks were given for are gone."""
+
+
 @dataclass
 class Copy:
     """`state` tells whether the originals have changed since."""
@@ -73,11 +77,27 @@ def copies(course: Course) -> list[Copy]:
 
 def require_sound(course: Course, file: Path, thoroughly: bool = False) -> None:
     if not (problem := fault(course, file, thoroughly)):
-        return
+        return _require_record(course, file)
     remedy = "There is no copy here. Put your own back, or go on without its manual marks"
     for last in copies(course)[-1:]:
         remedy = f"`regretlab restore` brings back {describe(last)}. Or go on without that"
     raise GradebookLost(f"{file.name} {problem}. {remedy}: `regretlab restore --as-is`.")
+
+
+def _require_record(course: Course, file: Path) -> None:
+    if is_blank(file) or _work(course).exists():
+        return
+    with explained(), _connect(file) as live:
+        if _has_log(live) and live.execute("select 1 from regretlab_shown").fetchone():
+            raise RecordLost(
+                "record/ is missing, though the gradebook has marks. Put it back from your backup. "
+                "Or go on without earlier versions and what the LMS said of them: run `regretlab "
+                "restore --as-is`, import each download again, and grade."
+            )
+
+
+def _work(course: Course) -> Path:
+    return course.record / "work"
 
 
 def describe(copy: Copy) -> str:
@@ -88,8 +108,13 @@ def folder(course: Course, copy: Copy) -> Path:
     return course.backups / copy.name
 
 
-def put_back(course: Course, file: Path, copy: Copy) -> None:
-    """In place of a gradebook that is lost, which is kept beside it."""
+def is_sound(course: Course, copy: Copy) -> bool:
+    return not _damage(folder(course, copy) / DATABASE, thoroughly=True)
+
+
+def put_back(course: Course, file: Path) -> None:
+    """The last sound copy, in place of a gradebook that is lost, which is kept beside it."""
+    copy = next(each for each in reversed(copies(course)) if is_sound(course, each))
     with explained():
         _set_aside(file)
         with _connect(folder(course, copy) / DATABASE) as saved, _connect(file) as live:
@@ -99,6 +124,8 @@ def put_back(course: Course, file: Path, copy: Copy) -> None:
 
 def accept(course: Course, file: Path, empty: bytes) -> None:
     """Go on with the gradebook that is there, or with `empty` if it is missing or damaged."""
+    course.make_record()
+    _work(course).mkdir(exist_ok=True)
     with explained():
         if _damage(file, thoroughly=True):
             _set_aside(file)
@@ -109,7 +136,8 @@ def accept(course: Course, file: Path, empty: bytes) -> None:
 
 def fault(course: Course, file: Path, thoroughly: bool = False) -> str:
     last = copies(course)[-1:]  # first: the edition rises before a copy appears
-    if not last and not any(course.root.glob("autograded/*/*")) and is_blank(file):
+    graded = any(course.root.glob("autograded/*/*"))
+    if not last and is_blank(file) and not (graded or any(_work(course).glob("*/*.json"))):
         return ""  # a new course, or a fresh clone
     with explained():
         if damage := _damage(file, thoroughly):
@@ -118,8 +146,7 @@ def fault(course: Course, file: Path, thoroughly: bool = False) -> str:
             if last:
                 older = _edition(live) < last[0].edition
             else:
-                unused = not (_edition(live) or _has_students(live))
-                older = unused and any(course.root.glob("autograded/*/*"))
+                older = graded and not (_edition(live) or _has_students(live))
     return "is older than the results, so it has been replaced" if older else ""
 
 
@@ -191,7 +218,7 @@ def find(course: Course, name: str | None) -> Copy:
             "See `regretlab restore --list`."
         )
     chosen = known[name or list(known)[-1]]
-    if _damage(folder(course, chosen) / DATABASE, thoroughly=True):
+    if not is_sound(course, chosen):
         raise RegretlabError(f"{chosen.name} is damaged. See `regretlab restore --list`.")
     return chosen
 

@@ -235,6 +235,7 @@ def _copy_result(course: Course, assignment: str, version: Version, outcome: Out
     result, there = json.loads(store.fetch(course, outcome.result)), {}
     with suppress(stored.Damaged):
         there = stored.read(folder / RESULTS_FILE, dict[str, Any]) or {}
+    there = there if there.get("student") == version.owner else {}  # the folder may be a copy
     earlier = there if there.get("status") == "graded" else there.get("superseded")
     result |= {"timestamp": version.stamp, "superseded": None if outcome.tasks else earlier}
     # An instructor's script may have added keys of its own.

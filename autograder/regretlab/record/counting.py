@@ -99,7 +99,10 @@ class _Count:
         by_key = {each.key: each for each in live}
         for decision in reversed(self._log.of(Accepted, self._assignment.name)):
             if decision.owner in self._shelves and decision.version in ("", *by_key):
-                return by_key.get(decision.version), [v for v in live if v.key not in decision.seen]
+                accepted = by_key.get(decision.version)
+                if accepted and decision.over in by_key:
+                    self._list_after_feedback(by_key[decision.over], accepted, holds=False)
+                return accepted, [v for v in live if v.key not in decision.seen]
         return None, live
 
     def _cutoff(self, live: list[Version]) -> datetime:
@@ -126,11 +129,14 @@ class _Count:
             return new
         # Someone whose work was on time has a claim to it. So has one who was shown another's.
         in_time = self._due and not new.repair and is_on_time(self._assignment, new, self._due)
-        holds = not old or bool(in_time) or self._has_moved(old)
+        self._list_after_feedback(old, new, not old or bool(in_time) or self._has_moved(old))
+        return old or new
+
+    def _list_after_feedback(self, old: Version | None, new: Version, holds: bool) -> None:
+        found = self._found
         detail = f"Version {found.number(new)} came after the feedback or the solutions."
         found.waits.append(Wait(Reason.AFTER_FEEDBACK, detail, new.key, holds=holds))
         found.rivals[Reason.AFTER_FEEDBACK] = old, new
-        return old or new
 
     def _handed_in_by(self, version: Version) -> datetime:
         on_time = self._due if version.late is False else None

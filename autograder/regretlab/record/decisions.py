@@ -94,6 +94,7 @@ class Accepted(Decision, kw_only=True):
     owner: str
     version: str = ""
     seen: list[str]
+    over: str = ""  # the version that had feedback, if an earlier release let this one replace it
 
 
 class Settled(Decision, kw_only=True):

@@ -1,5 +1,7 @@
 """Go back to a copy of the gradebook, by adding to the log what undoes the time since."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -7,8 +9,9 @@ from msgspec.structs import replace
 from regretlab.classroom.config import gradebook_file, load_config
 from regretlab.course import Course, marks_locked
 from regretlab.record import backups, migration
-from regretlab.record.decisions import EVENTS, Decision, Reversed
+from regretlab.record.decisions import EVENTS, Decision, Marked, Reversed
 from regretlab.record.gradebook import Gradebook, Log
+from regretlab.record.migration.log import decisions_in
 from regretlab.record.opening import changing
 from regretlab.record.writing import Change
 
@@ -18,11 +21,11 @@ def is_lost(course: Course) -> bool:
 
 
 def restore(course: Course, name: str | None = None) -> backups.Copy:
-    """With no name, the last copy. Only a gradebook that is lost is replaced."""
+    """With no name, the last copy. A lost gradebook is first replaced by the last sound one."""
     with course.locked(), marks_locked(course):
         chosen = backups.find(course, name)
         if is_lost(course):
-            backups.put_back(course, _file(course), chosen)
+            backups.put_back(course, _file(course))
         with changing(course) as change:
             change.touch()
             if name:
@@ -32,7 +35,7 @@ def restore(course: Course, name: str | None = None) -> backups.Copy:
 
 
 def go_on_as_is(course: Course) -> None:
-    """With the gradebook that is there, or a new one if it is missing or damaged."""
+    """With the gradebook and the record that are there, or new ones in place of the lost."""
     from regretlab.classroom.cells import empty_gradebook
 
     with course.locked(), marks_locked(course):
@@ -43,27 +46,43 @@ def go_on_as_is(course: Course) -> None:
 
 def _go_back(change: Change, folder: Path, why: str) -> None:
     record, copy = change.record, Gradebook(folder / backups.DATABASE)
-    then = _standing(Log(copy)) if copy.has_log else migration.decisions_in(record, copy, folder)
-    now = _standing(record.log)
-    # Order matters, so from the first difference on, all is reversed and what was is added again.
-    same = next(
-        (n for n, pair in enumerate(zip(then, now, strict=False)) if not _same(*pair)), None
-    )
-    same = min(len(then), len(now)) if same is None else same
-    if now[same:]:
-        change.decisions.append(Reversed(rows=[each.id for each in now[same:]], why=why))
-    change.decisions += then[same:]
+    was = _standing(Log(copy)) if copy.has_log else decisions_in(record, copy, folder)
+    rows, again = list[int](), list[Decision]()
+    earlier, later = _by_subject(was), _by_subject(_standing(record.log))
+    for subject in earlier | later:
+        # Order matters, so from the first difference on, all is reversed and what was is added.
+        then, now, same = earlier[subject], later[subject], 0
+        while same < min(len(then), len(now)) and _same(then[same], now[same]):
+            same += 1
+        rows += [each.id for each in now[same:]]
+        again += then[same:]
+    change.decisions += [Reversed(rows=rows, why=why)] if rows else []
+    change.decisions += sorted(again, key=lambda each: each.id)
     change.due_dates = copy.due_dates()
     change.students, change.correct_names = copy.students(), True
 
 
 def _standing(log: Log) -> list[Decision]:
-    kinds = (*EVENTS, Reversed)
-    return [d for d in log.everything if d.id not in log.reversed and not isinstance(d, kinds)]
+    """Those that a restore can take back."""
+    return [
+        each
+        for each in log.everything
+        if each.id not in log.reversed
+        if not (isinstance(each, (*EVENTS, Reversed)) or migration.is_listing(each))
+    ]
+
+
+def _by_subject(decisions: Iterable[Decision]) -> dict[object, list[Decision]]:
+    found: dict[object, list[Decision]] = defaultdict(list)
+    for each in decisions:
+        mark = (each.owner, each.task) if isinstance(each, Marked) else None
+        found[type(each), each.assignment, mark].append(each)
+    return found
 
 
 def _same(one: Decision, other: Decision) -> bool:
-    return replace(one, id=0) == replace(other, id=0)
+    """An earlier release's decisions have no time of their own."""
+    return replace(one, id=other.id, at=other.at) == other
 
 
 def _file(course: Course) -> Path:

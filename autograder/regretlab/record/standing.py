@@ -220,9 +220,8 @@ class Record(Facts):
             return [Wait(Reason.NOT_GRADED, "The work is new, or has changed.")]
         standing.outcome, waits = outcome, []
         if outcome.basis != assignment.basis and version.is_kept and outcome.status == "graded":
-            waits.append(
-                Wait(Reason.OUT_OF_DATE, "The assignment has changed since it was graded.")
-            )
+            detail = "The assignment has changed since it was graded."
+            waits.append(Wait(Reason.OUT_OF_DATE, detail, f"{outcome.result} {assignment.basis}"))
         if outcome.status != "graded":
             waits.append(Wait(Reason(outcome.status), outcome.cause, version.key))
             if assignment.unsettled(standing.student, waits):

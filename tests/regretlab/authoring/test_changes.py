@@ -1,13 +1,19 @@
 """An instructor changes an assignment that students have already submitted."""
 
+import json
+from functools import partial
+
 import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell
 
 from regretlab.authoring.build import build
-from regretlab.errors import RegretlabError
-from regretlab.files import tree
 from regretlab.grading.batch import grade_assignment
-from support.courses import cell, gradebook, released, results, run, solved, submit
+from regretlab.record.waits import Reason
+from support.courses import cell, copy_course, gradebook, released, results, run, solved, submit
+from support.marking import mark_of, set_mark
+from support.term import regretlab, scores, waits
+from support.tiny_master import nbgrader_cell
 
 
 @pytest.fixture
@@ -43,7 +49,7 @@ def test_points_change_and_exercises_go_and_come_back_with_manual_marks_kept(mar
     assert "| `average` | code | 10 |" in (marked.release("tiny") / "tiny.ipynb").read_text()
     assert rebuild(marked, tiny=original) == (14, 15)
     added = capsys.readouterr().out.splitlines()[-1]
-    assert added.startswith("This adds largest.") and added.endswith("1 student: s1.")
+    assert added.startswith("This adds largest.") and added.endswith("handed in: s1.")
 
 
 def test_an_earlier_wording_is_not_taken_for_the_students_own(marked):
@@ -60,30 +66,148 @@ def test_an_earlier_wording_is_not_taken_for_the_students_own(marked):
     assert [answer["digest"] for answer in results(marked, "blank")["written"]] == [""]
 
 
-def test_dropping_a_cell_that_has_a_manual_mark_is_refused(marked):
-    before, master = tree(marked.release("tiny")), master_of(marked)
+def test_a_marked_question_can_be_dropped_and_its_mark_comes_back_with_it(marked):
+    original, master = master_of(marked), master_of(marked)
     master.cells.remove(cell(master, "why_centre"))
 
-    with pytest.raises(RegretlabError, match="Cell why_centre has manual marks"):
-        rebuild(marked, tiny=master)
+    assert rebuild(marked, tiny=master) == (10, 10)
+    assert rebuild(marked, tiny=original) == (14, 15)
+    assert scores(marked) == {"s1": 14}
 
-    assert tree(marked.release("tiny")) == before
-    with gradebook(marked) as book:
-        assert book.find_submission("tiny", "s1").score == 14
+
+def with_question(master, name="why_else", points=2):
+    master.cells[-1:-1] = [
+        new_markdown_cell(f"### And {name}?", id=f"about-{name}"),
+        nbgrader_cell(new_markdown_cell, name, "For another reason.", points=points, solution=True),
+    ]
+    return master
+
+
+def masters(course, **tasks):
+    """The master, with a second question, divided so that each has only these tasks."""
+    whole = with_question(master_of(course))
+    cell(whole, "question").id, cell(whole, "experiment").id = "about-why_centre", "try-centred"
+    shared = ("title", "setup", "status")
+    return {
+        name: nbformat.from_dict(
+            whole | {"cells": [c for c in whole.cells if c.id.endswith((*shared, *own.split()))]}
+        )
+        for name, own in tasks.items()
+    }
+
+
+def replace_masters(course, notebooks):
+    for old in course.source("tiny").glob("*.ipynb"):
+        old.unlink()
+    for name, master in notebooks.items():
+        nbformat.write(master, course.source("tiny") / f"{name}.ipynb")
+    build(course, "tiny", "landlock")
+
+
+ALL = "average centred largest why_centre why_else"
+HALVES = {"tiny": "average centred why_centre", "more": "largest why_else"}
+slow = partial(pytest.param, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param(HALVES, {"tiny": ALL}, id="joined"),
+        pytest.param({"tiny": ALL}, HALVES, id="split"),
+        slow(HALVES, {"both": ALL}, id="joined under a new name"),
+        slow(
+            {"tiny": ALL.removesuffix(" why_else"), "more": "why_else"}, {"tiny": ALL}, id="prose"
+        ),
+        slow({"tiny": ALL}, {"other": ALL}, id="renamed"),
+        slow(
+            HALVES, {"tiny": "average centred", "more": "largest why_centre why_else"}, id="moved"
+        ),
+    ],
+)
+def test_work_and_marks_follow_their_tasks_to_other_notebooks(tiny, before, after):
+    before, after = masters(tiny, **before), masters(tiny, **after)
+    replace_masters(tiny, before)
+    for student in ("marked", "unmarked"):
+        (folder := tiny.submitted(student, "tiny")).mkdir(parents=True)
+        for name in before:
+            (folder / f"{name}.ipynb").write_text(json.dumps(solved(tiny, notebook=name)))
+    grade_assignment(tiny, "tiny", jobs=1)
+    for task, points in {"why_centre": 4, "why_else": 1, "largest": 2}.items():
+        set_mark(tiny, "tiny", "marked", task, points)
+
+    replace_masters(tiny, after)
+    assert scores(tiny) == {"marked": None, "unmarked": None}
+    grade_assignment(tiny, "tiny", jobs=1)
+
+    assert scores(tiny) == {"marked": 4 + 3 + 2 + 4 + 1, "unmarked": None}
+    assert waits(tiny) == {Reason.UNMARKED: ["unmarked"]}
+    for task in ("why_centre", "why_else"):
+        set_mark(tiny, "tiny", "unmarked", task, 2)
+        assert not mark_of(tiny, "unmarked", task).found.blank
+    assert scores(tiny)["unmarked"] == 10 + 2 + 2
 
 
 @pytest.mark.slow
-def test_an_assignment_may_have_several_notebooks(marked):
-    first, second = master_of(marked), master_of(marked)
-    first.cells = [each for each in first.cells if not each.id.endswith("largest")]
-    second.cells = [each for each in second.cells if each.id.endswith(("largest", "setup"))]
+def test_a_notebook_that_nbgrader_grades_may_be_one_of_several(tiny):
+    replace_masters(tiny, masters(tiny, **HALVES))
+    folder = submit(tiny, "s1", solved(tiny))
+    grade_assignment(tiny, "tiny", jobs=1)
+    assert results(tiny, "s1")["score"] == 7
+    assert "more.ipynb was not submitted." in results(tiny, "s1")["notes"]
 
-    assert rebuild(marked, tiny=first, more=second) == (4 + 3 + 4, 15)
-    assert "more.ipynb was not submitted." in results(marked, "s1")["notes"]
+    (folder / "more.ipynb").write_text(json.dumps(solved(tiny, notebook="more")))
+    run(tiny, "nbgrader", "autograde", "tiny", "--force")
+    assert results(tiny, "s1")["score"] == 10
+    with gradebook(tiny) as book:
+        assert book.find_submission("tiny", "s1").score == 10
 
-    folder = submit(marked, "s1", solved(marked))
-    nbformat.write(second, folder / "more.ipynb")
-    run(marked, "nbgrader", "autograde", "tiny", "--force")
-    assert results(marked, "s1")["score"] == 10
-    with gradebook(marked) as book:
-        assert book.find_submission("tiny", "s1").score == 14
+
+def test_a_new_task_waits_for_one_decision_whenever_the_old_handout_comes_in(marked):
+    old_handout = solved(marked)
+    rebuild(marked, tiny=with_question(master_of(marked)))
+    submit(marked, "later", old_handout)
+    submit(marked, "skipped", released(marked))
+    grade_assignment(marked, "tiny", jobs=1)
+    set_mark(marked, "tiny", "later", "why_centre", 5)
+
+    assert waits(marked) == {Reason.NEW_TASK: ["later", "s1"]}
+    regretlab(marked, "accept tiny --waiting new-task --as full")
+    assert scores(marked) == {"s1": 16, "later": 17, "skipped": 0}
+
+
+def test_a_mark_waits_once_its_task_is_worth_more_or_less(marked, tmp_path):
+    master = master_of(marked)
+    set_mark(marked, "tiny", "s1", "average", 3)
+    cell(master, "why_centre").metadata.nbgrader.points = 10
+    cell(master, "check_average").metadata.nbgrader.points = 2
+    rebuild(marked, tiny=master)
+
+    assert (waits(marked), scores(marked)) == ({Reason.POINTS_CHANGED: ["s1"]}, {"s1": None})
+    for choice, score in {"scale": 1.5 + 6 + 8, "keep": 2 + 6 + 4}.items():
+        course = copy_course(marked.root, tmp_path / choice)
+        regretlab(course, f"accept tiny --waiting points-changed --as {choice}")
+        assert scores(course) == {"s1": score}
+
+
+def test_an_earlier_release_in_the_exchange_is_named_until_it_is_replaced(tiny, tmp_path):
+    (tmp_path / "exchange").mkdir()
+    with tiny.config_file.open("a") as config:
+        config.write(f"\nc.Exchange.root = {str(tmp_path / 'exchange')!r}\n")
+    run(tiny, "nbgrader", "release_assignment", "tiny")
+    remedy = "nbgrader release_assignment tiny --force"
+    assert remedy not in regretlab(tiny, "overview")
+    nbformat.write(with_question(master_of(tiny)), tiny.source("tiny") / "tiny.ipynb")
+
+    for command in ("build tiny", "build tiny", "overview"):
+        assert remedy in regretlab(tiny, command)
+
+    run(tiny, *remedy.split())
+    assert remedy not in regretlab(tiny, "overview")
+
+
+def test_another_exchange_is_never_told_to_release_by_force(tiny):
+    with tiny.config_file.open("a") as config:
+        config.write("\nc.ExchangeFactory.submit = 'ngshare_exchange.ExchangeSubmit'\n")
+    nbformat.write(with_question(master_of(tiny)), tiny.source("tiny") / "tiny.ipynb")
+    said = regretlab(tiny, "build tiny")
+    assert "still fetch the earlier release" in said and "--force" not in said

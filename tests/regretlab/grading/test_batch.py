@@ -5,7 +5,10 @@ import nbformat
 import pytest
 
 from regretlab.grading.batch import grade_assignment
+from regretlab.record.waits import Reason
 from support.courses import gradebook, released, results, run, solved, submit
+from support.marking import mark_of
+from support.term import waits
 
 HALF_RIGHT = "def average(values):\n    return np.abs(values).mean()"
 
@@ -19,7 +22,7 @@ def test_a_class_is_graded_through_to_nbgraders_own_commands(tiny):
     output = run(tiny, "regretlab", "grade", "tiny").stdout
 
     assert "4 graded, 0 unchanged" in output
-    assert "Needs a person: broken (unreadable)" in output
+    assert f"{Reason.UNREADABLE}: broken" in output
     scores = {name: results(tiny, name)["score"] for name in ("right", "partly", "blank", "broken")}
     assert scores == {"right": 10, "partly": 8, "blank": 0, "broken": None}
     record = results(tiny, "partly")
@@ -83,7 +86,7 @@ def test_a_changed_suite_regrades_and_lists_whose_marks_moved(tiny):
 
 
 @pytest.mark.parametrize("earlier_result", ["kept", "deleted by nbgrader"])
-def test_a_rewritten_answer_keeps_its_manual_mark_and_is_flagged(tiny, earlier_result):
+def test_a_rewritten_answer_waits_with_its_manual_mark_beside_it(tiny, earlier_result):
     submit(tiny, "s1", solved(tiny))
     grade_assignment(tiny, "tiny", jobs=1)
     with gradebook(tiny) as book:
@@ -98,7 +101,9 @@ def test_a_rewritten_answer_keeps_its_manual_mark_and_is_flagged(tiny, earlier_r
 
     with gradebook(tiny) as book:
         grade = book.find_grade("why_centre", "tiny", "tiny", "s1")
-        assert (grade.score, grade.needs_manual_grade) == (4, True)
+        assert (grade.manual_score, grade.needs_manual_grade) == (None, True)
+    assert waits(tiny) == {Reason.ANSWER_CHANGED: ["s1"]}
+    assert mark_of(tiny, "s1", "why_centre").earlier.points == 4
 
 
 def test_an_unreadable_resubmission_keeps_the_earlier_result_as_superseded(tiny):

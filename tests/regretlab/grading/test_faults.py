@@ -13,7 +13,7 @@ import pytest
 
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
-from regretlab.result.store import load_result
+from regretlab.result.store import load_results
 from support.courses import BIN, copy_course, results, run, solved, submit
 
 ANSWERS = {
@@ -93,7 +93,7 @@ def test_a_killed_grader_leaves_whole_results_and_the_next_run_finishes(course):
             wait_until(lambda: grader.children() and len(finished(course)) >= count)  # noqa: B023
             time.sleep(moments.uniform(0, 0.03 if count else 1))
             grader.kill()
-        assert all(load_result(course, path.parents[1].name, "tiny") for path in finished(course))
+        assert len(list(load_results(course, "tiny"))) == len(finished(course))
     grade_assignment(course, "tiny", jobs=1)
     assert_undisturbed(course)
 
@@ -164,7 +164,7 @@ def test_a_full_disk_is_named_and_loses_nothing(course, small_disk):
     assert os.strerror(errno.ENOSPC) in last_line or "disk is full" in last_line
     assert "Traceback" not in done.stderr
     assert 0 < len(finished(course)) < len(CLASS)
-    assert all(load_result(course, path.parents[1].name, "tiny") for path in finished(course))
+    assert len(list(load_results(course, "tiny"))) == len(finished(course))
     filler.unlink()
     grade_assignment(course, "tiny", jobs=1)
     assert_undisturbed(course)

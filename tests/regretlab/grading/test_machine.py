@@ -15,9 +15,11 @@ import pytest
 
 from regretlab.grading.batch import grade_assignment
 from regretlab.limits import MB
+from regretlab.record.waits import Reason
 from regretlab.remote.gradescope_results import report
 from support.courses import BIN, cell, released, results, run, solved, submit
 from support.grading import average_after, grade, scores, worker_for
+from support.term import waits
 
 pytestmark = pytest.mark.xdist_group("machine")
 
@@ -138,8 +140,8 @@ def test_a_fault_that_lasts_gives_no_score_and_the_next_run_tries_again(course, 
         return grade_assignment(course, "tiny", jobs=1)
 
     summary = disturbed(course, batch, "test", psutil.Process.kill, times=99)
-    ((_, status, cause),) = summary.need_a_person
-    assert (status, results(course, "ana")["score"]) == ("error", None)
+    (cause,) = summary.errors
+    assert (waits(course), results(course, "ana")["score"]) == ({Reason.ERROR: ["ana"]}, None)
     assert "machine" in cause and "suite" not in cause
     assert disturbed(course, batch).graded == ["ana"]
     assert results(course, "ana")["score"] == undisturbed.score

@@ -6,7 +6,9 @@ import zipfile
 import pytest
 
 from regretlab.grading.batch import grade_assignment
+from regretlab.record.waits import Reason
 from support.courses import cell, released, results, solved, submit
+from support.term import waits
 
 USES_MODULE = "from {} import best\ndef largest(values):\n    return best(values)"
 MODULE = "import numpy as np\ndef best(values):\n    return int(np.argmax(values))"
@@ -165,7 +167,8 @@ def test_odd_student_names_missing_receipts_and_superseded_results(tiny, noteboo
     students = ["Zoë O'Neil, Jr", "李 明"]
     for student in students:
         submit(tiny, student, notebook, timestamp=None)
-    assert not grade_assignment(tiny, "tiny", jobs=1).need_a_person
+    grade_assignment(tiny, "tiny", jobs=1)
+    assert waits(tiny).keys() <= {Reason.UNMARKED}
     assert [results(tiny, student)["score"] for student in students] == [8, 8]
 
     submit(tiny, students[0], b"<html>")

@@ -168,7 +168,7 @@ def test_a_plain_error_is_never_for_review(course, worker, slip):
 def test_grade_names_what_waits_for_review(tiny):
     submit(tiny, "ana", solved(tiny, largest="def largest(values):\n    return np.Inf"))
     said = run(tiny, "regretlab", "grade", "tiny").stdout
-    assert "Review: ana: largest: It needs np.Inf, which the server's numpy lacks." in said
+    assert "review: ana\n  largest: It needs np.Inf, which the server's numpy lacks." in said
 
 
 def test_doctor_tries_each_promised_library(tiny):

@@ -4,13 +4,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from regretlab.classroom import backups
-from regretlab.classroom.backups import Copy, GradebookLost
-from regretlab.classroom.manual import open_markbook, set_mark
 from regretlab.cli import app
 from regretlab.grading.batch import grade_assignment
-from regretlab.term.records import Records
+from regretlab.record import backups, restoring
+from regretlab.record.backups import Copy, GradebookLost, RecordLost
+from regretlab.record.opening import read
+from regretlab.record.waits import Reason
 from support.courses import copy_course, gradebook, results, solved, submit
+from support.marking import mark_of, set_mark
+from support.term import regretlab, scores, waits
 
 pytestmark = pytest.mark.xdist_group("backups")
 
@@ -31,8 +33,12 @@ def marked(graded, tmp_path, monkeypatch):
 
 
 def mark(course):
-    with open_markbook(course, "tiny") as book:
-        return book.mark(book.task("average"), "ana").points
+    return mark_of(course, "ana", "average").given.points
+
+
+def keep(course, why):
+    backups.keep(course, course.root / "gradebook.db", why)
+    return backups.copies(course)[-1].name
 
 
 def restore(*arguments):
@@ -85,17 +91,82 @@ def test_without_a_copy_one_can_go_on_with_the_automatic_marks(marked):
 
 
 def test_a_named_copy_brings_back_the_terms_records_and_can_be_undone(marked):
-    backups.keep(marked, "a slip")
+    keep(marked, "a slip")
     set_mark(marked, "tiny", "ana", "average", 0)
-    Records(dropped=["ana"]).save(marked)
+    regretlab(marked, "roster --drop ana")
 
     def named(why):
         return next(line.split()[0] for line in restore().splitlines() if why in line)
 
     restore(named("before a slip"))
-    assert (mark(marked), Records.load(marked).dropped) == (1.5, [])
+    assert (mark(marked), read(marked).people.dropped) == (1.5, set())
     restore(named("before restore"))
-    assert (mark(marked), Records.load(marked).dropped) == (0, ["ana"])
+    assert (mark(marked), read(marked).people.dropped) == (0, {"ana"})
+
+
+@pytest.mark.parametrize("gradebook_is", ["there", "lost"])
+def test_a_restored_mark_waits_if_its_answer_has_been_replaced(marked, gradebook_is):
+    set_mark(marked, "tiny", "ana", "why_centre", 4)
+    before = keep(marked, "the resubmission")
+    submit(marked, "ana", solved(marked, why_centre="Another argument."))
+    grade_assignment(marked, "tiny", jobs=1)
+    set_mark(marked, "tiny", "ana", "why_centre", 1)
+    if gradebook_is == "lost":
+        (marked.root / "gradebook.db").unlink()
+
+    restore(before)
+    grade_assignment(marked, "tiny", jobs=1)
+
+    assert (waits(marked), scores(marked)) == ({Reason.ANSWER_CHANGED: ["ana"]}, {"ana": None})
+    restore(next(c.name for c in backups.copies(marked) if c.why == "before restore"))
+    assert (waits(marked), scores(marked)) == ({}, {"ana": 1.5 + 6 + 1})
+
+
+def test_a_restore_logs_only_what_it_changes(marked):
+    set_mark(marked, "tiny", "ana", "why_centre", 4)
+    first = keep(marked, "a slip")
+    set_mark(marked, "tiny", "ana", "average", 0)
+    set_mark(marked, "tiny", "ana", "why_centre", 5)
+    second = keep(marked, "another")
+    restore(first)
+    rows = read(marked).log.last_row
+    restore(first)
+    assert read(marked).log.last_row == rows
+    restore(second)
+    assert scores(marked) == {"ana": 0 + 6 + 5}
+
+
+def test_a_damaged_last_copy_gives_way_to_the_one_that_is_named(marked):
+    sound = keep(marked, "a slip")
+    set_mark(marked, "tiny", "ana", "average", 0)
+    for folder in (backups.folder(marked, backups.copies(marked)[-1]), marked.root):
+        (folder / "gradebook.db").write_text("conflict\n" * 99)
+    restore(sound)
+    assert mark(marked) == 1.5
+
+
+def test_a_gradebook_is_missed_though_only_the_record_shows_that_there_was_one(marked):
+    for folder in (marked.state, marked.root / "autograded"):
+        shutil.rmtree(folder)
+    (marked.root / "gradebook.db").unlink()
+    with pytest.raises(GradebookLost):
+        regretlab(marked, "export")
+
+
+def test_a_lost_record_stops_everything_until_it_is_back_or_given_up(marked, tmp_path):
+    set_mark(marked, "tiny", "ana", "why_centre", 4)
+    marked.record.rename(tmp_path / "record")
+    for command in ("grade tiny", "export", "overview"):
+        with pytest.raises(RecordLost):
+            regretlab(marked, command)
+    shutil.copytree(tmp_path / "record", marked.record)
+    assert scores(marked) == {"ana": 11.5}
+
+    shutil.rmtree(marked.record)
+    restore("--as-is")
+    assert waits(marked) == {Reason.NOT_GRADED: ["ana"]}
+    grade_assignment(marked, "tiny", jobs=1)
+    assert scores(marked) == {"ana": 11.5}
 
 
 def test_a_mark_from_the_formgrader_is_copied_by_the_next_command(marked):
@@ -120,7 +191,7 @@ def test_a_busy_day_does_not_push_out_the_days_before():
 def test_the_number_of_copies_is_bounded(marked, monkeypatch):
     monkeypatch.setattr(backups, "RECENT", 2)
     for points in range(4):
-        backups.keep(marked, str(points))
+        keep(marked, str(points))
         set_mark(marked, "tiny", "ana", "average", points)
     assert [copy.why for copy in backups.copies(marked)][-2:] == ["before 3", "latest"]
     assert len(list((marked.state / "backups").iterdir())) <= 3  # midnight may come between
@@ -133,4 +204,4 @@ def test_a_gradebook_is_not_lost_because_the_only_submission_was_unreadable(tiny
         gradebook(tiny).close()
     submit(tiny, "ana", b"<html>")
     grade_assignment(tiny, "tiny", jobs=1)
-    assert results(tiny, "ana")["status"] == "unreadable" and not backups.is_lost(tiny)
+    assert results(tiny, "ana")["status"] == "unreadable" and not restoring.is_lost(tiny)
