@@ -116,11 +116,11 @@ slow = partial(pytest.param, marks=pytest.mark.slow)
         pytest.param({"tiny": ALL}, HALVES, id="split"),
         slow(HALVES, {"both": ALL}, id="joined under a new name"),
         slow(
-            {"tiny": ALL.removesuffix(" why_else"), "more": "why_else"}, {"tiny": ALL}, id="prose"
+            {"tiny": ALL.removesuffix(" why_else"), "more": "why_else"}, {"tiny": ALL}, id="text"
         ),
         slow({"tiny": ALL}, {"other": ALL}, id="renamed"),
         slow(
-            HALVES, {"tiny": "average centred", "more": "largest why_centre why_else"}, id="moved"
+            HALVES, {"tiny": "average centred", "more": "largest why_centre why_else"}, id="move"
         ),
     ],
 )

@@ -1,59 +1,35 @@
-"""What a release stored still opens whole, and what it offered is still on offer.
+"""A course that 0.1.0 stored opens whole, and `upgrade` carries it over."""
 
-Each archive here was written by that release's own code; see record.py.
-"""
-
-import csv
-import importlib
-import inspect
 import json
 import re
 import sqlite3
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-import typer
-from traitlets.config import Config
-from traitlets.utils.importstring import import_item
 
 from regretlab.authoring.moving import move_to_subject
 from regretlab.authoring.origin import origin_of, packaged_course, read_origin
-from regretlab.bridge.hooks import configure
-from regretlab.cli import app
 from regretlab.course import Course
 from regretlab.files import built_course_files, tree
+from regretlab.record import backups
 from support.courses import CHECKOUT, cell, run, solved, submit
+from support.git import PERSONAL, staged
+from support.marking import set_mark
+from support.released import FIRST, kill_migration, on_disk, rows, unpack
 
-pytestmark = pytest.mark.xdist_group("released")
+pytestmark = pytest.mark.xdist_group("first release")
 ASSIGNMENTS = ["ps1_bandits", "ps2_mdps", "ps3_sample_complexity", "ps4_beyond_ucb", "own"]
-LIMITS = (
-    "cell_cpu_seconds exercise_cpu_seconds submission_cpu_seconds sleep_seconds wall_seconds "
-    "memory_mb output_mb reply_mb disk_mb threads file_mb submission_mb files cells cell_kb"
-)
-PLUGINS = (
-    "collect.SafeCollect preprocessors.FillPointsTable preprocessors.ShipKit "
-    "preprocessors.GradeInSandbox preprocessors.EscapeNames cells.SaveCellsKeepingMarks "
-    "export_plugin.CsvExport"
-)
-
-
-def unpack(folder):
-    with tarfile.open(Path(__file__).with_name("35cc753.tar.xz")) as archive:
-        archive.extractall(folder, filter="tar")
-    return folder
 
 
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     """As it was stored. No test changes it."""
-    return unpack(tmp_path_factory.mktemp("recorded"))
+    return unpack(FIRST, tmp_path_factory.mktemp("recorded"))
 
 
 @pytest.fixture
 def course(tmp_path):
-    return unpack(tmp_path) / "course"
+    return unpack(FIRST, tmp_path) / "course"
 
 
 def marks(course):
@@ -75,10 +51,6 @@ def by_hand(course):
     )
     with closing(sqlite3.connect(course / "gradebook.db")) as database:
         return [sorted(database.execute(query)) for query in queries]
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def assert_same_export(recorded, course):
@@ -131,58 +103,23 @@ def test_an_instructors_own_assignment_still_builds_and_imports(recorded, course
     seed = ".regretlab/seed"
     assert (course / seed).read_text() == (recorded / "course" / seed).read_text()
     assert by_hand(course) == by_hand(recorded / "course")
+    assert_same_export(recorded, course)
 
 
-def test_every_command_and_flag_is_still_offered(recorded):
-    then = json.loads((recorded / "surface.json").read_bytes())["commands"]
-    now = typer.main.get_command(app).commands
-    assert len(then) == 13
-    for name, flags in then.items():
-        assert set(flags) <= {flag for each in now[name].params for flag in each.opts}, name
+@pytest.mark.slow
+def test_a_migration_that_is_killed_starts_again(recorded, course):
+    for function, call in (("record.store.keep", 9), ("record.copies.refresh", 5)):
+        kill_migration(course, function, call)
+    assert_same_export(recorded, course)
+    assert by_hand(course) == by_hand(recorded / "course")
+    assert tree(course / "feedback") == tree(recorded / "course/feedback")
 
 
-def test_every_public_name_keeps_its_parameters(recorded):
-    for module, names in json.loads((recorded / "surface.json").read_bytes())["modules"].items():
-        module = re.sub(r"^regretkit\.(sim|plots)", r"subject.\1", module)  # as `upgrade` has it
-        for name, parameters in names.items():
-            if (module, name) == ("regretkit.checks.saved", "Standing"):  # in no manual or course
-                continue
-            value = getattr(importlib.import_module(module), name)
-            if parameters:
-                now = list(inspect.signature(value).parameters)
-                assert now[: len(parameters)] == parameters, f"{module}.{name}"
-
-
-def test_every_exercise_keeps_its_signature_and_every_task_its_points(recorded):
-    def tasks(root, assignment):
-        master = root / "source" / assignment / f"{assignment}.ipynb"
-        found = {}
-        for each in json.loads(master.read_bytes())["cells"]:
-            meta, source = each["metadata"].get("nbgrader", {}), "".join(each["source"])
-            if meta.get("grade"):
-                found[meta["grade_id"]] = meta["points"]
-            elif meta.get("solution"):
-                signature = source[source.index(f"def {meta['grade_id']}(") :].split(":\n")[0]
-                found[meta["grade_id"]] = signature
-        return found
-
-    for assignment in ASSIGNMENTS[:4]:
-        assert tasks(CHECKOUT, assignment) == tasks(recorded / "course", assignment)
-
-
-def test_every_limit_can_still_be_set(tmp_path):
-    chosen = {name: 100 + index for index, name in enumerate(LIMITS.split())}
-    lines = [f"{name} = {value}" for name, value in chosen.items()]
-    (tmp_path / "regretlab.toml").write_text("\n".join(["[limits]", *lines]))
-    assert {name: getattr(Course(tmp_path).limits, name) for name in chosen} == chosen
-
-
-@pytest.mark.parametrize("name", PLUGINS.split())
-def test_nbgrader_still_finds_each_plugin(name):
-    config = Config()
-    configure(config)
-    assert f"regretlab.bridge.{name}" in str(config)
-    assert inspect.isclass(import_item(f"regretlab.bridge.{name}"))
+def test_the_copy_from_before_the_move_gives_its_marks_again(recorded, course):
+    set_mark(Course(course), "own", "ana", "effect_of_a_shift", 0, "A slip.")
+    run(course, "regretlab", "restore", backups.copies(Course(course))[0].name)
+    assert_same_export(recorded, course)
+    assert by_hand(course) == by_hand(recorded / "course")
 
 
 def test_the_record_of_the_first_release_is_what_it_shipped(recorded):
@@ -193,6 +130,9 @@ def test_the_record_of_the_first_release_is_what_it_shipped(recorded):
 
 @pytest.mark.slow
 def test_an_upgrade_brings_every_assignment_and_keeps_every_mark(recorded, course):
+    before = on_disk(course)
+    assert "No mark moves." in run(course, "regretlab", "upgrade", "--dry-run").stdout
+    assert on_disk(course) == before
     said = run(course, "regretlab", "upgrade").stdout
     assert "Conflict" not in said and "Held back" not in said
     for assignment in ASSIGNMENTS:
@@ -205,6 +145,7 @@ def test_an_upgrade_brings_every_assignment_and_keeps_every_mark(recorded, cours
     assert by_hand(course) == by_hand(recorded / "course")
     assert_same_export(recorded, course)
     assert tree(course / "submitted") == tree(recorded / "course/submitted")
+    assert not [name for name in staged(Course(course)) if PERSONAL.search(name)]
 
 
 USES_THE_FIRST_KIT = """
