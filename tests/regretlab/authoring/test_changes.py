@@ -75,17 +75,21 @@ def test_a_marked_question_can_be_dropped_and_its_mark_comes_back_with_it(marked
     assert scores(marked) == {"s1": 14}
 
 
-def with_question(master, name="why_else", points=2):
+def with_question(course):
+    """Its master, with a second question."""
+    with (course.solutions / "marking/tiny.md").open("a") as scheme:
+        scheme.write("\n## why_else\n\n- 100%: any reason.\n")
+    master = master_of(course)
     master.cells[-1:-1] = [
-        new_markdown_cell(f"### And {name}?", id=f"about-{name}"),
-        nbgrader_cell(new_markdown_cell, name, "For another reason.", points=points, solution=True),
+        new_markdown_cell("### Why else?", id="about-why_else"),
+        nbgrader_cell(new_markdown_cell, "why_else", "For a reason.", points=2, solution=True),
     ]
     return master
 
 
 def masters(course, **tasks):
     """The master, with a second question, divided so that each has only these tasks."""
-    whole = with_question(master_of(course))
+    whole = with_question(course)
     cell(whole, "question").id, cell(whole, "experiment").id = "about-why_centre", "try-centred"
     shared = ("title", "setup", "status")
     return {
@@ -164,7 +168,7 @@ def test_a_notebook_that_nbgrader_grades_may_be_one_of_several(tiny):
 
 def test_a_new_task_waits_for_one_decision_whenever_the_old_handout_comes_in(marked):
     old_handout = solved(marked)
-    rebuild(marked, tiny=with_question(master_of(marked)))
+    rebuild(marked, tiny=with_question(marked))
     submit(marked, "later", old_handout)
     submit(marked, "skipped", released(marked))
     grade_assignment(marked, "tiny", jobs=1)
@@ -196,7 +200,7 @@ def test_an_earlier_release_in_the_exchange_is_named_until_it_is_replaced(tiny, 
     run(tiny, "nbgrader", "release_assignment", "tiny")
     remedy = "nbgrader release_assignment tiny --force"
     assert remedy not in regretlab(tiny, "overview")
-    nbformat.write(with_question(master_of(tiny)), tiny.source("tiny") / "tiny.ipynb")
+    nbformat.write(with_question(tiny), tiny.source("tiny") / "tiny.ipynb")
 
     for command in ("build tiny", "build tiny", "overview"):
         assert remedy in regretlab(tiny, command)
@@ -208,6 +212,6 @@ def test_an_earlier_release_in_the_exchange_is_named_until_it_is_replaced(tiny, 
 def test_another_exchange_is_never_told_to_release_by_force(tiny):
     with tiny.config_file.open("a") as config:
         config.write("\nc.ExchangeFactory.submit = 'ngshare_exchange.ExchangeSubmit'\n")
-    nbformat.write(with_question(master_of(tiny)), tiny.source("tiny") / "tiny.ipynb")
+    nbformat.write(with_question(tiny), tiny.source("tiny") / "tiny.ipynb")
     said = regretlab(tiny, "build tiny")
     assert "still fetch the earlier release" in said and "--force" not in said

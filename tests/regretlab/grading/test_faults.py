@@ -13,6 +13,8 @@ import pytest
 
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
+from regretlab.record.results import result_of
+from regretlab.record.versions import Shelf
 from regretlab.result.store import load_results
 from support.courses import BIN, copy_course, results, run, solved, submit
 
@@ -45,7 +47,14 @@ def assert_undisturbed(course):
 
 
 def finished(course):
-    return list(course.root.glob("autograded/*/tiny/results.json"))
+    shelves = (Shelf.load(course, "tiny", student) for student in CLASS)
+    return [outcome for shelf in shelves for outcome in shelf.outcomes.values()]
+
+
+def assert_whole(course):
+    assert all(result_of(course, outcome).status == "graded" for outcome in finished(course))
+    copies = list(course.root.glob("autograded/*/tiny/results.json"))
+    assert len(list(load_results(course, "tiny"))) == len(copies)
 
 
 def wait_until(condition):
@@ -93,7 +102,7 @@ def test_a_killed_grader_leaves_whole_results_and_the_next_run_finishes(course):
             wait_until(lambda: grader.children() and len(finished(course)) >= count)  # noqa: B023
             time.sleep(moments.uniform(0, 0.03 if count else 1))
             grader.kill()
-        assert len(list(load_results(course, "tiny"))) == len(finished(course))
+        assert_whole(course)
     grade_assignment(course, "tiny", jobs=1)
     assert_undisturbed(course)
 
@@ -164,7 +173,7 @@ def test_a_full_disk_is_named_and_loses_nothing(course, small_disk):
     assert os.strerror(errno.ENOSPC) in last_line or "disk is full" in last_line
     assert "Traceback" not in done.stderr
     assert 0 < len(finished(course)) < len(CLASS)
-    assert len(list(load_results(course, "tiny"))) == len(finished(course))
+    assert_whole(course)
     filler.unlink()
     grade_assignment(course, "tiny", jobs=1)
     assert_undisturbed(course)
