@@ -3,7 +3,7 @@
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from importlib import metadata
@@ -85,10 +85,7 @@ class Course:
     def state(self) -> Path:
         """The private folder for the seed, the lock and caches."""
         folder = self.root / _STATE
-        if not folder.exists():
-            folder.mkdir(mode=0o700, exist_ok=True)
-            with suppress(FileNotFoundError):
-                write_whole(folder / "seed", (self.record / "seed").read_bytes())
+        folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
     @property
@@ -137,9 +134,9 @@ class Course:
 
     @property
     def seed(self) -> str:
-        """The record has a copy, for a course that was copied without its hidden folders."""
+        """A record that was put here from elsewhere brings its own, until `keep_seed`."""
         path = self.root / _STATE / "seed"
-        if not path.parent.exists() and (self.record / "seed").exists():
+        if not path.with_name("seed.kept").exists() and (self.record / "seed").exists():
             path = self.record / "seed"
         if not path.exists():
             with FileLock(self.state / "seed.lock"):
@@ -148,6 +145,13 @@ class Course:
         if seed := path.read_text().strip():
             return seed
         raise RegretlabError(f"{path} is empty. Restore it, or delete it to draw a new seed.")
+
+    def keep_seed(self) -> None:
+        seed = self.seed + "\n"
+        for path in (self.state / "seed", self.record / "seed"):
+            if not (path.exists() and path.read_text() == seed):
+                write_whole(path, seed, durable=True)
+        (self.state / "seed.kept").touch()
 
     def source(self, assignment: str) -> Path:
         return self.root / "source" / assignment

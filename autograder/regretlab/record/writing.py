@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 
 from regretlab import times
-from regretlab.files import write_whole
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
 from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
@@ -108,9 +107,8 @@ class Change:
         lacking = {(task.notebook, task.cell, task.points) for task in tasks} - known
         if lacking and course.release(name).is_dir():
             register(record, name, course.release(name))
-        seed = course.record / "seed"
-        if assignment.owners and not (seed.exists() and seed.read_text().strip() == course.seed):
-            write_whole(seed, course.seed + "\n", durable=True)
+        if assignment.owners:
+            course.keep_seed()
 
 
 def register(record: Record, name: str, release: Path) -> None:

@@ -119,13 +119,9 @@ slow = partial(pytest.param, marks=pytest.mark.slow)
         pytest.param(HALVES, {"tiny": ALL}, id="joined"),
         pytest.param({"tiny": ALL}, HALVES, id="split"),
         slow(HALVES, {"both": ALL}, id="joined under a new name"),
-        slow(
-            {"tiny": ALL.removesuffix(" why_else"), "more": "why_else"}, {"tiny": ALL}, id="text"
-        ),
+        slow({"tiny": ALL.removesuffix(" why_else"), "more": "why_else"}, {"tiny": ALL}, id="text"),
         slow({"tiny": ALL}, {"other": ALL}, id="renamed"),
-        slow(
-            HALVES, {"tiny": "average centred", "more": "largest why_centre why_else"}, id="move"
-        ),
+        slow(HALVES, {"tiny": "average centred", "more": "largest why_centre why_else"}, id="move"),
     ],
 )
 def test_work_and_marks_follow_their_tasks_to_other_notebooks(tiny, before, after):

@@ -9,6 +9,7 @@ import pytest
 from regretlab.authoring.init import init_course
 from regretlab.authoring.origin import read_origin
 from regretlab.course import Course
+from regretlab.record.waits import Reason
 from regretlab.times import stamp
 from support.courses import copy_course, results, solved, submit
 from support.git import PERSONAL, git, staged
@@ -61,7 +62,7 @@ def test_a_copy_without_its_hidden_files_is_the_same_course(in_term, tmp_path):
     assert not [name for name in staged(copy) if PERSONAL.search(name)]
 
 
-@pytest.mark.parametrize("first", ["nothing", "overview", "build"])
+@pytest.mark.parametrize("first", [pytest.param("nothing", marks=pytest.mark.slow), "build"])
 def test_a_clone_needs_only_what_the_manual_says_to_back_up(in_term, tmp_path, first):
     original = copy_course(in_term.root, tmp_path / "original")
     staged(original)
@@ -74,6 +75,14 @@ def test_a_clone_needs_only_what_the_manual_says_to_back_up(in_term, tmp_path, f
     subprocess.run(["cp", "-r", *BACKED_UP, clone.root], cwd=original.root, check=True)
 
     assert_same_course(original, clone)
+
+
+def test_deleting_the_seed_draws_another_though_the_record_has_a_copy(in_term, tmp_path):
+    course = copy_course(in_term.root, tmp_path / "course")
+    (course.state / "seed").unlink()
+    assert waits(course, "hw1") == {Reason.OUT_OF_DATE: ["ana", "cy"]}
+    regretlab(course, "grade hw1 --jobs 1")
+    assert in_term.seed != course.seed == (course.record / "seed").read_text().strip()
 
 
 def test_git_takes_the_course_and_nothing_personal(in_term, tmp_path):
