@@ -49,7 +49,8 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
     own = [each for each in work.versions if each.owner == entry.student]
     if any(each.origin == entry.name for each in own):
         return False
-    times = (read_stamp(each.stamp, assignment.facts.zone) or datetime.min for each in own)
+    live = assignment.shelf(entry.student).live if own else []
+    times = (read_stamp(each.stamp, assignment.facts.zone) or datetime.min for each in live)
     return (entry.claimed or datetime.max) > max(times, default=datetime.min)
 
 
