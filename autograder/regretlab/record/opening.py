@@ -7,7 +7,7 @@ from regretlab.classroom.config import gradebook_file, load_config
 from regretlab.course import Course, marks_locked
 from regretlab.files import write_whole
 from regretlab.record import backups, migration
-from regretlab.record.gradebook import Gradebook
+from regretlab.record.gradebook import Gradebook, explained
 from regretlab.record.standing import Record, Standings
 from regretlab.record.writing import Change
 
@@ -39,7 +39,8 @@ def changing(course: Course, *assignments: str) -> Iterator[Change]:
         if backups.is_blank(file):
             from regretlab.classroom.cells import empty_gradebook
 
-            write_whole(file, empty_gradebook(config), durable=True)
+            with explained():
+                write_whole(file, empty_gradebook(config), durable=True)
         course.make_record()
         gradebook = Gradebook(file)
         if migration.is_needed(course, gradebook):

@@ -84,7 +84,8 @@ class Change:
         if self.arrivals:
             record = self.read_again()
             found = [(n, version_for_folder(record[n], owner)) for n, owner in {*self.arrivals}]
-            side_by_side(lambda each: each[1] and record[each[0]].inbox.place(each[1]), found)
+            placing = [(record[name].inbox, version) for name, version in found if version]
+            side_by_side(lambda pair: pair[0].place(pair[1]), placing)
         only_marks = all(only is not None for only in self._touched.values())
         if not (
             only_marks and self._touched.keys().isdisjoint(record.plain) and record.log.catch_up()
