@@ -37,7 +37,7 @@ def needed_files(
     Also the top-level name of everything imported. Packages in `skip` are not followed.
     """
     found: set[Path] = set()
-    names: set[str] = set()
+    names, sought = set[str](), set[str]()
     waiting = [path for path in entries if path.is_file()]
     while waiting:
         if (path := waiting.pop()) in found:
@@ -50,7 +50,8 @@ def needed_files(
         imported = set(imported_names(code, package or "."))
         names |= {name.partition(".")[0] for name in imported}
         waiting += _data_named(code, path.parent)
-        for name in {*imported, package, *_DOTTED.findall(code)}:
+        for name in {*imported, package, *_DOTTED.findall(code)} - sought:
+            sought.add(name)
             waiting += [] if name.partition(".")[0] in skip else module_files(name, roots)
     return found, names
 
