@@ -12,7 +12,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -24,11 +23,9 @@ from PIL import Image
 from benchmarks.speed.classes import generated_course
 from benchmarks.speed.measure import CHECKOUT, measure
 from regretkit.reading.layout import notebook_layouts
-from regretlab.classroom.gradebook import open_gradebook
-from regretlab.classroom.manual import open_markbook
 from regretlab.course import Course
-from regretlab.desk.rubric import Scheme
-from regretlab.result.store import Graded, load_results, save
+from regretlab.record.opening import changing
+from regretlab.record.tasks import find_task
 
 ASSIGNMENT, WRITTEN, CODE = "ps1_bandits", "q3_proof_contradiction", "ucb1_step"
 DISTINCT = 80  # submissions that are graded; the rest of the class hands in copies of them
@@ -148,28 +145,30 @@ def written_class(root: Path, students: int) -> Course:
 
 
 def add_copies(course: Course, students: int) -> None:
-    """Store what grading each copy would, which is much quicker."""
-    results = list(load_results(course, ASSIGNMENT))
-    with open_gradebook(course) as gradebook:
-        ledger = gradebook.register(ASSIGNMENT, course.release(ASSIGNMENT))
-        for number, result in zip(range(len(results), students), cycle(results)):
-            copy = replace(result, student=f"generated_{number:04}")
-            for folder in (course.submitted, course.autograded):
-                shutil.copytree(
-                    folder(result.student, ASSIGNMENT), folder(copy.student, ASSIGNMENT)
-                )
-            ledger.record(copy)
-            save(course, Graded(copy))
+    """Each copy gets its original's result, which is much quicker than grading it."""
+    originals = course.students(ASSIGNMENT)
+    names = (f"generated_{number:04}" for number in range(len(originals), students))
+    copies = dict(zip(names, cycle(originals)))
+    for copy, original in copies.items():
+        shutil.copytree(course.submitted(original, ASSIGNMENT), course.submitted(copy, ASSIGNMENT))
+    with changing(course, ASSIGNMENT) as change:
+        for copy, original in copies.items():
+            shelf = change.record[ASSIGNMENT].shelf(copy)
+            shelf.outcomes = change.record[ASSIGNMENT].shelf(original).outcomes
+            shelf.save(course)
 
 
 def mark_all_but(course: Course, answers: int) -> None:
-    with open_markbook(course, ASSIGNMENT) as book:
-        task = book.task(WRITTEN)
-        rubric = Scheme(course, ASSIGNMENT).rubric(task)
-        waiting = [student for student, mark in book.marks(task).items() if mark.pending]
-        marked = random.Random(0).sample(sorted(waiting), max(len(waiting) - answers, 0))
-        decisions = dict.fromkeys(marked, rubric.decide(rubric.whole, None, "Well argued."))
-        book.give(task, decisions, by="benchmark", why="")
+    with changing(course, ASSIGNMENT) as change:
+        assignment = change.record[ASSIGNMENT]
+        task = find_task(assignment.tasks, ASSIGNMENT, WRITTEN)
+        rubric = assignment.scheme.rubric(task)
+        judgement = rubric.decide(rubric.whole, None)
+        judgement.comment, judgement.by = "Well argued.", "benchmark"
+        marks = (each.mark(task) for each in change.record.standings(ASSIGNMENT).works)
+        waiting = [mark for mark in marks if mark and mark.waits]
+        for mark in random.Random(0).sample(waiting, max(len(waiting) - answers, 0)):
+            change.decide(mark.decision(judgement))
 
 
 if __name__ == "__main__":

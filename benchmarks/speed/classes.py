@@ -37,7 +37,7 @@ def generated_course(root: Path, assignment: str, students: int) -> Course:
 
 def grade_from_cold(course: Course, assignment: str, jobs: int, programs: Path = PROGRAMS) -> Cost:
     """On as many cores as there are jobs."""
-    for folder in (course.root / "autograded", course.state / "graded", course.state / "backups"):
+    for folder in (course.root / "autograded", course.record, course.backups):
         shutil.rmtree(folder, ignore_errors=True)
     shutil.copy(course.root / "empty.db", course.root / "gradebook.db")
     command = ["grade", assignment, "--jobs", jobs]
