@@ -15,7 +15,7 @@ from regretkit.reading.layout import Layout, Slot, notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretkit.reading.pictures import MOST_PICTURES, Gatherer, figures
 from regretlab.markdown import LONGEST, questions, render
-from regretlab.result.answers import Work
+from regretlab.result.answers import Answers
 from support.courses import CHECKOUT
 
 
@@ -36,7 +36,7 @@ def submitted(text, files=(), **attachments):
     layout = Layout("n", (Slot("written", "markdown", "YOUR ANSWER HERE", "q", "q", "q"),))
     bundles = {f"{name}.png": {"image/png": content} for name, content in attachments.items()}
     matched = match_cells(layout, [Cell(1, "markdown", text, "q", "q", {"attachments": bundles})])
-    return Work(layout, matched, dict(files), PurePosixPath("work/n.ipynb")).answers["q"]
+    return Answers(layout, matched, dict(files), PurePosixPath("work/n.ipynb")).answers["q"]
 
 
 @pytest.mark.parametrize(

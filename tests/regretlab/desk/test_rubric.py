@@ -5,16 +5,16 @@ import tarfile
 import pytest
 
 from regretkit.reading.layout import notebook_layouts
-from regretlab.classroom.manual import Refused, Task
 from regretlab.course import Course
-from regretlab.desk.rubric import Rubric, Scheme
+from regretlab.record.rubric import Rubric, Scheme
+from regretlab.record.tasks import Refused, Task
 from support.courses import CHECKOUT
 
 THREE = "- 2 pt: Subtracts the mean\n- 2 pt: Sums the terms\n- 1 pt: Concludes"
 
 
 def task(name, points=5):
-    return Task("tiny", name, points, False, "", "")
+    return Task("tiny", name, points, False)
 
 
 def assert_every_rubric_adds_up(course):
@@ -54,17 +54,17 @@ def test_items_partial_credits_deductions_and_notes_are_told_apart():
         ("No units", -1, None),
     ]
     assert rubric.notes == "- 50% of the class forget this."
-    assert [rubric.decide(chosen, None, "").points for chosen in ([1, 2, 3], [3], [])] == [
+    assert [rubric.decide(chosen, None).points for chosen in ([1, 2, 3], [3], [])] == [
         2.5,
         0,
         None,
     ]
     with pytest.raises(Refused, match="instead of its item"):
-        rubric.decide([0, 1], None, "")
+        rubric.decide([0, 1], None)
 
 
 def test_a_rubric_of_deductions_starts_from_full_marks():
-    assert Rubric.parse("- -2 pt: Wrong sign", 5).decide([0], None, "").points == 3
+    assert Rubric.parse("- -2 pt: Wrong sign", 5).decide([0], None).points == 3
 
 
 @pytest.mark.parametrize(
@@ -79,16 +79,16 @@ def test_a_rubric_of_deductions_starts_from_full_marks():
     ],
 )
 def test_a_judgement_follows_its_items_through_an_edit(edited, texts, points):
-    earlier = Rubric.parse(THREE, 5).decide([1], 0.5, "")
+    earlier = Rubric.parse(THREE, 5).decide([1], 0.5)
 
-    decision = Rubric.parse(edited, 5).redecide(earlier, "")
+    decision = Rubric.parse(edited, 5).redecide(earlier)
 
     assert ([item.text for item in decision.items], decision.points) == (texts, points)
 
 
 def test_two_items_with_the_same_words_stay_apart():
     rubric = Rubric.parse("- 2 pt: A\n  - 1 pt: Half\n- 3 pt: B\n  - 1.5 pt: Half", 5)
-    assert rubric.chosen(rubric.decide([3], None, "")) == [3]
+    assert rubric.chosen(rubric.decide([3], None)) == [3]
 
 
 def test_rewriting_one_rubric_keeps_the_rest_of_the_file(tmp_path):

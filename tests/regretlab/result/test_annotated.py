@@ -10,7 +10,7 @@ from regretkit.reading.cells import read_cells
 from regretkit.reading.layout import notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretlab.result.annotated import annotated_notebook
-from regretlab.result.answers import Work
+from regretlab.result.answers import Answers
 from regretlab.result.record import ExerciseResult
 from support.courses import cell, code_cell, released, solved
 
@@ -24,7 +24,7 @@ def annotate(tiny_original):
 
     def annotated(notebook):
         matched = match_cells(layout, read_cells(json.dumps(notebook).encode()))
-        work = Work(layout, matched, {}, PurePosixPath("tiny.ipynb"))
+        work = Answers(layout, matched, {}, PurePosixPath("tiny.ipynb"))
         content = annotated_notebook(released(tiny_original), work, marks, [])
         nbformat.validate(json.loads(content))
         return content

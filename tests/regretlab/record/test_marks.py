@@ -2,22 +2,25 @@
 
 import json
 import tarfile
-from datetime import timedelta
 
 import nbformat
 import pytest
 
 from regretlab.authoring.build import build
-from regretlab.classroom.gradebook import open_gradebook
-from regretlab.classroom.manual import Applied, Decision, Overtaken, open_markbook, set_mark
-from regretlab.classroom.marks import read_marks
 from regretlab.course import Course
+from regretlab.desk.marking import Desk, Save, Show, Undo
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
+from regretlab.record.decisions import Applied
+from regretlab.record.opening import read, standings
+from regretlab.record.tasks import Overtaken
+from regretlab.record.waits import Reason
+from regretlab.term import log
 from support.courses import CHECKOUT, cell, copy_course, gradebook, solved, submit
-from support.marking import HALF_RIGHT, in_the_formgrader, photo, with_photo
+from support.marking import HALF_RIGHT, in_the_formgrader, mark_of, photo, set_mark, with_photo
+from support.term import regretlab, waits
 
-pytestmark = pytest.mark.xdist_group("manual")
+pytestmark = pytest.mark.xdist_group("marks")
 LATER = "2026-01-11 12:00:00.000000 UTC"
 WITH_HELPER = "def average(values):\n    return helper(values)"
 
@@ -49,22 +52,35 @@ def ours(graded, tmp_path):
 
 
 def state(course, student, task):
-    with open_markbook(course, "tiny") as book:
-        mark = book.mark(book.task(task), student)
-        return mark.points, mark.pending
+    mark = mark_of(course, student, task)
+    return mark.given.points, [wait.reason for wait in mark.waits]
+
+
+def history(course, student):
+    return [line for line in log.lines(read(course), "tiny") if line.whom == student]
+
+
+def changed(course, assignment="tiny"):
+    """(Student, task) for each answer that has changed since it was marked."""
+    return [
+        (each.student, mark.task.name)
+        for each in standings(course, assignment).works
+        for mark in each.marks
+        if mark.waits_for(Reason.ANSWER_CHANGED)
+    ]
 
 
 def test_a_mark_reaches_nbgrader_and_the_log(ours):
     set_mark(ours, "tiny", "code", "average", 3, "Close.", by="Ana", why="An appeal.")
-    replaced = set_mark(ours, "tiny", "code", "check_average", 3.5, by="Bo")
+    set_mark(ours, "tiny", "code", "check_average", 3.5, by="Bo")
 
     with gradebook(ours) as book:
         assert book.find_grade("check_average", "tiny", "tiny", "code").score == 3.5
         assert book.find_comment("average", "tiny", "tiny", "code").comment == "Close."
-    with open_markbook(ours, "tiny") as book:
-        log = [(e.task, e.points, e.by, e.why) for e in book.history("code")]
-    assert log == [("average", 3, "Ana", "An appeal."), ("average", 3.5, "Bo", "")]
-    assert replaced.points == 3
+    assert [(e.task, e.before, e.after, e.by, e.why) for e in history(ours, "code")] == [
+        ("average", None, 3, "Ana", "An appeal."),
+        ("average", 3, 3.5, "Bo", ""),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -74,45 +90,45 @@ def test_a_mark_reaches_nbgrader_and_the_log(ours):
         ("code", "why_centre", -1, "out of range"),
         ("code", "why_centre", float("nan"), "out of range"),
         ("code", "why_center", 1, "Did you mean 'why_centre'"),
-        ("nobody", "why_centre", 1, "no graded answer"),
+        ("nobody", "why_centre", 1, "no student 'nobody'"),
     ],
 )
 def test_a_bad_mark_is_refused_with_the_reason(graded, student, task, points, reason):
     with pytest.raises(RegretlabError, match=reason):
         set_mark(graded, "tiny", student, task, points)
-    assert state(graded, "code", "why_centre") == (None, True)
+    assert state(graded, "code", "why_centre") == (None, [Reason.UNMARKED])
 
 
 def test_items_stop_applying_once_the_formgrader_changes_the_mark(ours):
-    decision = Decision(points=2, items=[Applied("Sums the mean", 2)])
-    with open_markbook(ours, "tiny") as book:
-        book.give(book.task("why_centre"), {"code": decision, "other": decision}, by="A", why="")
+    items = [Applied("Sums the mean", 2)]
+    (ours.solutions / "marking" / "tiny.md").write_text("## why_centre\n\n- 2 pt: Sums the mean")
+    for student in ("code", "other"):
+        set_mark(ours, "tiny", student, "why_centre", 2, items=items)
+
     in_the_formgrader(ours, "other", "why_centre", 4)
 
-    with open_markbook(ours, "tiny") as book:
-        applied = {key: entry.items for key, entry in book.applied().items()}
-    assert applied == {("code", "tiny", "why_centre"): decision.items}
+    assert [mark_of(ours, each, "why_centre").items for each in ("code", "other")] == [items, []]
 
 
-def test_undo_goes_back_one_action_at_a_time_and_spares_later_marks(ours, monkeypatch):
-    with open_markbook(ours, "tiny") as book:
-        task = book.task("why_centre")
-        for action, points in (("first", 1), ("second", 2), ("second", 3)):
-            decisions = dict.fromkeys(["code", "other"], Decision(points=points))
-            book.give(task, decisions, by="Ana", why="", action=action)
-        assert [entry.points for entry in book.history("code")] == [1, 3]
-        set_mark(ours, "tiny", "other", "why_centre", 5)
-        given = book.history("code")[0].at
-        monkeypatch.setattr("regretlab.classroom.manual._now", lambda: given + timedelta(days=1))
+def test_undo_goes_back_one_action_at_a_time_and_spares_later_marks(ours):
+    desk, place = Desk(ours), {"assignment": "tiny", "task": "average", "marker": "Ana"}
+    for action, points in (("first", 1), ("second", 2), ("second", 3)):
+        shown = desk.show(Show(**place, student="code"))
+        seen, rubric = shown["pile"]["seen"], shown["rubric"]["version"]
+        draft = {"items": [], "adjustment": points, "comment": ""}
+        desk.save(Save(**place, action=action, seen=seen, rubric=rubric, **draft))
+    first, second = history(ours, "code")
+    assert (first.after, second.after) == (1, 3)
+    set_mark(ours, "tiny", "other", "average", 4)
 
-        assert book.undo(task, "second", "Ana") == ["code"]
-        assert state(ours, "code", "why_centre") == (1, False)
-        assert book.mark(task, "code").entry.given == given
-        book.undo(task, "first", "Ana")
-        assert state(ours, "code", "why_centre") == (None, True)
-        assert state(ours, "other", "why_centre") == (5, False)
-        with pytest.raises(Overtaken):
-            book.undo(task, "first", "Ana")
+    assert desk.undo(Undo(**place, action="second")) == {"students": ["code"]}
+    assert state(ours, "code", "average") == (1, [])
+    assert mark_of(ours, "code", "average").given.last.at == first.at
+    desk.undo(Undo(**place, action="first"))
+    assert state(ours, "code", "average") == (None, [])
+    assert state(ours, "other", "average") == (4, [])
+    with pytest.raises(Overtaken):
+        desk.undo(Undo(**place, action="first"))
 
 
 def test_only_the_marks_whose_answers_changed_are_flagged(ours):
@@ -128,24 +144,23 @@ def test_only_the_marks_whose_answers_changed_are_flagged(ours):
     for student, notebook in notebooks.items():
         submit(ours, student, notebook, timestamp=LATER)
 
-    flagged = sorted(grade_assignment(ours, "tiny", jobs=1).to_mark_again)
+    grade_assignment(ours, "tiny", jobs=1)
 
-    expected = {"code": "average", "file": "why_centre", "helper": "average", "photo": "why_centre"}
-    assert flagged == list(expected.items())
-    with open_markbook(ours, "tiny") as book:
-        marks = [(task.name, mark) for task in book.tasks for mark in book.marks(task).values()]
-        assert sorted((mark.student, name) for name, mark in marks if mark.pending) == flagged
-        old = book.replaced_answer(book.mark(book.task("average"), "code").entry)
-    assert old.text == HALF_RIGHT
+    expected = {"code": "average", "file": "why_centre", "photo": "why_centre"}
+    assert changed(ours) == list(expected.items())
+    assert waits(ours) == {Reason.ANSWER_CHANGED: list(expected), Reason.TESTS_CHANGED: ["helper"]}
+    shown = Desk(ours).show(Show(assignment="tiny", task="average", student="code"))
+    assert shown["pile"]["oldAnswer"].striptags() == " ".join(HALF_RIGHT.split())
 
     submit(ours, "photo", first_versions(ours)["photo"])
-    assert grade_assignment(ours, "tiny", jobs=1, force=True).to_mark_again == []
-    assert state(ours, "photo", "why_centre") == (4, False)
-    assert state(ours, "file", "why_centre") == (4, True)
-    assert state(ours, "other", "average") == (3, False)
+    grade_assignment(ours, "tiny", jobs=1, force=True)
+    assert state(ours, "photo", "why_centre") == (4, [])
+    assert state(ours, "file", "why_centre") == (None, [Reason.ANSWER_CHANGED])
+    assert mark_of(ours, "file", "why_centre").earlier.points == 4
+    assert state(ours, "other", "average") == (3, [])
 
 
-def test_a_mark_above_a_lowered_maximum_is_flagged(ours):
+def test_marks_wait_when_the_maximum_is_lowered(ours):
     set_mark(ours, "tiny", "code", "why_centre", 5)
     set_mark(ours, "tiny", "other", "why_centre", 4)
     path = ours.source("tiny") / "tiny.ipynb"
@@ -155,10 +170,9 @@ def test_a_mark_above_a_lowered_maximum_is_flagged(ours):
 
     build(ours, "tiny", "landlock")
 
-    with open_gradebook(ours) as book:
-        marks = read_marks(book, "tiny")
-        assert book.api.find_grade("why_centre", "tiny", "tiny", "code").needs_manual_grade
-    assert (marks["code"].pending, marks["other"].pending) == (True, False)
+    with gradebook(ours) as book:
+        assert book.find_grade("why_centre", "tiny", "tiny", "code").needs_manual_grade
+    assert waits(ours)[Reason.POINTS_CHANGED] == ["code", "other"]
 
 
 @pytest.mark.parametrize("picture", [False, True])
@@ -166,9 +180,8 @@ def test_a_mark_from_the_first_release_follows_its_answer(tmp_path, picture):
     with tarfile.open(CHECKOUT / "tests/released/35cc753.tar.xz") as archive:
         archive.extractall(tmp_path, filter="tar")
     course = Course(tmp_path / "course")
-    with open_markbook(course, "own") as book:
-        question = next(task for task in book.tasks if not task.is_exercise)
-        assert book.mark(question, "ana").by_hand
+    question = next(task for task in read(course)["own"].tasks if not task.is_exercise)
+    assert mark_of(course, "ana", question.name, "own").given.by_hand
     path = next(course.submitted("ana", "own").glob("*.ipynb"))
     notebook = json.loads(path.read_bytes())
     if picture:
@@ -176,6 +189,7 @@ def test_a_mark_from_the_first_release_follows_its_answer(tmp_path, picture):
     path.write_text(json.dumps(notebook, indent=3))
 
     summary = grade_assignment(course, "own", students=["ana"], jobs=1)
+    regretlab(course, "accept own ana 2")  # she has had her feedback
 
     assert summary.graded == ["ana"]
-    assert summary.to_mark_again == ([("ana", question.name)] if picture else [])
+    assert changed(course, "own") == ([("ana", question.name)] if picture else [])
