@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,15 +16,17 @@ from PIL import Image
 
 from regretlab.authoring.build import build
 from regretlab.classroom.config import course_directory, load_config
-from regretlab.classroom.manual import Applied, Decision, open_markbook
 from regretlab.commands import pages
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
 from regretlab.pages.feedback import write_feedback
 from regretlab.pages.report import write_report
-from regretlab.term.records import Records
+from regretlab.record.decisions import Applied
+from regretlab.record.opening import standings
 from support.browser import chromium, new_tab
 from support.courses import cell, copy_course, gradebook, released, results, run, solved, submit
+from support.marking import set_mark
+from support.term import regretlab, write
 from support.tiny_master import MODEL_ANSWER, SOLUTIONS
 
 pytestmark = pytest.mark.xdist_group("feedback")
@@ -59,6 +61,19 @@ def mark(book, student, cell, score):
 
 def page_of(course, student, notebook="tiny"):
     return course.feedback(student, "tiny") / f"{notebook}.html"
+
+
+def fresh_page(course, student, partial=False):
+    done = write_feedback(course, "tiny", [student], partial=partial)
+    assert [each.student for each in done.written] == [student]
+    return page_of(course, student)
+
+
+def regrade(course, student, **answers):
+    """Other work comes, which the course's rules accept although feedback is out."""
+    write(course, "regretlab.toml", "[term]\naccept_after_feedback = true")
+    submit(course, student, own_work(course, **answers))
+    grade_assignment(course, "tiny", jobs=1, students=[student])
 
 
 def rows(page, selector):
@@ -153,15 +168,17 @@ def test_each_tests_points_add_up_and_the_failing_call_can_be_pasted(tab, course
 
 def test_an_answer_shows_its_maths_and_pictures_and_the_rubric_items_that_applied(tab, changed):
     answer = r"$$\begin{aligned}" + "a+" * 80 + r"b&=0\end{aligned}$$ ![](proof.png)"
-    folder = submit(changed, "right", own_work(changed, why_centre=answer))
+    folder = submit(changed, "drawn", own_work(changed, why_centre=answer))
     Image.new("RGB", (900, 20)).save(folder / "proof.png")
     grade_assignment(changed, "tiny", jobs=1)
-    with open_markbook(changed, "tiny") as book:
-        found = Decision(points=2, items=[Applied("Sums the *values*", 3)], adjustment=-1)
-        book.give(book.task("why_centre"), {"right": found}, by="a marker", why="")
+    (changed.solutions / "marking" / "tiny.md").write_text(
+        "## why_centre\n- 3 pt: Sums the *values*"
+    )
+    items = [Applied("Sums the *values*", 3)]
+    set_mark(changed, "tiny", "drawn", "why_centre", 2, items=items, adjustment=-1)
     tab.page.set_viewport_size({"width": 390, "height": 800})
 
-    page = tab.show(*write_feedback(changed, "tiny", ["right"]))
+    page = tab.show(fresh_page(changed, "drawn"))
 
     assert rows(page, ".rubric") == ["Sums the values +3", "The marker's adjustment −1"]
     assert page.locator(".answer mtd").count() == 2
@@ -173,22 +190,97 @@ def test_an_answer_shows_its_maths_and_pictures_and_the_rubric_items_that_applie
 
 
 def test_an_open_review_holds_a_page_back(tab, changed):
-    path = changed.autograded("late", "tiny") / "results.json"
-    review = [{"exercise": "average", "reason": "It needs torch."}]
-    path.write_text(json.dumps(results(changed, "late") | {"review": review}))
+    code = "def largest(values):\n    import absent_library\n    return absent_library.top(values)"
+    regrade(changed, "right", largest=code)
 
-    assert write_feedback(changed, "tiny", ["late"]) == []
+    assert write_feedback(changed, "tiny", ["right"]).written == []
+    assert not page_of(changed, "right").exists()
 
-    page = tab.show(*write_feedback(changed, "tiny", ["late"], partial=True))
-    assert "A person will decide this mark. It needs torch." in page.inner_text("#exercise-1")
+    page = tab.show(fresh_page(changed, "right", partial=True))
+    notice = page.inner_text("#exercise-3 .notice")
+    assert notice.startswith("A person will decide this mark.") and "absent_library" in notice
+
+
+def test_a_replaced_answer_is_still_to_be_marked_and_has_no_old_mark_or_comment(tab, changed):
+    regrade(changed, "marked", average=NO_SIGNS, why_centre="Another go.")
+    with pytest.raises(RegretlabError, match="--partial writes one"):
+        regretlab(changed, "feedback tiny --student marked")
+
+    regretlab(changed, "feedback tiny --student marked --partial")
+
+    page = tab.show(page_of(changed, "marked"))
+    assert rows(page, ".marks")[2:] == [
+        "largest so far 3 / 3",
+        "Why centre? awaits marking / 5",
+        "Total 8.67 / 15",
+    ]
+    assert "Still to be marked: 2 answers" in tab.text and "Another go." in tab.text
+    assert page.locator(".comment .prose").all_inner_texts() == ["Nearly."]
+    assert "A marker set" not in tab.text and not page.locator("#question-1 .bad").count()
+
+
+def test_a_partial_page_adds_up_while_a_mark_waits_for_its_rubric(tab, changed):
+    set_mark(changed, "tiny", "right", "why_centre", 3, items=[Applied("Cancels", 3)])
+    (changed.solutions / "marking" / "tiny.md").write_text("## why_centre\n- 5 pt: Cancels")
+
+    table = rows(tab.show(fresh_page(changed, "right", partial=True)), ".marks")
+
+    assert table[-2:] == ["Why centre? so far 3 / 5", "Total 13 / 15"]
+
+
+def test_a_comment_with_no_points_goes_with_the_wrong_code(tab, changed):
+    regrade(changed, "marked", largest=SMALLEST)
+
+    page = tab.show(fresh_page(changed, "marked"))
+
+    assert rows(page, ".marks")[0] == "average 4 / 4"
+    assert "Nearly." not in tab.text and "Still to be marked" not in tab.text
+
+
+@pytest.mark.parametrize(
+    ("command", "student"),
+    [
+        ("mark tiny right why_centre 4", "right"),
+        ("extend tiny late --days 5", "late"),
+        ("extend tiny marked --excuse", "marked"),
+        ("due tiny 2026-01-13 12:00", "late"),
+    ],
+)
+def test_a_page_is_removed_when_its_standing_changes_and_no_other(changed, command, student):
+    before = set(changed.root.glob("feedback/*/tiny/*.html"))
+
+    regretlab(changed, command)
+
+    assert before - set(changed.root.glob("feedback/*/tiny/*.html")) == {page_of(changed, student)}
+
+
+def test_early_feedback_says_who_could_still_use_it(changed):
+    write_one = "feedback tiny --student right"
+    assert "could still use" not in regretlab(changed, write_one)
+
+    today = datetime.now(UTC).date()
+    regretlab(changed, f"due tiny {today - timedelta(days=2)} 12:00")
+    regretlab(changed, "extend tiny blank --days 4")
+    assert "could still use:\nblank has an extension until" in regretlab(changed, write_one)
+
+    regretlab(changed, f"due tiny {today + timedelta(days=2)} 12:00")
+    assert "could still use:\ntiny is not due until" in regretlab(changed, write_one)
+
+
+def test_a_page_gives_times_in_the_courses_zone(tab, changed):
+    write(changed, "regretlab.toml", '[term]\ntimezone = "America/New_York"')
+
+    tab.show(fresh_page(changed, "late"))
+
+    assert "submitted 12 Jan 2026, 04:00 EST" in tab.text
+    assert "due date was 10 Jan 2026, 19:00 EST" in tab.text
 
 
 def test_a_partner_gets_a_page_that_cannot_replace_the_senders_in_the_exchange(tab, changed):
-    records = Records.load(changed)
-    records.of("tiny").groups = {"marked": "pair", "quiet": "pair"}
-    records.save(changed)
+    write(changed, "groups.csv", "student,group\nmarked,pair\nquiet,pair")
+    regretlab(changed, "groups tiny groups.csv")
 
-    pages = write_feedback(changed, "tiny", ["marked", "quiet"])
+    pages = [fresh_page(changed, student) for student in ("marked", "quiet")]
 
     assert rows(tab.show(pages[1]), "tfoot") == ["Total 10.17 / 15"]
     assert "quiet, with marked" in tab.text
@@ -224,9 +316,7 @@ def test_a_late_penalty_is_shown_until_an_extension_lifts_it(tab, changed):
         book.find_submission("tiny", "late").extension = timedelta(days=2)
         book.db.commit()
 
-    assert write_feedback(changed, "tiny", ["late"]) == [page_of(changed, "late")]
-
-    assert rows(tab.show(page_of(changed, "late")), ".marks")[-1] == "Total 8.67 / 15"
+    assert rows(tab.show(fresh_page(changed, "late")), ".marks")[-1] == "Total 8.67 / 15"
     assert "due date" not in tab.text
 
 
@@ -245,7 +335,7 @@ def assert_keeps_the_secrets(course, student):
     text = re.sub(r"\s|<[^>]*>", "", page)  # highlighting splits code into many elements
     record = results(course, student)
     secrets = [record["submission_hash"], record["suite_hash"], course.seed, MODEL_ANSWER]
-    secrets += [(course.autograded(student, "tiny") / "submission_secret.txt").read_text()]
+    secrets += [path.read_text() for path in course.root.glob("feedback/*/*/*_secret.txt")]
     secrets += ["SUITE DETAIL", "test_secret_name", "test_average.py", *SOLUTIONS.values()]
     for path in [*course.suites.rglob("*.py"), *course.solutions.glob("*.py")]:
         secrets += re.findall(r"^ +((?:yield|return|for|assert) .{15,})", path.read_text(), re.M)
@@ -254,7 +344,7 @@ def assert_keeps_the_secrets(course, student):
 
 
 def test_no_page_shows_a_suite_a_solution_a_scheme_or_a_hash(course):
-    for student in course.students("tiny"):
+    for student in set(course.students("tiny")) - {"undated"}:  # whose mark waits
         assert_keeps_the_secrets(course, student)
 
 
@@ -336,7 +426,8 @@ def test_nbgrader_delivers_the_page_whatever_the_notebook_is_called(tiny, tmp_pa
     assert api.collect("tiny")["success"]
     grade_assignment(tiny, "tiny", jobs=1)
 
-    page = write_feedback(tiny, "tiny")[0]
+    (standing,) = write_feedback(tiny, "tiny").written
+    page = page_of(tiny, standing.student)
     assert api.release_feedback("tiny")["success"]
     as_student(ExchangeFetchFeedback)
 
@@ -356,7 +447,7 @@ def test_each_notebook_has_its_own_page_and_the_assignments_total(tab, tiny):
     (folder / "essay.ipynb").write_text(json.dumps(solved(tiny, notebook="essay")))
     grade_assignment(tiny, "tiny", jobs=1)
 
-    essay, code = write_feedback(tiny, "tiny")
+    code, essay = fresh_page(tiny, "s1"), page_of(tiny, "s1", "essay")
 
     everything = "All notebooks of tiny, so far 10 / 15"
     assert rows(tab.show(code), "tfoot") == ["Total 10 / 10", everything]
@@ -366,7 +457,7 @@ def test_each_notebook_has_its_own_page_and_the_assignments_total(tab, tiny):
 def test_the_report_ranks_exercises_and_names_who_made_each_mistake(tab, course):
     page = tab.show(course.root / "reports" / "tiny.html")
 
-    assert page.locator(".figures dd").all_inner_texts() == ["8", "6", "4", "3"]
+    assert page.locator(".figures dd").all_inner_texts() == ["8", "6", "3", "3"]
     assert rows(page, "#exercises tbody") == [
         "centred Centres any numbers. (1 failed) 67% 4 1",
         "largest Loses nothing over fifty rounds. (1 failed) 72% 4 1",  # with a marker's 1 point
@@ -393,34 +484,40 @@ def test_the_report_counts_an_override_and_links_to_the_work(tab, course):
 
 
 def test_the_report_lists_what_needs_a_person(tab, changed):
-    submit(changed, "new", own_work(changed))
-    submit(changed, "right", released(changed))
+    submit(changed, "new", own_work(changed, why_centre="Mine."))
+    submit(changed, "right", released(changed), timestamp=LATE)
     shutil.rmtree(changed.submitted("blank", "tiny"))
 
-    concerns = rows(tab.show(write_report(changed, "tiny")), "#concerns tbody")
+    page = tab.show(write_report(changed, "tiny"))
 
-    expected = [
-        "Grader's error unlucky .*SUITE DETAIL",
-        "Lateness unknown undated timestamp.txt holds '<b>last night', not a date",
-        "Not graded new ",
-        "Stale blank .* no longer in submitted/",
-        "Stale right The submission changed",
-        "Unreadable broken tiny.ipynb is a PDF",
-    ]
-    for pattern, concern in zip(expected, concerns, strict=True):
-        assert re.match(pattern, concern), concern
+    expected = {
+        "not-graded": "The work is new, or has changed. new",
+        "after-feedback (the mark stands)": "Version 2 came after .* right",
+        "unreadable": "tiny.ipynb is a PDF.* broken",
+        "error": ".*SUITE DETAIL.* unlucky",
+        "time-unknown": ".* holds '<b>last night', .* undated",
+        "unmarked": "why_centre: .* late, right, undated",
+    }
+    shown = {
+        card.locator("h3").inner_text(): " ".join(card.locator("table").inner_text().split())
+        for card in page.locator("#concerns .card").all()
+    }
+    assert list(shown) == [each.heading for each in standings(changed, "tiny").waiting]
+    assert shown.keys() == expected.keys()
+    assert [text for key, text in shown.items() if not re.fullmatch(expected[key], text)] == []
+    assert "regretlab accept tiny --waiting time-unknown --as on-time" in tab.text
+    assert "blank no submission" in rows(page, "#students tbody")
 
 
-@pytest.mark.slow
-def test_a_changed_suite_is_one_row_of_the_report_and_a_warning_with_feedback(tab, changed):
+def test_a_changed_suite_is_one_row_of_the_report_and_holds_feedback_back(tab, changed):
     with (changed.suites / "tiny" / "test_average.py").open("a") as suite:
         suite.write("# edited\n")
 
-    concerns = rows(tab.show(write_report(changed, "tiny")), "#concerns tbody")
-    output = run(changed, "regretlab", "feedback", "tiny", "--student", "right").stdout
+    page = tab.show(write_report(changed, "tiny"))
+    done = run(changed, "regretlab", "feedback", "tiny", "--student", "right", check=False)
 
-    assert sum(concern.startswith("Stale") for concern in concerns) == 1
-    assert "tiny has changed since 6 were graded" in output and "1 page written" in output
+    assert page.locator(".waiting:has-text('out-of-date') tr").count() == 1
+    assert done.returncode and "regretlab grade tiny" in done.stdout
 
 
 def test_before_grading_there_is_an_empty_report_and_no_feedback(tab, tiny, monkeypatch, capsys):
@@ -431,6 +528,6 @@ def test_before_grading_there_is_an_empty_report_and_no_feedback(tab, tiny, monk
     assert "reports/tiny.html" in capsys.readouterr().out
     tab.show(tiny.root / "reports" / "tiny.html")
     assert "No submission has a mark yet." in tab.text
-    with pytest.raises(RegretlabError, match="Nobody has handed in tiny"):
+    with pytest.raises(RegretlabError, match="Nobody has handed in work in tiny"):
         pages.feedback("tiny", None)
     assert not (tiny.root / "feedback").exists()
