@@ -25,6 +25,7 @@ from regretlab.record.waits import Reason
 from regretlab.record.writing import Change
 
 _MOST_COMMENTS = 200
+Seen = tuple[str, str, str]  # the versions of an answer, of the tests' score and of its mark
 
 
 class Request(msgspec.Struct, kw_only=True):
@@ -59,10 +60,10 @@ class Undo(Request):
 
 
 class Save(Request):
-    """`seen` has, for each student, the versions of the work and the mark that were shown."""
+    """`seen` has what was shown of each student."""
 
     action: str
-    seen: dict[str, tuple[str, str]]
+    seen: dict[str, Seen]
     rubric: str
     items: list[int]
     adjustment: float | None
@@ -78,8 +79,12 @@ class Revise(Request):
 
 
 class Settle(Request):
+    """`seen` is the cases that were shown, as `Waiting.students`. `only` is one of those."""
+
     reason: Reason
     choice: str
+    seen: dict[str, list[str]]
+    only: str = ""
 
 
 class Desk:
@@ -96,7 +101,8 @@ class Desk:
     def overview(self, request: Request) -> Json:
         """One assignment's questions, with how many answers are left, and all that waits."""
         titles = views.titles(notebook_layouts(self.course.release(request.assignment)))
-        with self._class(request, afresh=True) as group:
+        # Asked from within a question, it only has to find the next one.
+        with self._class(request, afresh=not request.task) as group:
             rows = [
                 _heading(task, titles[task.notebook, task.name])
                 | queue.progress(queue.piles(marks.values()))
@@ -109,7 +115,7 @@ class Desk:
 
     def question(self, request: Request) -> Json:
         layouts = notebook_layouts(self.course.release(request.assignment))
-        with self._class(request, afresh=True) as group:
+        with self._class(request) as group:
             task, scheme = group.task(request.task), group.assignment.scheme
             out_of_step = _revalued(scheme.rubric(task), group.marks(task))
         layout = next(each for each in layouts if each.name == task.notebook)
@@ -225,7 +231,9 @@ class Desk:
                 change.backup = f"changing the rubric of {task.name}" if judgements else ""
                 for owner, judgement in judgements.items():
                     signed = replace(judgement, by=request.marker, why="The rubric changed.")
-                    change.decide(marks[owner].decision(signed))
+                    # Nobody has looked at the answer, so a doubt about the tests' score stays.
+                    auto = marks[owner].given.last.auto
+                    change.decide(replace(marks[owner].decision(signed), auto=auto))
         moves: dict[tuple[float, float], list[str]] = {}
         for owner, judgement in judgements.items():
             move = marks[owner].given.points or 0.0, judgement.points or 0.0
@@ -237,8 +245,14 @@ class Desk:
         }
 
     def settle(self, request: Settle) -> Json:
-        with changing(self.course, request.assignment) as change:
-            students = settle_all(change, request.assignment, request.reason, request.choice)
+        """For those who were shown, and nobody who has come to wait since."""
+        name, shown = request.assignment, (request.reason, request.seen)
+        with changing(self.course, name) as change:
+            waiting = change.record.standings(name).waiting
+            if not (row := next((w for w in waiting if (w.reason, w.students) == shown), None)):
+                raise Overtaken("What waits has changed since you saw it, so nothing was settled.")
+            whom = [request.only] if request.only else row.everyone
+            students = settle_all(change, name, request.reason, request.choice, whom)
             for decision in change.decisions:
                 decision.by = request.marker
         return {"students": students}
@@ -308,15 +322,16 @@ def _rubric_as_seen(change: Change, request: Save | Revise, task: Task) -> Rubri
     return rubric
 
 
-def _versions(mark: Mark) -> tuple[str, str]:
-    """Of the answer, and of its mark."""
+def _versions(mark: Mark) -> Seen:
     rows = repr(mark.given.rows).encode()
-    return f"{mark.found.answer} {mark.found.auto}", digest([("", rows)])[:16]
+    return mark.found.answer, str(mark.found.auto), digest([("", rows)])[:16]
 
 
-def _as_seen(mark: Mark | None, seen: tuple[str, str], action: str) -> Mark:
+def _as_seen(mark: Mark | None, seen: Seen, action: str) -> Mark:
     if not mark or _versions(mark)[0] != seen[0]:
         raise Overtaken("This student has handed in new work since you opened it.")
+    if _versions(mark)[1] != seen[1]:
+        raise Overtaken("This answer has been graded again, and the tests now give another score.")
     if _versions(mark) != seen and mark.given.action != action:
         raise Overtaken(f"This was marked by {mark.given.changed_by or 'someone'} meanwhile.")
     return mark

@@ -16,6 +16,7 @@ from regretlab.course import Course
 from regretlab.desk.classes import Class
 from regretlab.desk.queue import alias
 from regretlab.pages.templating import number
+from regretlab.record.decisions import Marked
 from regretlab.record.marks import Given, Mark
 from regretlab.record.results import answer_to, result_of
 from regretlab.record.rubric import Rubric
@@ -115,6 +116,7 @@ def work(group: Class, mark: Mark, current: Rubric) -> Json:
         "message": next((each.message for each in exercises if each.name == task.name), ""),
         "extra": mark.given.extra,
         "draft": _draft(mark.earlier or mark.given, current),
+        "kept": _kept(mark, current),
         "given": given(mark),
         "history": [
             {"points": line.after, "by": line.by, "at": _moment(line.at), "why": line.why}
@@ -135,7 +137,7 @@ def waiting(each: Waiting) -> Json:
         "heading": each.heading,
         "holds": each.holds,
         "students": each.students,
-        "count": len(each.everyone),
+        "everyone": each.everyone,
         "command": each.command,
         "choices": REMEDIES[each.reason][1],
     }
@@ -157,6 +159,19 @@ def _draft(given: Given, current: Rubric) -> Json:
         adjustment = round(given.points - current.total([]), 6)
     loose = not items and not (last.offered and given.points)
     return {"items": items, "adjustment": adjustment, "comment": given.comment, "loose": loose}
+
+
+def _kept(mark: Mark, current: Rubric) -> Json | None:
+    """The draft that keeps the points that are shown, with its items if they still give those."""
+    given = mark.earlier or mark.given
+    if (points := mark.found.auto if given.points is None else given.points) is None:
+        return None
+    points, draft = min(max(points, 0.0), mark.task.points), _draft(given, current)
+    if not (
+        draft["items"] and current.decide(draft["items"], draft["adjustment"]).points == points
+    ):
+        draft = _draft(Given(Marked(), points), current)
+    return {"points": points} | {key: draft[key] for key in ("items", "adjustment", "loose")}
 
 
 def _moment(time: datetime) -> datetime:

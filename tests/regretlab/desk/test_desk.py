@@ -8,16 +8,22 @@ from contextlib import ExitStack, closing
 from itertools import cycle
 from urllib.parse import urlsplit
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from regretlab.classroom import backups
-from regretlab.classroom.manual import open_markbook
+from regretlab.authoring.build import build
 from regretlab.grading.batch import grade_assignment
-from regretlab.term.standing import standings
+from regretlab.record import backups
+from regretlab.record.decisions import Timed
+from regretlab.record.opening import read, standings
+from regretlab.record.waits import Reason
+from support import marking
 from support.browser import PATIENCE, chromium, jupyter_server, new_tab
-from support.courses import BIN, copy_course, gradebook, solved, submit
-from support.marking import HALF_RIGHT, desk_server, in_the_formgrader, photo, with_photo
+from support.courses import BIN, cell, copy_course, gradebook, results, solved, submit
+from support.marking import HALF_RIGHT, desk_server, in_the_formgrader, photo, set_mark, with_photo
+from support.term import regretlab, waits, write
+from support.tiny_master import nbgrader_cell
 
 pytestmark = pytest.mark.xdist_group("desk")
 expect.set_options(timeout=PATIENCE * 1000)
@@ -72,8 +78,13 @@ def shared(graded, tmp_path_factory):
 @pytest.fixture
 def ours(graded, shared):
     course = shared[0]
-    shutil.rmtree(course.state / "backups", ignore_errors=True)
-    (course.state / "claims.json").unlink(missing_ok=True)
+    for folder in (course.record, course.root / "feedback", course.backups):
+        shutil.rmtree(folder, ignore_errors=True)
+    for path in (course.state / "claims.json", course.root / "regretlab.toml"):
+        path.unlink(missing_ok=True)
+    (course.root / "gradebook.db").rename(
+        course.state / "used.db"
+    )  # so that the new is another file
     shutil.copytree(graded.root, course.root, dirs_exist_ok=True, copy_function=shutil.copy)
     return course
 
@@ -100,11 +111,17 @@ class Marker:
         expect(self.page).to_have_url(re.compile(f"%2F{task}"))  # as the desk rewrites it
         return self.press()
 
+    def known(self):
+        """As one who has given their name before."""
+        self.page.evaluate("name => remember('name', name)", self.name)
+        return self
+
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
             self.page.wait_for_selector("body[aria-busy=false]")
         self.page.wait_for_selector("body[aria-busy=false]")
+        self.page.evaluate("outbox.sending")
         expect(self["#saved"]).not_to_have_text("Saving…")
         return self
 
@@ -127,8 +144,16 @@ def marker(browser, shared, ours):
 
 
 def mark_of(course, student, task="why_centre"):
-    with open_markbook(course, "tiny") as book:
-        return book.mark(book.task(task), student)
+    return marking.mark_of(course, student, task)
+
+
+def given(course, student, task="why_centre"):
+    return mark_of(course, student, task).given
+
+
+def state(course, student, task="why_centre"):
+    mark = mark_of(course, student, task)
+    return mark.given.points, [wait.reason for wait in mark.waits]
 
 
 def test_a_question_is_marked_by_keyboard_through_to_the_totals(marker, ours):
@@ -144,20 +169,20 @@ def test_a_question_is_marked_by_keyboard_through_to_the_totals(marker, ours):
         tam.press(*keys, "Enter")
 
     expect(tam["#finished"]).to_contain_text("This question is done")
-    marks = [mark_of(ours, student) for student in order]
-    assert [(mark.points, mark.entry.by) for mark in marks] == [(p, "Tam") for p in (5, 3, 3, 0)]
-    assert [item.text for item in marks[1].entry.items] == [
+    marks = [given(ours, student) for student in order]
+    assert [(mark.points, mark.last.by) for mark in marks] == [(p, "Tam") for p in (5, 3, 3, 0)]
+    assert [item.text for item in marks[1].last.items] == [
         "Only an example",
         "Says that this is the sum",
     ]
     with gradebook(ours) as book:
         assert book.find_grade("why_centre", "tiny", "tiny", order[0]).score == 5
     ana = standings(ours, "tiny").of("ana")
-    assert ana.score() == ana.result.score + mark_of(ours, "ana").points
+    assert ana.score() == pytest.approx(results(ours, "ana")["score"] + given(ours, "ana").points)
     assert not tam.tab.complaints
 
     tam.press("u")
-    assert (tam.student, mark_of(ours, order[3]).pending) == (order[3], True)
+    assert (tam.student, state(ours, order[3])) == (order[3], (None, [Reason.UNMARKED]))
 
 
 def test_comments_are_reused_and_a_bad_mark_is_refused(marker, ours):
@@ -165,16 +190,16 @@ def test_comments_are_reused_and_a_bad_mark_is_refused(marker, ours):
     tam.page.keyboard.type("Say why $n$ cancels.")
     tam.press("Control+Enter", "Shift+Digit1", "f", "a")
     second = tam.student
-    assert mark_of(ours, second).comment == mark_of(ours, "ana").comment == "Say why $n$ cancels."
+    assert given(ours, second).comment == given(ours, "ana").comment == "Say why $n$ cancels."
 
     for typed, reason in (("1", "6 is out of range"), ("x", "is not a number")):
         tam["#adjustment"].fill(typed)
         tam["#adjustment"].press("Enter")
         expect(tam["#trouble"]).to_contain_text(reason)
-        assert (tam.press().student, mark_of(ours, second).points) == (second, 5)
+        assert (tam.press().student, given(ours, second).points) == (second, 5)
     tam["#adjustment"].fill("-0,5")
     tam.press("Enter")
-    assert (mark_of(ours, second).points, tam["#trouble"].inner_text()) == (4.5, "")
+    assert (given(ours, second).points, tam["#trouble"].inner_text()) == (4.5, "")
 
 
 @pytest.mark.slow
@@ -194,7 +219,7 @@ def test_two_markers_never_meet_and_never_overwrite(marker, ours):
     tam.press("f")
     expect(tam["#trouble"]).to_contain_text("marked by Uma meanwhile")
     expect(tam["#score"]).to_have_text("3 / 5")
-    assert mark_of(ours, last).entry.by == "Uma"
+    assert given(ours, last).last.by == "Uma"
 
 
 @pytest.mark.slow
@@ -218,13 +243,13 @@ def test_a_changed_item_shows_its_effect_and_then_marks_everyone_again(marker, o
     tam["#source"].fill(tam["#source"].input_value().replace("3 pt", "2.5 pt"))
     expect(tam["#effect"]).to_contain_text("3 → 2.5")
     expect(tam["#effect"]).to_contain_text("add up to 4.5, not 5")
-    assert mark_of(ours, "ana").points == 3
+    assert given(ours, "ana").points == 3
 
     tam["#apply"].click()
     expect(tam[".item b"].first).to_have_text("+2.5")
     path = ours.solutions / "marking" / "tiny.md"
     assert path.read_text() == SCHEME.replace("3 pt", "2.5 pt")
-    assert (mark_of(ours, "ana").points, mark_of(ours, "bo").points) == (2.5, 2)
+    assert (given(ours, "ana").points, given(ours, "bo").points) == (2.5, 2)
     assert "before changing the rubric of why_centre" in [c.why for c in backups.copies(ours)]
 
     path.write_text(SCHEME.replace("40%", "20%"))
@@ -239,14 +264,12 @@ def test_prose_gets_a_points_box_and_the_formgraders_mark_shows(marker, ours):
     in_the_formgrader(ours, "bo", "why_centre", 1.5)
     tam = marker().open("why_centre", "bo")
     assert tam["#notes"].inner_text() == "Use your judgement."
-    assert (tam["#adjustment"].input_value(), tam["#given summary"].inner_text()) == (
-        "1.5",
-        "By the formgrader",
-    )
+    assert tam["#adjustment"].input_value() == "1.5"
+    assert tam["#given summary"].inner_text().startswith("By nbgrader, ")
 
     tam.press(*"4.5", "Enter").open("why_centre", "blank1").press("1", "Enter")
 
-    assert [mark_of(ours, each).points for each in ("bo", "blank1", "blank2")] == [4.5, 1, 1]
+    assert [given(ours, each).points for each in ("bo", "blank1", "blank2")] == [4.5, 1, 1]
 
 
 def test_review_comes_first_and_one_decision_for_a_group_survives_a_regrade(marker, ours):
@@ -262,11 +285,11 @@ def test_review_comes_first_and_one_decision_for_a_group_survives_a_regrade(mark
     grade_assignment(ours, "tiny", jobs=1, force=True)
 
     marks = [mark_of(ours, student, "average") for student in ("ana", "bo")]
-    assert [(m.points, m.comment, m.pending) for m in marks] == [(3, "Keep the signs.", False)] * 2
-    assert standings(ours, "tiny").of("cy").review == []
+    assert [(m.score, m.given.comment, m.waits) for m in marks] == [(3, "Keep the signs.", [])] * 2
+    assert state(ours, "cy", "largest") == (3, [])
     tam.open("average", "bo")["#alone"].check()
     tam.press().press("f")
-    assert [mark_of(ours, student, "average").points for student in ("ana", "bo")] == [3, 4]
+    assert [given(ours, student, "average").points for student in ("ana", "bo")] == [3, 4]
 
 
 @pytest.mark.slow
@@ -285,7 +308,7 @@ def test_a_replaced_photo_returns_beside_the_old_one(marker, ours):
     assert tam.press("+")["canvas"].bounding_box()["width"] > fitted
     assert tam.press("r")["canvas"].evaluate("each => [each.width, each.height]") == [100, 400]
     tam.press("Escape", "k")
-    assert (mark_of(ours, "ana").points, mark_of(ours, "ana").pending) == (5, False)
+    assert state(ours, "ana") == (5, [])
 
 
 @pytest.mark.slow
@@ -295,7 +318,7 @@ def test_a_mark_outlasts_a_dropped_connection_and_a_reload(marker, ours):
     tam.page.route("**/api/save", lambda route: route.abort())
     tam.press("1", "Enter")
     expect(tam["#trouble"]).to_contain_text("Not saved yet")
-    assert (tam.student, mark_of(ours, "bo").points) == ("bo", None)
+    assert (tam.student, given(ours, "bo").points) == ("bo", None)
 
     tam.page.reload()
     expect(tam["#saved"]).to_have_text("Not saved")
@@ -319,22 +342,209 @@ def test_a_mark_outlasts_a_killed_server_and_a_locked_gradebook(marker, graded, 
     expect(tam.press("3")["#saved"]).to_have_text("Not saved")
     with desk_server(course, urlsplit(desk.address).port):
         expect(tam["#saved"]).to_have_text("Saved")
-    assert mark_of(course, "bo").points == 5
+    assert given(course, "bo").points == 5
 
 
 @pytest.mark.slow
 def test_marking_goes_on_while_the_class_is_graded_again(marker, ours):
-    tam, given = marker().open("why_centre", "ana"), {}
+    tam, pressed = marker().open("why_centre", "ana"), {}
     keys = cycle([("f", 5), ("0", 0), ("1", 3)])
     with subprocess.Popen([BIN / "regretlab", "grade", "tiny", "--force"], cwd=ours.root) as grade:
         while grade.poll() is None:
             key, points = next(keys)
             if (student := tam.press("ArrowRight").student) in WRITTEN:
-                given[student] = points
+                pressed[student] = points
                 assert tam.press("0", key)["#saved"].inner_text() == "Saved"
 
-    assert grade.returncode == 0 and given
-    assert {student: mark_of(ours, student).points for student in given} == given
+    assert grade.returncode == 0 and pressed
+    assert {student: given(ours, student).points for student in pressed} == pressed
+
+
+def test_a_save_is_refused_if_the_rubric_the_tests_or_the_work_changed_under_it(marker, ours):
+    tam = marker().open("why_centre", "bo")
+    (ours.solutions / "marking" / "tiny.md").write_text(SCHEME.replace("3 pt", "2 pt"))
+    expect(tam.press("1")["#trouble"]).to_contain_text("The rubric has changed")
+    expect(tam[".item b"].first).to_have_text("+2")
+    assert state(ours, "bo") == (None, [Reason.UNMARKED])
+
+    grade_assignment(ours, "tiny", jobs=1, force=True, students=["bo"])
+    assert tam.press().press("1")["#score"].inner_text() == "2 / 5"
+
+    submit(ours, "bo", solved(ours, why_centre="Not graded yet."))
+    expect(tam.press("f")["#trouble"]).to_contain_text("handed in new work")
+    tam.press().open("average", "ana")
+    ease_the_tests(ours)
+    expect(tam.press("f")["#trouble"]).to_contain_text("the tests now give another score")
+    assert state(ours, "ana", "average") == (None, [])
+    assert state(ours, "bo") == (None, [Reason.ANSWER_CHANGED])
+
+
+def ease_the_tests(course):
+    with (course.suites / "tiny" / "test_average.py").open("a") as suite:
+        suite.write(
+            "\ndef test_one(student):\n    'One.'\n    assert student.average([2.0]) == 2\n"
+        )
+    grade_assignment(course, "tiny", jobs=1)
+
+
+def test_undo_takes_back_a_groups_decision_but_not_what_a_restore_took(marker, ours):
+    tam = marker().open("why_centre", "bo").press("f", "Enter")
+    tam.open("average", "ana").press("3", "Enter")
+    set_mark(ours, "tiny", "bo", "average", 1)
+    tam.press("u")
+    assert [given(ours, each, "average").points for each in ("ana", "bo")] == [None, 1]
+
+    tam.open("why_centre", "bo").press("0", "Enter")
+    (before,) = [copy.name for copy in backups.copies(ours) if "marking a group" in copy.why]
+    regretlab(ours, f"restore {before}")
+
+    expect(tam.press("u")["#trouble"]).to_contain_text("was not undone")
+    assert state(ours, "bo") == (5, [])
+    assert tam.press("u").student == "bo"
+    assert state(ours, "bo") == (None, [Reason.UNMARKED])
+
+
+def test_k_keeps_the_points_that_are_shown_for_a_review_new_tests_or_a_new_rubric(marker, ours):
+    tam = marker().open("why_centre", "bo").press("1").open("why_centre", "cy").press("3")
+    (ours.solutions / "marking" / "tiny.md").write_text(SCHEME.replace("3 pt", "2.5 pt"))
+    set_mark(ours, "tiny", "ana", "average", 3.5, "Close.")
+    ease_the_tests(ours)
+    tam.open("largest")
+
+    for student, task, reason, notice, points in (
+        ("bo", "why_centre", Reason.RUBRIC_CHANGED, "gave 3, and now give 2.5", 3),
+        ("cy", "largest", Reason.REVIEW, "absent_library", 0),
+        ("ana", "average", Reason.TESTS_CHANGED, "A person gave 3.5", 3.5),
+    ):
+        assert state(ours, student, task)[1] == [reason]
+        assert notice in tam.open(task, student)["#notices"].inner_text()
+        assert tam["#score"].inner_text().startswith(f"{points} /")
+        tam.press("k", "k")
+        assert state(ours, student, task) == (points, [])
+
+    assert given(ours, "ana", "average").comment == "Close."
+    tam.open("why_centre", "cy").press("k")
+    assert [item.points for item in mark_of(ours, "cy").items] == [2]
+    tam.open("why_centre", "eve").press("k")
+    assert state(ours, "eve") == (None, [Reason.UNMARKED])
+    assert tam.press("f", "k")["#score"].inner_text() == "5 / 5"
+
+
+def test_a_rubric_edit_does_not_settle_a_doubt_about_the_tests(marker, ours):
+    (ours.solutions / "marking" / "tiny.md").write_text("## average\n\n- 1 pt: Takes a mean")
+    tam = marker().open("average", "ana").press("1")
+    ease_the_tests(ours)
+
+    tam.press("e")["#source"].fill("- 2 pt: Takes a mean")
+    expect(tam["#effect"]).to_contain_text("1 → 2")
+    tam["#apply"].click()
+
+    expect(tam["#score"]).to_have_text("2 / 4")
+    assert state(ours, "ana", "average") == (2, [Reason.TESTS_CHANGED])
+
+
+@pytest.mark.slow
+def test_k_keeps_at_most_the_new_points_and_gives_0_for_a_task_that_was_added(marker, ours):
+    set_mark(ours, "tiny", "bo", "why_centre", 5, "Good.")
+    set_mark(ours, "tiny", "cy", "why_centre", 3)
+    master = nbformat.read(path := ours.source("tiny") / "tiny.ipynb", 4)
+    cell(master, "why_centre").metadata.nbgrader.points = 4
+    master.cells[1:1] = [
+        nbformat.v4.new_markdown_cell("### Why not?\n\nSay why not.", id="asked"),
+        nbgrader_cell(nbformat.v4.new_markdown_cell, "why_not", "So.", points=2, solution=True),
+    ]
+    nbformat.write(master, path)
+    (ours.solutions / "marking" / "tiny.md").write_text(
+        "## why_centre\n\nAny.\n\n## why_not\n\nAny."
+    )
+    build(ours, "tiny", "landlock")
+    grade_assignment(ours, "tiny", jobs=1)
+    assert waits(ours)[Reason.POINTS_CHANGED] == ["bo", "cy"]
+    assert len(waits(ours)[Reason.NEW_TASK]) == 6
+
+    tam = marker().open("why_centre", "bo")
+    assert "keep 4" in tam["#notices"].inner_text()
+    tam.press("k").open("why_centre", "cy").press("k").open("why_not")
+    assert "scores 0 by itself" not in tam["#notices"].inner_text()
+    tam.press("k")
+
+    assert [state(ours, student) for student in ("bo", "cy")] == [(4, []), (3, [])]
+    assert given(ours, "bo").comment == "Good."
+    assert state(ours, "eve", "why_not") == (0, [])
+    assert waits(ours).keys() == {Reason.REVIEW, Reason.UNMARKED}
+
+
+def lose_the_times(course, *students):
+    write(course, "regretlab.toml", "[late]\npercent_per_day = 10")
+    regretlab(course, "due tiny 2026-01-11 12:00")
+    for student in students:
+        (course.submitted(student, "tiny") / "timestamp.txt").write_text("last night")
+
+
+def test_the_first_page_lists_what_waits_and_settles_it_only_when_that_is_confirmed(marker, ours):
+    lose_the_times(ours, "ana", "bo", "cy")
+    tam = marker()
+    expect(tam[".waiting summary"]).to_have_text(
+        ["time-unknown 3 students", "review 1 student", "unmarked 4 students"]
+    )
+    assert "'last night'" in tam.tab.text and "ana, bo, cy" in tam.tab.text
+    choice = tam[".waiting button:has-text('no penalty')"]
+
+    choice.click()
+    tam["#name"].fill("Tam")
+    tam.press("Enter")
+    expect(tam["#settle"]).to_be_visible()
+    tam.press("Enter")
+    choice.dblclick()
+    tam.press("Enter", "Escape")
+    choice.click()
+    tam["#confirm"].dispatch_event("click", {"detail": 2})
+    assert tam.press()["#confirm"].inner_text() == "Settle for 3 students"
+    assert waits(ours)[Reason.TIME_UNKNOWN] == ["ana", "bo", "cy"]
+
+    tam["#whom"].select_option("bo")
+    tam["#confirm"].click()
+    expect(tam[".waiting summary"].first).to_have_text("time-unknown 2 students")
+    lose_the_times(ours, "eve")
+    choice.click()
+    tam["#confirm"].click()
+    expect(tam["#trouble"]).to_contain_text("nothing was settled")
+    assert waits(ours)[Reason.TIME_UNKNOWN] == ["ana", "cy", "eve"]
+
+    choice.click()
+    tam["#confirm"].click()
+    expect(tam[".waiting summary"]).to_have_text(["review 1 student", "unmarked 4 students"])
+    assert Reason.TIME_UNKNOWN not in waits(ours)
+    assert {each.by for each in read(ours).log.of(Timed, "tiny")} == {"Tam"}
+
+
+def test_a_button_settles_its_own_row_of_a_reason_that_has_two(marker, ours):
+    regretlab(ours, "due tiny 2026-01-11 12:00")
+    regretlab(ours, "feedback tiny")
+    for student, day in (("ana", 11), ("bo", 20)):
+        submit(ours, student, solved(ours), timestamp=f"2026-01-{day} 09:00:00 UTC")
+    tam = marker().known()
+
+    tam[".waiting:has-text('after-feedback 1 student') button:has-text('came last')"].click()
+    tam["#confirm"].click()
+    tam.press()
+
+    found = standings(ours, "tiny")
+    assert [found.of(student).version.number for student in ("ana", "bo")] == [2, 1]
+
+
+def test_hidden_names_stay_hidden_in_what_waits(marker, ours):
+    write(ours, "groups.csv", "student,group\nblank1,pair\neve,pair")
+    regretlab(ours, "groups tiny groups.csv")
+    lose_the_times(ours, "ana")
+    tam = marker().known()
+    expect(tam["#home"]).to_contain_text("blank1 and eve handed in different work")
+    tam["details"].evaluate_all("all => all.forEach(each => (each.open = true))")
+
+    tam.press("h")[".waiting button:has-text('each works alone')"].click()
+
+    assert "different-work" in tam.tab.text and "Settle for 2 students" in tam.tab.text
+    assert not re.findall(r"\b(?:ana|bo|cy|eve|blank1)\b", tam.tab.text, re.IGNORECASE)
 
 
 def test_hostile_work_is_text_and_names_can_be_hidden(marker):
@@ -368,4 +578,4 @@ def test_nothing_is_served_without_log_in_and_nothing_but_the_desk_with_it(brows
 def test_any_jupyter_server_in_the_course_has_the_desk_under_its_base_url(marker, ours, tmp_path):
     with jupyter_server(ours.root, tmp_path / "home", "--ServerApp.base_url=/a/b/") as (url, token):
         marker(address=f"{url}/a/b/desk/?token={token}").open("why_centre", "bo").press("f")
-    assert mark_of(ours, "bo").points == 5
+    assert given(ours, "bo").points == 5

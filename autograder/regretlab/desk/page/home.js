@@ -1,4 +1,4 @@
-// The first page: each assignment's questions, and how many answers are left.
+// The first page: each assignment's questions, how many answers are left, and all that waits.
 
 const address = (place) => `#${new URLSearchParams(place)}`;
 
@@ -27,8 +27,8 @@ function overviewOf(assignment, { tasks, graded, waiting }) {
   const groups = optional.reduce((sum, task) => sum + task.groups, 0);
   return [
     make("p", { className: "soft" }, `${counted(graded, "submission")} graded. `,
-      left ? `${counted(left, "answer")} left to mark. ` : make("b", { className: "good" }, "All marked. ")),
-    ...waiting.map((each) => waitingRow(assignment, each)),
+      left ? `${counted(left, "answer")} left to mark. ` : !waiting.length && make("b", { className: "good" }, "All marked. ")),
+    ...(waiting.length ? [make("h2", {}, "What waits"), ...waiting.map((each) => waitingRow(assignment, each)), make("h2", {}, "Questions")] : []),
     table(needed),
     ...(optional.length ? [make("details", {},
       make("summary", {}, `Code: ${counted(groups, "group")} of wrong answers, if you want to give credit or comment`),
@@ -36,19 +36,39 @@ function overviewOf(assignment, { tasks, graded, waiting }) {
   ];
 }
 
-function waitingRow(assignment, { reason, heading, holds, students, count, command, choices }) {
-  const settle = (choice) => inTurn(async () => {
-    await call("settle", { assignment, reason, choice });
-    await showHome();
-  });
-  const cases = Object.entries(students).map(([detail, who]) =>
-    make("li", {}, make("bdi", { className: "name" }, `${who.join(", ")}: `), detail));
-  return make("details", { className: "waiting" },
-    make("summary", { className: holds ? "wait" : "soft" }, `${heading}: ${counted(count, "student")}`),
-    make("ul", {}, ...cases),
-    command && command !== "regretlab desk" && make("p", {}, make("code", {}, command)),
-    make("p", { className: "row" }, ...Object.entries(choices).map(([choice, meaning]) =>
-      make("button", { onclick: () => settle(choice) }, `For ${count === 1 ? "them" : `all ${count}`}: ${meaning}`))));
+/** A case's sentence and the command can name students, so they are hidden with the names. */
+function waitingRow(assignment, waiting) {
+  const { heading, holds, students, everyone, command, choices } = waiting;
+  const cases = Object.entries(students).map(([detail, who]) => make("tr", {},
+    make("td", {}, detail), make("td", { className: "soft" }, make("bdi", {}, who.join(", ")))));
+  const buttons = Object.entries(choices).map(([choice, meaning]) =>
+    make("button", { onclick: () => askToSettle(assignment, waiting, choice) }, make("b", {}, `${choice}:`), ` ${meaning}`));
+  const atTheDesk = command === "regretlab desk";
+  return make("details", { className: "waiting", open: holds && !atTheDesk },
+    make("summary", {}, make("b", { className: holds ? "wait" : "" }, heading), ` ${counted(everyone.length, "student")}`),
+    make("div", { className: "name cases" }, make("table", {}, ...cases)),
+    make("p", { className: "unnamed soft" }, "Show names to see who waits, and why."),
+    buttons.length > 0 && make("p", { className: "row" }, ...buttons),
+    command && make("p", { className: atTheDesk ? "soft" : "name soft" }, ...(atTheDesk
+      ? [buttons.length ? "Or mark" : "Mark", " each one under its question, below."]
+      : [buttons.length ? "Or run " : "Run ", make("code", {}, command)])));
+}
+
+async function askToSettle(assignment, { reason, heading, students, everyone, choices }, choice) {
+  if (!marker()) await askIdentity();
+  const all = counted(everyone.length, "student");
+  $("#settle h1").textContent = `${assignment}: ${heading}`;
+  $("#meaning").textContent = `Settle it as “${choice}”: ${choices[choice]}.`;
+  $("#whom").replaceChildren(...(everyone.length > 1 ? [new Option(`all ${all}`, "")] : []), ...everyone.map((id) => new Option(id, id)));
+  $("#whom").onchange = () => ($("#confirm").textContent = `Settle for ${$("#whom").value ? "1 student" : all}`);
+  $("#whom").onchange();
+  $("#confirm").onclick = ({ detail }) => {
+    if (detail > 1) return; // the second half of a double click on the button that opened this
+    const request = { assignment, reason, choice, seen: students, only: $("#whom").value };
+    $("#settle").close();
+    inTurn(() => call("settle", request).finally(showHome));
+  };
+  $("#settle").showModal();
 }
 
 function taskRow(assignment, task) {

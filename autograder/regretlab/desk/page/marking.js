@@ -79,6 +79,7 @@ async function undo() {
 
 function change(changes) {
   clearTimeout(now.typing);
+  now.pile.touched = true;
   const { items, adjustment, comment } = Object.assign(now.draft, { comment: $("#comment").value }, changes);
   const request = { ...now.place, action: now.action, seen: now.pile.seen, rubric: now.rubric.version };
   outbox.post({ ...request, items, adjustment, comment }, `${$("#title").textContent}, ${position(now.pile)}`);
@@ -114,9 +115,9 @@ function soughtComment(parts) {
 }
 
 function keep() {
-  const { points, auto } = now.pile.given;
-  if (points !== null) change({});
-  else if (auto !== null) change({ adjustment: auto + now.rubric.none.adjustment, loose: true });
+  const { pile: { kept, touched }, draft: { items, adjustment } } = now;
+  if (touched && (items.length || adjustment !== null)) change({});
+  else if (kept) change(kept);
 }
 
 /** Save what has been typed. False if the points are not a number. */
@@ -207,11 +208,11 @@ function drawNotices(pile) {
     heldBy.length && notice("notice", `${heldBy.join(" and ")} has this open.`),
     pile.changed && !pile.settled &&
       notice("notice", "This answer changed after it was marked. Mark it again, or ", keepIt("keep the mark")),
-    ...(pile.settled ? [] : pile.doubts).map((doubt) => notice("notice", `${doubt} Mark it again, or `, keepIt("keep what is shown"))),
+    ...(pile.settled ? [] : pile.doubts).map((doubt) => notice("notice", `${doubt} Give a mark, or `, keepIt(`keep ${number(pile.kept.points)}`))),
     ...pile.review.map((reason) => notice("notice", make("b", {}, "For review: "), `${reason} `,
       pile.given.points === null && keepIt("Keep the grader’s mark"))),
     pile.kind === "blank" && notice("info", `${counted(size, "blank answer")}. `,
-      "A blank scores 0 by itself. A mark or comment here goes to each."),
+      !pile.doubts.length && "A blank scores 0 by itself. ", "A mark or comment here goes to each."),
     pile.kind === "wrong" && size > 1 &&
       notice("info", `${size} answers behave alike. Your mark and comment go to all of them.`),
     pile.extra && notice("info", `The formgrader adds ${number(pile.extra)} of extra credit.`),
@@ -255,7 +256,7 @@ async function drawFinished({ left, blank }) {
   ].filter(Boolean).join(" ");
   Object.assign($("#onward"), { href: "#", textContent: "All questions" });
   const { assignment, task } = now.place;
-  const { tasks } = await read("overview", { assignment });
+  const { tasks } = await read("overview", now.place);
   const here = tasks.findIndex((each) => each.task === task);
   const next = [...tasks.slice(here + 1), ...tasks.slice(0, here)].find((each) => each.left);
   if (next) Object.assign($("#onward"), { href: address({ assignment, task: next.task }), innerHTML: `Next: ${next.title}` });
