@@ -49,14 +49,16 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
     own = [each for each in work.versions if each.owner == entry.student]
     if any(each.origin == entry.name for each in own):
         return False
-    times = (read_stamp(each.stamp, assignment.facts.zone) or datetime.min for each in own)
+    live = assignment.shelf(entry.student).live if own else []
+    times = (read_stamp(each.stamp, assignment.facts.zone) or datetime.min for each in live)
     return (entry.claimed or datetime.max) > max(times, default=datetime.min)
 
 
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     """No submission becomes a 0, so look for where their work might be instead."""
     facts, owners = assignment.facts, assignment.owners_of
-    if not owners and assignment.due and assignment.is_overdue(student):
+    is_empty = not any(assignment.shelf(owner).live for owner in assignment.owners)
+    if is_empty and assignment.due and assignment.is_overdue(student):
         yield Wait(Reason.NOT_COLLECTED, "It is due, and nobody's work has been brought in.")
     others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
     if unclaimed := [other for other in others if counted(assignment, other).version]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from regretlab import times
-from regretlab.files import write_whole
+from regretlab.files import side_by_side
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
 from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
@@ -83,9 +83,8 @@ class Change:
             record[name].inbox.place(version)
         if self.arrivals:
             record = self.read_again()
-            for name, owner in self.arrivals:
-                if counting := version_for_folder(record[name], owner):
-                    record[name].inbox.place(counting)
+            found = [(n, version_for_folder(record[n], owner)) for n, owner in {*self.arrivals}]
+            side_by_side(lambda each: each[1] and record[each[0]].inbox.place(each[1]), found)
         only_marks = all(only is not None for only in self._touched.values())
         if not (
             only_marks and self._touched.keys().isdisjoint(record.plain) and record.log.catch_up()
@@ -108,9 +107,8 @@ class Change:
         lacking = {(task.notebook, task.cell, task.points) for task in tasks} - known
         if lacking and course.release(name).is_dir():
             register(record, name, course.release(name))
-        seed = course.record / "seed"
-        if assignment.owners and not (seed.exists() and seed.read_text().strip() == course.seed):
-            write_whole(seed, course.seed + "\n", durable=True)
+        if assignment.owners:
+            course.keep_seed()
 
 
 def register(record: Record, name: str, release: Path) -> None:
