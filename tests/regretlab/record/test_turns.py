@@ -379,6 +379,12 @@ def test_a_timestamp_is_read_in_its_zone_or_the_mark_waits(course, text, score):
         assert scores(course)["ana"] == 7
 
 
+def test_an_excused_students_page_says_that_its_mark_does_not_count(course):
+    regretlab(course, "extend tiny ana --excuse")
+    regretlab(course, "feedback tiny")
+    assert ["You are excused" in page(course, each) for each in ("ana", "bo")] == [True, False]
+
+
 def test_a_removed_student_does_not_come_back_by_themselves(course):
     with gradebook(course) as book:
         book.remove_student("ana")
