@@ -1,25 +1,30 @@
-"""Keep `nbgrader autograde` and `generate_assignment` from deleting what they cannot replace.
+"""Have `nbgrader autograde`, `generate_feedback` and `generate_assignment` do as regretlab does.
 
-Both delete their last output before they start, and again if they fail. No preprocessor runs early
+Each deletes its last output before it starts, and again if it fails. No preprocessor runs early
 enough to stop that, but the exporter is made first. So these exporters wrap the converter's loop.
 """
 
+import fnmatch
 import shutil
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import NotebookExporter
-from nbgrader.converters import NbGraderException
+from nbconvert.exporters import Exporter, HTMLExporter, NotebookExporter
+from nbgrader.converters import BaseConverter, NbGraderException
 
+from regretlab.bridge.exchange import chosen
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import replace_folder
 from regretlab.grading.batch import grade_assignment
+from regretlab.pages.feedback import write_feedback
+from regretlab.record.opening import read
+from regretlab.record.standing import Standing
+from regretlab.term.worked import still_open
 
 
-class _AroundConversion(NotebookExporter):
+class _AroundConversion(Exporter):
     def __init__(self, parent: Any, **settings: Any) -> None:
         super().__init__(parent=parent, **settings)
         self.course = Course(Path(parent.coursedir.root).resolve())
@@ -34,35 +39,59 @@ class _AroundConversion(NotebookExporter):
             raise NbGraderException(str(error)) from None
 
     def convert(self, converter: Any) -> None:
-        """`converter.assignments` has the notebooks of each folder that it was asked for."""
         raise NotImplementedError
 
 
-class GradeAsRegretlab(_AroundConversion):
-    """Runs `regretlab grade`, which also finds a renamed notebook. Plain assignments are stock."""
+class _ByStudent(_AroundConversion):
+    """Asks the record whose work there is, not the folders. Plain assignments are stock."""
 
     def convert(self, converter: Any) -> None:
-        plain = self.course.plain_assignments()
-        ours: dict[str, list[str]] = defaultdict(list)
-        excluded = converter.coursedir.student_id_exclude.split(",")
-        for folder in list(converter.assignments):
-            student, assignment = Path(folder).parts[-2:]
-            if assignment not in plain:
-                del converter.assignments[folder]
-                ours[assignment] += [] if student in excluded else [student]
-        for assignment, students in ours.items():
-            converter.run_pre_convert_hook()
-            name, log = self.course.released(assignment), converter.log
-            done = grade_assignment(self.course, name, students=students, force=converter.force)
-            log.info("%s: %d graded, %d unchanged.", name, len(done.graded), len(done.unchanged))
-            for student, standing in done.record.standings(name, students).students.items():
-                for wait in standing.waits:
-                    log.warning("%s waits (%s): %r", student, wait.reason, wait.detail)
-            converter.run_post_convert_hook()
-        self._stock()
+        course, directory = self.course, converter.coursedir
+        names = fnmatch.filter(course.assignments(), directory.assignment_id)
+        for name in names:
+            record = read(course)
+            found = record.standings(name).each_of(chosen(record, name, directory))
+            if standings := [each for each in found if each.owner]:
+                converter.run_pre_convert_hook()
+                self.serve(converter, course.released(name), standings)
+                converter.run_post_convert_hook()
+            elif name == directory.assignment_id:
+                raise RegretlabError(f"{name} has no work of {directory.student_id!r} that counts.")
+        plain = fnmatch.filter(course.plain_assignments(), directory.assignment_id)
+        if plain or not names:
+            _find_notebooks(converter)
+            found = converter.assignments.items()
+            converter.assignments = {at: each for at, each in found if Path(at).name in plain}
+            self._stock()
+
+    def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
+        raise NotImplementedError
 
 
-class KeepLastRelease(_AroundConversion):
+class GradeAsRegretlab(_ByStudent, NotebookExporter):
+    def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
+        owners, log = sorted({o for each in standings for o in each.work.owners}), converter.log
+        done = grade_assignment(self.course, name, students=owners, force=converter.force)
+        log.info("%s: %d graded, %d unchanged.", name, len(done.graded), len(done.unchanged))
+        for student, standing in done.record.standings(name, owners).students.items():
+            for wait in standing.waits:
+                log.warning("%s waits (%s): %r", student, wait.reason, wait.detail)
+
+
+class FeedbackAsRegretlab(_ByStudent, HTMLExporter):
+    def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
+        done = write_feedback(self.course, name, [each.student for each in standings])
+        for each in done.written:
+            converter.log.info("Wrote the page of %s: %s.", each.student, each.summary)
+        for each in done.held:
+            converter.log.warning("%s has no page, and waits: %s.", each.student, each.reasons)
+        if not done.written:
+            raise RegretlabError(f"No page was written. See `regretlab overview {name}`.")
+        if notes := list(still_open(done.record, name)):
+            converter.log.warning("Others could still use these pages. %s", " ".join(notes))
+
+
+class KeepLastRelease(_AroundConversion, NotebookExporter):
     """nbgrader works on a copy of each release, which takes its place only if all goes well."""
 
     def convert(self, converter: Any) -> None:
@@ -83,3 +112,12 @@ class KeepLastRelease(_AroundConversion):
                 finally:
                     directory.release_directory = releases
                     shutil.rmtree(staging, ignore_errors=True)
+
+
+def _find_notebooks_later(converter: Any) -> None:
+    if not issubclass(converter.exporter_class, _ByStudent):
+        _find_notebooks(converter)
+
+
+# Before it makes the exporter, nbgrader gives up on a student with no notebook, such as a partner.
+_find_notebooks, BaseConverter.init_notebooks = BaseConverter.init_notebooks, _find_notebooks_later

@@ -1,89 +1,153 @@
-"""What the formgrader's pages lack: maths with no network, late penalties, and ids for no name.
+"""A Jupyter server extension that loads after the formgrader, and puts the record behind it.
 
-This is a Jupyter server extension, which loads after nbgrader's and adds to its lists.
+It wraps each of the formgrader's handlers. In a course that is not ours they work as they did.
 """
 
-import html
-import re
+import json
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from jinja2 import FileSystemLoader
-from nbformat import NotebookNode, v4
+from jinja2.utils import htmlsafe_json_dumps
+from jupyter_server.auth.identity import LegacyIdentityProvider, PasswordIdentityProvider
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.server_extensions.formgrader import apihandlers, handlers
+from nbgrader.server_extensions.formgrader.base import BaseHandler, check_notebook_dir
+from tornado import web
 
-from regretkit.reading.cells import Cell
-from regretkit.reading.pictures import Gatherer, files_in
-from regretlab import markdown
-from regretlab.course import ENGINE, Course
+from regretlab.bridge.gradebook import CourseGradebook
+from regretlab.bridge.lists import Lists
+from regretlab.bridge.marking import boxes, save, work_of
+from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.result.annotated import as_block
+from regretlab.record.gradebook import FORMGRADER
+from regretlab.record.opening import changing
+from regretlab.record.standing import Standing
 
-# nbgrader calls insertDataTable once it has drawn a row for each of `views`.
-_IN_EACH_LIST = """
-<script>
-const penalties = {{ late_penalties(course_dir, assignment_id) | tojson }};
-const drawTable = insertDataTable;
-insertDataTable = (table) => {
-  for (const {model, $name, $student_name, $score} of views) {
-    if (model.get("last_name") === undefined) continue;
-    const id = model.get("student") ?? model.id, cell = $student_name ?? $name;
-    const name = [model.get("last_name"), model.get("first_name")].filter(Boolean).join(", ") || id;
-    const shown = cell.find("a").addBack().filter((_, each) => /\\bNone\\b/.test(each.textContent));
-    shown.last().text(name).closest("td").attr("data-order", name);
-    if (Object.hasOwn(penalties, id)) $score.append($("<div class='small'>").text(penalties[id]));
-  }
-  drawTable(table);
-};
-</script>"""
-# Without MathJax, which comes from the web, the marking page's script stops before its keys work.
-_WITHOUT_MATHJAX = """<script>
-const configureScrolling = FormGrader.prototype.configureScrolling;
-FormGrader.prototype.configureScrolling = function () {
-  try { configureScrolling.call(this); } catch (error) { if (window.MathJax) throw error; }
-};
-</script>"""
-_SET_ALREADY = re.compile(r"^<div[ >]", re.MULTILINE)  # a student's text
+_SCRIPT = Path(__file__).with_suffix(".js")
 
 
-def late_penalties(root: str, assignment: str) -> dict[str, str]:
-    """The working of each late penalty, by the id under which the work lies."""
-    from regretlab.record.opening import standings
+class _Handler(BaseHandler):
+    page: dict[str, Any] = {}  # for the script
 
-    if not (root and assignment and (course := Course(Path(root).resolve())).suites.is_dir()):
-        return {}
-    try:
-        works = standings(course, assignment).works
-    except RegretlabError:  # the page is still of use, and every command says what is wrong
-        return {}
-    return {each.owner: each.working for each in works if each.working}
+    @cached_property
+    def course(self) -> Course:
+        return Course(Path(self.coursedir.root).resolve())
+
+    @cached_property
+    def gradebook(self) -> Gradebook:
+        """One for each request: nbgrader's lasts, and so shows rows that have since changed."""
+        return CourseGradebook(self.course, self.db_url, self.coursedir.course_id)
+
+    @property
+    def api(self) -> Lists:
+        self.coursedir.parent.load_config_file()
+        parent, level = self.coursedir.parent, self.log.level
+        return Lists(self.coursedir, self.authenticator, parent=parent, log_level=level)
+
+    def on_finish(self) -> None:
+        if "gradebook" in vars(self):
+            self.gradebook.close()
+
+    def set_default_headers(self) -> None:
+        super().set_default_headers()
+        self.set_header("Cache-Control", "no-store")
+
+    def render(self, name: str, **values: Any) -> str:
+        return self._scripted(super().render(name, **values | {"default_timezone": ""}))
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        error = details.get("exc_info", [None, None])[1]
+        if not isinstance(error, (RegretlabError, MissingEntry)):
+            return super().write_error(status_code, **details)
+        self.set_status(409)
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        return self.write(str(error))
+
+    def log_exception(self, kind: Any, error: Any, traceback: Any) -> None:
+        if not isinstance(error, RegretlabError):
+            super().log_exception(kind, error, traceback)
+
+    def _scripted(self, html: str) -> str:
+        page = htmlsafe_json_dumps({"zone": str(self.course.zone), **self.page})
+        script = f"<script>const regretlab = {page};\n{_SCRIPT.read_text('utf-8')}</script>"
+        before, end, after = html.rpartition("</body>")
+        return f"{before}{script}{end}{after}" if end else html
 
 
-def complete_marking_page(notebook: NotebookNode, resources: Any) -> None:
-    """`resources` are those of the formgrader's page for one autograded notebook."""
-    folder = Path(resources["metadata"]["path"]).resolve()
-    course, student, assignment = Course(folder.parents[2]), folder.parent.name, folder.name
-    ours = assignment not in course.plain_assignments()
-    for cell in notebook.cells if ours else []:
-        if cell.cell_type == "markdown" and not _SET_ALREADY.search(cell.source):
-            gatherer = Gatherer(files_in(course.release(assignment)))
-            text = gatherer.answer([Cell(0, "markdown", cell.source, stored=cell)])
-            cell.source = as_block(markdown.render(text.text, text.pictures))
-    style = (ENGINE / "pages" / "templates" / "prose.css").read_text("utf-8")
-    top = f"{_WITHOUT_MATHJAX}<style>{style}</style>"
-    working = late_penalties(str(course.root), assignment).get(student)
-    top += f'<p class="alert alert-warning">{html.escape(working)}</p>' if working else ""
-    notebook.cells.insert(0, v4.new_markdown_cell(f"<div>{' '.join(top.split())}</div>"))
+class _MarkingPage(_Handler):
+    @web.authenticated
+    @check_notebook_dir
+    def get(self, submission_id: str) -> None:
+        notebook = self.gradebook.find_submission_notebook_by_id(submission_id)
+        with changing(self.course) as change:
+            change.touch(notebook.assignment.name, [notebook.student.id])
+        self.page = _shown(work_of(change.record, notebook), notebook.name)
+        self.gradebook.db.expire_all()
+        super().get(submission_id)
+
+    def write(self, html: str) -> None:
+        super().write(self._scripted(html) if self.page and self.get_status() == 200 else html)
+
+
+class _Box(_Handler):
+    @web.authenticated
+    @check_notebook_dir
+    def put(self, id_: str) -> None:
+        book, is_grade = self.gradebook, isinstance(self, apihandlers.GradeHandler)
+        row = book.find_grade_by_id(id_) if is_grade else book.find_comment_by_id(id_)
+        if row.assignment.name in self.course.plain_assignments():
+            return super().put(id_)
+        shared = type(self.identity_provider) in (PasswordIdentityProvider, LegacyIdentityProvider)
+        marker = FORMGRADER if shared else self.current_user.username
+        box = row.name if is_grade else f"{row.name}-comment"
+        standing = save(self.course, row.notebook, box, self.get_json_body(), marker)
+        book.db.expire_all()
+        return self.write(json.dumps(row.to_dict() | _shown(standing, row.notebook.name)))
+
+
+_WRAPPERS = {
+    handlers.SubmissionHandler: _MarkingPage,
+    apihandlers.GradeHandler: _Box,
+    apihandlers.CommentHandler: _Box,
+}
+
+
+def _shown(standing: Standing, notebook: str) -> dict[str, Any]:
+    waits = [f"It waits: {wait.reason}." for wait in standing.waits if not wait.task]
+    summary = " ".join([f"This work: {standing.summary}.", standing.working, *waits])
+    return {"summary": summary, "boxes": boxes(standing, notebook)}
+
+
+def _wrapped(stock: Any) -> type:
+    ours = type(stock.__name__, (_WRAPPERS.get(stock, _Handler), stock), {})
+
+    def choose(_: type, application: Any, *arguments: Any, **settings: Any) -> Any:
+        """One server can show several courses."""
+        config = application.settings["nbgrader_formgrader"].config
+        is_ours = "regretlab" in str(config.GenerateAssignment.get("exporter_class"))
+        return (ours if is_ours else stock)(application, *arguments, **settings)
+
+    return type(stock.__name__, (stock,), {"__new__": choose})
 
 
 class _Templates(FileSystemLoader):
+    """They put ids into HTML and scripts as they are."""
+
     def get_source(self, environment: Any, template: str) -> Any:
         source, *rest = super().get_source(environment, template)
-        if template == "base.tpl":
-            source = source.replace("</body>", f"{_IN_EACH_LIST}</body>")
+        for name in ("student_id", "assignment_id", "notebook_id"):
+            source = source.replace(f'"{{{{ {name} }}}}";', f"{{{{ {name}|urlencode|tojson }}}};")
+            source = source.replace(f"{{{{ {name} }}}}", f"{{{{ {name}|escape }}}}")
         return source, *rest
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    if environment := server.web_app.settings.get("nbgrader_jinja2_env"):
-        environment.loader = _Templates(environment.loader.searchpath)
-        environment.globals["late_penalties"] = late_penalties
+    if not (environment := server.web_app.settings.get("nbgrader_jinja2_env")):
+        return
+    environment.loader = _Templates(environment.loader.searchpath)
+    for host in server.web_app.default_router.rules:
+        for rule in getattr(host.target, "rules", ()):
+            if isinstance(rule.target, type) and issubclass(rule.target, BaseHandler):
+                rule.target = _wrapped(rule.target)

@@ -1,6 +1,7 @@
 """The steps that regretlab adds to `nbgrader generate_assignment` and `nbgrader autograde`."""
 
 import html
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,13 +11,19 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 
+from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, notebook_layouts
+from regretkit.reading.pictures import Gatherer, files_in
+from regretlab import markdown
 from regretlab.authoring.shipping import complete, ship
 from regretlab.authoring.structure import untyped_answers
-from regretlab.bridge.formgrader import complete_marking_page
 from regretlab.bridge.plain import CourseStep, Step
+from regretlab.course import ENGINE, Course
 from regretlab.errors import RegretlabError
 from regretlab.history import remember
+from regretlab.result.annotated import as_block
+
+_SET_ALREADY = re.compile(r"^<div[ >]", re.MULTILINE)  # a student's text
 
 
 class KeepAnswersPrivate(CourseStep):
@@ -66,11 +73,23 @@ class EscapeNames(Preprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
         if "submission_id" in resources:
-            complete_marking_page(nb, resources)
+            _set_maths(nb, Path(resources["metadata"]["path"]).resolve())
         for key in ("student", "first_name", "last_name", "notebook_path"):
             if resources.get(key):
                 resources[key] = html.escape(resources[key])
         return nb, resources
+
+
+def _set_maths(notebook: NotebookNode, folder: Path) -> None:
+    """As MathML, which needs no network. `folder` is the notebook's, in autograded/."""
+    course, assignment = Course(folder.parents[2]), folder.name
+    for cell in [] if assignment in course.plain_assignments() else notebook.cells:
+        if cell.cell_type == "markdown" and not _SET_ALREADY.search(cell.source):
+            gatherer = Gatherer(files_in(course.release(assignment)))
+            text = gatherer.answer([Cell(0, "markdown", cell.source, stored=cell)])
+            cell.source = as_block(markdown.render(text.text, text.pictures))
+    style = " ".join((ENGINE / "pages" / "templates" / "prose.css").read_text("utf-8").split())
+    notebook.cells.insert(0, nbformat.v4.new_markdown_cell(f"<div><style>{style}</style></div>"))
 
 
 def _layout(nb: NotebookNode, resources: Any) -> Layout:
