@@ -89,7 +89,9 @@ def test_a_file_that_is_moved_to_the_right_folder_takes_its_mark_along(course):
     assert not course.autograded("cy", "tiny").exists()
     with gradebook(course) as book:
         assert {each.student_id for each in book.assignment_submissions("tiny")} == {
-            *"ana bo dee".split()
+            "ana",
+            "bo",
+            "dee",
         }
 
 
@@ -388,9 +390,9 @@ def test_the_log_has_each_decision_and_cannot_be_rewritten(course):
         ("bo", "made it a second id of cy", ""),
         ("ana", "extended by 3 days", ""),
     ]
-    with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
-        with pytest.raises(sqlite3.IntegrityError):
-            database.execute("delete from regretlab_decisions")
+    database = sqlite3.connect(course.root / "gradebook.db")
+    with closing(database), pytest.raises(sqlite3.IntegrityError):
+        database.execute("delete from regretlab_decisions")
 
 
 def test_triggers_that_were_dropped_are_made_again(course):
