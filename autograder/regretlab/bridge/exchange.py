@@ -41,14 +41,11 @@ class ReleaseFeedback(abc.ExchangeReleaseFeedback):
 def chosen(record: Record, name: str, directory: Any) -> list[str]:
     """The students whom nbgrader's options name, by any of their ids or by their group's folder."""
     assignment, people, wanted = record[name], record.people, directory.student_id or "*"
-    ids = {people.main(id_) for id_ in {*people.ids, *assignment.owners} if _is(id_, wanted)}
+    known = {*people.students, *people.ids, *assignment.owners}
+    ids = {people.main(id_) for id_ in known if id_ == wanted or fnmatchcase(id_, wanted)}
     ids |= {member for id_ in ids - people.students.keys() for member in assignment.team(id_)[1]}
     excluded = set(map(people.main, directory.student_id_exclude.split(",")))
     return sorted(ids & people.students.keys() - excluded)
-
-
-def _is(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatchcase(name, pattern)
 
 
 def _wrapped(step: Any, around: Callable[[Any, Start, Course, str], None]) -> Any:

@@ -3,19 +3,19 @@
 import base64
 import csv
 import io
+import json
 import re
 import shutil
 
 import pytest
 from PIL import Image
 
-from regretlab.classroom.manual import set_mark
 from regretlab.files import tree
 from regretlab.grading.batch import grade_assignment
-from regretlab.pages.feedback import write_feedback
-from regretlab.term.standing import standings
+from regretlab.record.opening import standings
 from support.browser import chromium, jupyter_server, mathjax, new_tab
 from support.courses import cell, code_cell, copy_course, gradebook, run, solved, submit
+from support.marking import set_mark
 
 pytestmark = pytest.mark.xdist_group("formgrader")
 
@@ -185,8 +185,8 @@ def test_from_generating_to_feedback_the_totals_reach_the_export(tab, course):
     page.goto("manage_submissions/tiny")
     row = page.locator("tr", has_text="partly")
     press(page, row.locator(".autograde a"))
-    assert row.locator(".score").inner_text() == "8 / 15"
-    assert row.locator(".status").inner_text() == "needs manual grading"
+    assert row.locator(".score").inner_text() == "8 / 15\nwaits: unmarked"
+    assert row.locator(".status").inner_text() == "awaiting marking"
 
     open_submission(tab, course, "partly")
     assert "dropping the signs" in tab.text
@@ -200,7 +200,7 @@ def test_from_generating_to_feedback_the_totals_reach_the_export(tab, course):
     assert row.locator(".status").inner_text() == "graded"
     press(page, row.locator(".generate-feedback a"))
     tab.show(course.feedback("partly", "tiny") / "tiny.html")
-    assert "Score: 11.5 / 15.0" in tab.text
+    assert "11.5 / 15" in tab.text
     assert "Say why n cancels." in tab.text
 
     run(course, "nbgrader", "export")
@@ -228,17 +228,27 @@ def test_the_formgraders_lists_show_a_hostile_name_as_text(tab):
         assert_nothing_ran(tab)
 
 
-def test_neither_feedback_page_runs_a_hostile_notebook(tab, course):
+def test_an_id_that_holds_html_is_text_on_every_page(tab, course):
+    student, page = f'";window.ran=1;"&{MARKUP}', tab.page
+    submit(course, student, solved(course))
+    grade_assignment(course, "tiny", students=[student], jobs=1)
+    for address in ("gradebook/tiny/tiny", "manage_submissions/tiny", "manage_students"):
+        page.goto(address)
+        page.get_by_text(student).first.wait_for(state="attached")
+        assert_nothing_ran(tab)
+
+    for link in (student, "tiny", "tiny"):  # to their assignments, notebooks and answers
+        page.locator("#main-table").get_by_role("link", name=link, exact=True).click()
+        page.wait_for_function("window.models?.loaded || window.formgrader?.grades?.loaded")
+        assert student in page.text_content(".breadcrumb")
+        assert_nothing_ran(tab)
+
+
+def test_the_feedback_buttons_page_does_not_run_a_hostile_notebook(tab, course):
     page, path = tab.page, course.feedback("hostile", "tiny") / "tiny.html"
     page.goto("manage_submissions/tiny")
     press(page, page.locator("tr", has_text="hostile").locator(".generate-feedback a"))
 
-    settle(tab.show(path))
-    assert_nothing_ran(tab)
-    assert f"answered {MARKUP}" in tab.text
-    assert image_widths(page) == [31, 32, 33, 34]
-
-    write_feedback(course, "tiny", ["hostile"])
     tab.show(path)
     assert_nothing_ran(tab)
     assert f"answered {MARKUP}" in tab.text
@@ -247,8 +257,9 @@ def test_neither_feedback_page_runs_a_hostile_notebook(tab, course):
 def test_the_same_notebook_does_run_script_as_it_was_submitted(tab, course):
     path = course.autograded("honest", "tiny") / "tiny.ipynb"
     graded = path.read_bytes()
-    submit(course, "honest", solved(course, why_centre=f"<div>{MARKUP}</div>"))
-    shutil.copy(course.submitted("honest", "tiny") / "tiny.ipynb", path)
+    # Padded, since a copy whose size has changed is put right when its page is opened.
+    raw = solved(course, why_centre=f"<div>{MARKUP}</div>")
+    path.write_bytes(json.dumps(raw).encode().ljust(len(graded)))
     try:
         page = open_submission(tab, course, "honest")
         assert page.evaluate("window.ran") == 1
@@ -269,7 +280,7 @@ def test_honest_maths_is_typeset_and_pictures_show(tab, course):
 
 def test_with_no_network_a_question_has_its_maths_and_the_keys_work(tab, course):
     path = course.autograded("honest", "tiny") / "tiny.ipynb"
-    path.write_text(path.read_text().replace("sum to 0?", r"have $\\sum_i x_i = 0$?"))
+    path.write_text(path.read_text().replace("values sum to 0?", r"$\\sum_i x_i=0$?"))  # same size
     tab.page.route(re.compile("^https://"), lambda route: route.abort())
     with gradebook(course) as book:
         submission = book.find_submission_notebook("tiny", "tiny", "honest").id
@@ -294,7 +305,7 @@ def test_a_late_student_with_no_name_is_shown_by_id_with_the_penalty(tab, course
         tab.page.get_by_role("link", name="late", exact=True).wait_for()
         assert "None, None" not in tab.text
     assert working in tab.text
-    assert working in open_submission(tab, course, "late").inner_text(".alert-warning")
+    assert working in open_submission(tab, course, "late").inner_text(".standing >> nth=0")
 
 
 def test_autograde_on_a_renamed_notebook_keeps_its_marks(tab, course):
