@@ -30,10 +30,12 @@ function completeLists() {
   for (const row of [...rows, window.StudentSubmittedNotebookUI].filter(Boolean)) {
     after(row.prototype, "render", function () {
       const {student, id, last_name, first_name, score, status, notes = []} = this.model.attributes;
-      const name = [last_name, first_name].filter(Boolean).join(", ") || (student ?? id);
+      const who = student ?? id, name = [last_name, first_name].filter(Boolean).join(", ") || who;
       const links = (this.$student_name ?? this.$name).find("a").addBack();
       links.filter((_, each) => /\bNone\b/.test(each.textContent)).last().text(name)
         .closest("td").attr("data-order", name);
+      const theirs = (part) => `manage_students/${part}`;
+      links.attr("href", (_, to) => to?.replace(theirs(who), theirs(encodeURIComponent(who))));
       if (score === null) this.$score.text(this.$status ? "" : status ?? "");
       this.$score.append(notes.map((note) => $("<div class='small'>").text(note)));
       const colour = {graded: "success", "awaiting marking": "info"}[status] ?? "warning";

@@ -229,7 +229,7 @@ def test_the_formgraders_lists_show_a_hostile_name_as_text(tab):
 
 
 def test_an_id_that_holds_html_is_text_on_every_page(tab, course):
-    student, page = f'";window.ran=1;"&{MARKUP}', tab.page
+    student, page = "\";window.ran=1;\"&#<img src=x onerror='window.ran=1'>", tab.page
     submit(course, student, solved(course))
     grade_assignment(course, "tiny", students=[student], jobs=1)
     for address in ("gradebook/tiny/tiny", "manage_submissions/tiny", "manage_students"):
