@@ -15,8 +15,9 @@ import requests
 
 from regretlab.course import ENGINE
 from support import system
-from support.courses import BIN, copy_course, results, solved
+from support.courses import BIN, copy_course, gradebook, results, solved
 from support.machine import mount, ran_inside, unshared, wait_for
+from support.marking import mark_of
 
 pytestmark = pytest.mark.slow
 HUB, EXCHANGE = "http://127.0.0.1:8000", Path("/srv/nbgrader/exchange")
@@ -197,6 +198,12 @@ def test_from_fetch_to_feedback_on_a_hub(request, tmp_path):
     mark = {"items": [], "adjustment": 4, "comment": "Nearly"}
     saved = tam.server("POST", "desk/api/save", "instructor", json=place | seen | mark).json()
     assert (saved["given"]["points"], saved["given"]["by"]) == (4, "tam")
+
+    with gradebook(course) as book:
+        grade = book.find_grade("why_centre", "tiny", "tiny", "ana").id
+    tam.server("PUT", f"formgrader/api/grade/{grade}", "instructor", json={"manual_score": 4.5})
+    given = mark_of(course, "ana", "why_centre").given
+    assert (given.points, given.changed_by) == (4.5, "tam")
 
     instructor.teach("regretlab feedback tiny")
     instructor.teach("nbgrader release_feedback tiny")

@@ -12,7 +12,6 @@ from typing import Any
 from nbgrader.exchange import ExchangeError, ExchangeFactory, abc
 from nbgrader.utils import temp_attrs
 
-from regretlab import times
 from regretlab.bridge.collect import SafeCollect
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.errors import RegretlabError
@@ -20,7 +19,7 @@ from regretlab.files import write_whole
 from regretlab.intake.folder import read_submission
 from regretlab.record.opening import changing, refresh
 from regretlab.record.standing import Record
-from regretlab.record.versions import content_of
+from regretlab.record.versions import addresses
 
 Start = Callable[[], None]
 _LONG_AGO = "1970-01-01 00:00:00 UTC"
@@ -67,22 +66,18 @@ def _collect(step: Any, stock: Start, course: Course, name: str) -> None:
         before = refresh(course, name)[name]
         for shelf in (shelf for shelf in map(before.shelf, before.owners) if shelf.inbox):
             stamps = [each.stamp for each in shelf.versions if each.source == "the exchange"]
-            last = max([_LONG_AGO, *stamps])  # it fetches only what is newer
+            last = stamps[-1] if stamps else _LONG_AGO  # it fetches only what is newer
             write_whole(Path(scratch, shelf.owner, name, TIMESTAMP_FILE), last)
         with temp_attrs(step.coursedir, submitted_directory=os.path.relpath(scratch, course.root)):
             stock()
         with changing(course, name) as change:
             inbox, removed = change.record[name].inbox, change.record.people.removed
             for folder in sorted(Path(scratch).glob(f"*/{glob.escape(name)}")):
-                owner, stamp = folder.parent.name, folder / TIMESTAMP_FILE
-                if owner in removed or all(path == stamp for path in folder.iterdir()):
+                owner = folder.parent.name
+                if owner in removed or all(p.name == TIMESTAMP_FILE for p in folder.iterdir()):
                     continue
-                # ngshare's times are in UTC, and do not say so.
-                if time := stamp.exists() and times.read_stamp(stamp.read_text(), times.UTC):
-                    stamp.write_text(times.stamp(time))
-                work, shelf = read_submission(folder, owner, course.limits), inbox.shelf(owner)
-                known = [(v.content, times.read_stamp(v.stamp, times.UTC)) for v in shelf.versions]
-                if (content_of(work), time or None) not in known:
+                work = read_submission(folder, owner, course.limits)
+                if all(each.files != addresses(work) for each in inbox.shelf(owner).versions):
                     inbox.receive(work, "the exchange")
                     change.arrivals.append((name, owner))
                 if not os.path.lexists(target := course.submitted(owner, name)):

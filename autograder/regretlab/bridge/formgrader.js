@@ -58,8 +58,8 @@ function completeMarkingPage() {
   const show = ({summary, boxes}) => {
     $(".standing").remove();
     const note = (text) => $("<p class='standing alert alert-warning'>").text(text).css("margin", 0);
-    if (summary) $("#notebook-container").prepend(note(summary));
-    for (const [id, {note: text}] of Object.entries(boxes ?? {})) {
+    $("#notebook-container").prepend(note(summary));
+    for (const [id, {note: text}] of Object.entries(boxes)) {
       if (text) box(id).closest(".panel-heading").after(note(text));
     }
   };
@@ -73,16 +73,17 @@ function completeMarkingPage() {
     saving = saving.then(async () => {
       try {
         const reply = await this.sync("update", this, {attrs: {...this.attributes, seen: seen[id]}});
-        seen[id] = reply.boxes?.[id].seen;
+        seen[id] = reply.boxes[id]?.seen;
         unsaved.delete(this);
         if (!unsaved.size) $("#failure").remove();
-        if (reply.boxes) show(reply);
+        show(reply);
         // Quietly: drawing it again would wipe what is being typed in the next box.
         this.set("needs_manual_grade", reply.needs_manual_grade, {silent: true}).trigger("sync");
         box(id).toggleClass("needs_manual_grade", Boolean(reply.needs_manual_grade));
         box(id).closest(".panel-heading").find(".mark-graded").hide();
       } catch (xhr) {
         unsaved.add(this);
+        $(".save-icon").hide();
         sayFailure(xhr, `${this.get("name")} was not saved.`);
       }
     });

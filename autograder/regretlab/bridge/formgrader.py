@@ -18,7 +18,7 @@ from tornado import web
 
 from regretlab.bridge.gradebook import CourseGradebook
 from regretlab.bridge.lists import Lists
-from regretlab.bridge.marking import boxes, save, work_of
+from regretlab.bridge.marking import boxes, decisions, work_of
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.record.gradebook import FORMGRADER
@@ -97,14 +97,24 @@ class _Box(_Handler):
     def put(self, id_: str) -> None:
         book, is_grade = self.gradebook, isinstance(self, apihandlers.GradeHandler)
         row = book.find_grade_by_id(id_) if is_grade else book.find_comment_by_id(id_)
-        if row.assignment.name in self.course.plain_assignments():
-            return super().put(id_)
+        box, notebook = row.name if is_grade else f"{row.name}-comment", row.notebook
         shared = type(self.identity_provider) in (PasswordIdentityProvider, LegacyIdentityProvider)
-        marker = FORMGRADER if shared else self.current_user.username
-        box = row.name if is_grade else f"{row.name}-comment"
-        standing = save(self.course, row.notebook, box, self.get_json_body(), marker)
+        with changing(self.course) as change:
+            is_plain = row.assignment.name in change.record.plain
+            unchecked = is_plain and not is_grade  # there, a comment need not be on a task
+            made = (
+                [] if unchecked else decisions(change.record, notebook, box, self.get_json_body())
+            )
+            if is_plain:  # its marks are in nbgrader's rows alone
+                super().put(id_)
+                self.clear()
+                change.read_again()
+            for each in [] if is_plain else made:
+                each.by = FORMGRADER if shared else self.current_user.username
+                change.decide(each)
         book.db.expire_all()
-        return self.write(json.dumps(row.to_dict() | _shown(standing, row.notebook.name)))
+        shown = _shown(work_of(change.record, notebook), notebook.name)
+        self.write(json.dumps(row.to_dict() | shown))
 
 
 _WRAPPERS = {

@@ -64,7 +64,7 @@ class Lists(NbGraderAPI):
 
     def _student(self, student: str, totals: Totals) -> Row:
         total = totals.of(student)
-        notes = [f"{total.percent:.1f}% for the term"] if total.parts else []
+        notes = [f"{total.percent:.1f}% for the term so far"] if total.parts else []
         return self._names(student) | {
             "id": student,
             "score": sum(part.score for part in total.parts),

@@ -4,11 +4,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from regretlab.course import Course
 from regretlab.files import digest
 from regretlab.record.decisions import Marked
 from regretlab.record.marks import Mark
-from regretlab.record.opening import changing
 from regretlab.record.standing import Record, Standing
 from regretlab.record.tasks import Overtaken, Refused
 
@@ -34,37 +32,35 @@ def boxes(standing: Standing, notebook: str) -> dict[str, dict[str, str]]:
         given, waits = mark.given, [wait.detail for wait in mark.waits]
         if mark.earlier and mark.earlier.points is not None:
             waits.append(f"The earlier answer had {mark.earlier.points:g}.")
+        score = mark.task, mark.found.auto, given.points, given.extra, given.last.items
         for box, shown, note in (
-            (mark.task.cell, (mark.task, given.points, given.extra, given.last.items), waits),
+            (mark.task.cell, score, waits),
             (f"{mark.task.name}-comment", given.comment, []),
         ):
-            seen = digest([("", ascii([mark.found.answer, mark.found.auto, shown]).encode())])
+            seen = digest([("", ascii([mark.found.answer, shown]).encode())])
             found[box] = {"seen": seen, "note": " ".join(note)}
     return found
 
 
-def save(course: Course, notebook: Any, box: str, body: Any, marker: str) -> Standing:
+def decisions(record: Record, notebook: Any, box: str, body: Any) -> list[Marked]:
+    """What a save from this box decides: one thing or none. It is refused if the tab is stale."""
     try:
         typed = msgspec.convert(body, _Typed, strict=False)
-    except msgspec.ValidationError as error:
-        raise Refused(f"That is not a mark: {error}.") from None
-    with changing(course) as change:
-        standing = work_of(change.record, notebook)
-        if not (shown := boxes(standing, notebook.name).get(box)):
-            raise Refused(f"This takes no mark now. The work is {standing.status}.")
-        if typed.seen not in (None, shown["seen"]):
-            raise Overtaken("The answer or its mark has changed since you opened it. Reload.")
-        marks = [mark for mark in standing.marks if mark.task.notebook == notebook.name]
-        mark = next(m for m in marks if box in (m.task.cell, f"{m.task.name}-comment"))
-        if box == mark.task.cell:
-            judgement = _judgement(change.record, mark, typed)
-        else:
-            comment = typed.manual_comment or ""
-            judgement = Marked() if comment == mark.given.comment else Marked(comment=comment)
-        if judgement != Marked():
-            judgement.by = marker
-            change.decide(mark.decision(judgement))
-    return work_of(change.record, notebook)
+    except msgspec.ValidationError:
+        raise Refused("Give a number, which is not negative.") from None
+    standing = work_of(record, notebook)
+    if not (shown := boxes(standing, notebook.name).get(box)):
+        raise Refused(f"This takes no mark now. The work is {standing.status}.")
+    if typed.seen not in (None, shown["seen"]):
+        raise Overtaken("The answer or its mark has changed since you opened it. Reload.")
+    marks = [mark for mark in standing.marks if mark.task.notebook == notebook.name]
+    mark = next(m for m in marks if box in (m.task.cell, f"{m.task.name}-comment"))
+    if box == mark.task.cell:
+        judgement = _judgement(record, mark, typed)
+    else:
+        comment = typed.manual_comment or ""
+        judgement = Marked() if comment == mark.given.comment else Marked(comment=comment)
+    return [] if judgement == Marked() else [mark.decision(judgement)]
 
 
 def _judgement(record: Record, mark: Mark, typed: _Typed) -> Marked:

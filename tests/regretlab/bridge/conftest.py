@@ -7,7 +7,7 @@ from support.term import regretlab, write
 
 @pytest.fixture(scope="module")
 def term_original(tiny_original, tmp_path_factory):
-    """ana has 14 less a tenth for a late day, with bo, who sent nothing. cy's answer is unmarked."""
+    """ana has 14 less a tenth for a late day, with bo, who sent nothing. cy is unmarked."""
     course = copy_course(tiny_original.root, tmp_path_factory.mktemp("bridge") / "course")
     rules = '[term]\ntimezone = "America/New_York"\n[late]\npercent_per_day = 10\n'
     write(course, "regretlab.toml", rules)

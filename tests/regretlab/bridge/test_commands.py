@@ -1,16 +1,20 @@
 """nbgrader's own commands and API, in a course of ours."""
 
 import json
-from datetime import datetime
+import shutil
+from datetime import datetime, timedelta
 
 import pytest
 from nbgrader.apps import NbGraderAPI
 
+from regretlab import times
 from regretlab.classroom.config import course_directory, load_config
-from regretlab.files import tree
+from regretlab.files import tree, write_tree
 from regretlab.record.opening import read, standings
+from regretlab.record.waits import Status
 from support.courses import gradebook, run, solved, submit
-from support.marking import mark_of, set_mark
+from support.lms import CANVAS, write_zip
+from support.marking import mark_of
 from support.term import regretlab, scores, write
 
 pytestmark = pytest.mark.xdist_group("nbgrader-commands")
@@ -95,26 +99,57 @@ def test_a_write_through_nbgraders_api_is_a_decision_that_a_regrade_keeps(term):
     assert (given.comment, given.changed_by) == ("By script.", "nbgrader")
 
 
-def test_a_removed_student_does_not_come_back(term, tmp_path):
-    set_mark(term, "tiny", "cy", "why_centre", 4)
+def send(course, student, time, **answers):
+    """Straight into the exchange, where it has the teacher for its owner."""
+    stamp = f"{time}:00.000000 UTC"
+    folder = course.root / f"exchange/regretlab/inbound/{student}+tiny+{stamp}"
+    write_tree(folder, {"timestamp.txt": stamp.encode()})
+    (folder / "tiny.ipynb").write_text(json.dumps(solved(course, **answers)))
+    return folder
+
+
+def configure(course, line):
+    with course.config_file.open("a") as config:
+        config.write(f"{line}\n")
+
+
+def test_another_collector_overwrites_nothing(term):
+    def collect():
+        assert api(term).collect("tiny")["success"]
+        regretlab(term, "grade tiny --jobs 1")
+        return standings(term, "tiny").of("dee")
+
+    # Like ngshare's, nbgrader's own collector deletes a folder that it updates.
+    configure(term, "c.ExchangeFactory.collect = 'nbgrader.exchange.default.ExchangeCollect'")
+    write(term, "regretlab.toml", "[limits]\nfile_mb = 0.1\n")
+    (send(term, "dee", "2026-01-09 14:00") / "big.csv").write_bytes(b"0" * 200_000)
+    assert collect().status is Status.AWAITING
+
+    shutil.rmtree(term.submitted("dee", "tiny"))
+    submit(term, "dee", solved(term, why_centre="Mailed."), timestamp=None)
+    assert collect().version.number == 2
+    assert "Mailed." in (term.submitted("dee", "tiny") / "tiny.ipynb").read_text()
+
+    send(term, "dee", f"{times.now() + timedelta(minutes=2):%Y-%m-%d %H:%M}", why_centre="Later.")
+    assert collect().version.number == 3
+    assert "Later." in (term.submitted("dee", "tiny") / "tiny.ipynb").read_text()
+
+
+def test_a_removed_student_does_not_come_back(term):
+    configure(term, "c.ExchangeCollect.check_owner = False")
     regretlab(term, "feedback tiny")
-    assert api(term).release_assignment("tiny")["success"]
 
     run(term, "nbgrader", "db", "student", "remove", "cy", "--force")
     assert not term.feedback("cy", "tiny").exists()
 
-    inbound = term.root / "exchange/regretlab/inbound/cy+tiny+2026-01-09 14:00:00.000000 UTC"
-    inbound.mkdir()
-    (inbound / "timestamp.txt").write_text("2026-01-09 14:00:00.000000 UTC")
-    (inbound / "tiny.ipynb").write_text(json.dumps(solved(term)))
-    with term.config_file.open("a") as config:
-        config.write("c.ExchangeCollect.check_owner = False\n")
+    send(term, "cy", "2026-01-09 14:00")
     assert api(term).collect("tiny")["success"]
     assert api(term).autograde("tiny", "*")["success"]
-    write(term, "times.csv", "student,time\ncy,2026-01-09 15:00\n")
-    run(term, "regretlab", "import", "tiny", "--times", "times.csv", check=False)
+    write(term, "sheet.csv", CANVAS.replace("009,wli,", "009,cy,"))
+    write_zip(term.root / "canvas.zip", {"liwei_103_1_tiny.ipynb": json.dumps(solved(term))})
+    regretlab(term, "import tiny canvas.zip --sheet sheet.csv")
     regretlab(term, "grade tiny --jobs 1")
 
-    assert list(standings(term, "tiny").students) == ["ana", "bo"]
+    assert "cy" not in standings(term, "tiny").students
     with gradebook(term) as book:
         assert "cy" not in [student.id for student in book.students]

@@ -4,15 +4,16 @@ import shutil
 from datetime import datetime
 
 import pytest
+from bs4 import BeautifulSoup
 
 from regretlab.course import Course
 from regretlab.record.decisions import Marked
 from regretlab.record.opening import changing, read
 from regretlab.record.waits import Reason
 from support.browser import chromium, jupyter_server, new_tab
-from support.courses import copy_course, gradebook, solved, submit
+from support.courses import copy_course, gradebook, run, solved, submit
 from support.marking import mark_of, set_mark
-from support.term import exported, regretlab, scores, waits
+from support.term import exported, regretlab, scores, waits, write
 
 pytestmark = pytest.mark.xdist_group("one-figure")
 ON_TIME = "2026-01-09 13:00:00 UTC"
@@ -137,7 +138,7 @@ def test_the_buttons_release_only_what_is_exported(page, course):
     [theirs] = [each for each in released(course) if "By ana" in each]
     regretlab(course, "feedback tiny")
     assert theirs == (course.feedback("bo", "tiny") / "tiny.html").read_text()
-    assert "<strong>15</strong>" in theirs
+    assert "15 / 15" in BeautifulSoup(theirs, "html.parser").text
     assert {row["student_id"]: row["score"] for row in exported(course, "tiny")}["bo"] == "15"
 
 
@@ -184,6 +185,7 @@ def test_a_changed_answer_is_said_and_waits_until_it_is_marked(page, course):
     assert scores(course)["cy"] == 12
 
 
+@pytest.mark.slow
 def test_passing_through_a_review_leaves_it_open(page, course):
     withheld = (
         "def largest(values):\n    import torch\n    return int(torch.tensor(values).argmax())"
@@ -200,6 +202,7 @@ def test_passing_through_a_review_leaves_it_open(page, course):
     assert not course.feedback("cy", "tiny").exists()
 
 
+@pytest.mark.slow
 def test_only_resolve_confirms_a_mark_that_waits(page, course):
     with changing(course) as change:
         judgement = mark_of(course, "cy", "average").decision(Marked(points=3))
@@ -217,6 +220,7 @@ def test_only_resolve_confirms_a_mark_that_waits(page, course):
     assert mark_of(course, "cy", "average").score == 3
 
 
+@pytest.mark.slow
 def test_rubric_items_stay_until_the_points_change(page, course):
     (course.solutions / "marking").mkdir(exist_ok=True)
     scheme = "## why_centre\n\n- 3 pt: The sum\n- 2 pt: The mean\n"
@@ -268,6 +272,7 @@ def test_autograde_on_a_damaged_file_gives_the_standing(page, course):
     assert "unreadable" in page.inner_text("#failure")
 
 
+@pytest.mark.slow
 def test_the_due_dates_box_is_read_rightly_or_refused(page, course):
     for time, zone, utc in (
         ("2026-07-01T23:59", "", "2026-07-02 03:59"),
@@ -285,6 +290,28 @@ def test_the_due_dates_box_is_read_rightly_or_refused(page, course):
     assert read(course)["tiny"].due == datetime.fromisoformat(utc)
 
 
+@pytest.mark.slow
+def test_a_plain_assignment_is_marked_with_the_same_care(page, course):
+    write(course, "regretlab.toml", '[nbgrader]\nplain_assignments = ["tiny"]\n')
+    run(course, "nbgrader", "generate_feedback", "tiny", "--student=cy")
+    assert "Score: 10.0 / 15.0" in (course.feedback("cy", "tiny") / "tiny.html").read_text()
+    open_work(page, course, "cy")
+
+    enter(page, "#why_centre", "35")
+    assert "out of range" in page.inner_text("#failure")
+    for box, text in (("", "3"), ("-comment", "Fine."), ("_extra_credit", "1")):
+        enter(page, f"#why_centre{box}", text)
+    assert (scores(course)["cy"], mark_of(course, "cy", "why_centre").given.comment) == (
+        14,
+        "Fine.",
+    )
+
+    set_mark(course, "tiny", "cy", "why_centre", 2)
+    enter(page, "#why_centre", "4")
+    assert "has changed since you opened it" in page.inner_text("#failure")
+
+
+@pytest.mark.slow
 def test_a_course_that_is_not_ours_keeps_the_stock_formgrader(page, course):
     other = course.root / "other"
     (other / "source" / "lab").mkdir(parents=True)
