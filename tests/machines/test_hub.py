@@ -120,6 +120,9 @@ def set_up_machine(original, people):
     for person in people.values():
         (person.home / ".jupyter").mkdir(parents=True)
         (person.home / ".jupyter" / "nbgrader_config.py").write_text(NBGRADER)
+    # The formgrader looks for the course where the server starts, which is the home folder.
+    with (people["instructor"].home / ".jupyter" / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.CourseDirectory.root = {str(course.root)!r}\n")
     for name, person in people.items():
         subprocess.run(["chown", "-R", f"{name}:", person.home], check=True)
         person.home.chmod(0o700)
