@@ -44,6 +44,7 @@ def page(server, course):
         tab.page.on("pageerror", lambda error: errors.append(error))
         tab.page.goto(f"manage_assignments?token={token}")
         yield tab.page
+        tab.page.wait_for_load_state("networkidle")  # or a request would meet the next test's files
         assert errors == []
 
 
