@@ -17,18 +17,19 @@ import traceback
 from contextlib import closing
 
 import pytest
-from sqlalchemy import Engine, event
 
 from regretlab import cli
-from regretlab.classroom import backups
-from regretlab.classroom.manual import set_mark
 from regretlab.files import tree
 from regretlab.grading.batch import grade_assignment
 from regretlab.lms.importing import import_download
-from regretlab.term.records import Records
+from regretlab.record import backups
+from regretlab.record.gradebook import Gradebook
+from regretlab.record.opening import read
+from regretlab.record.versions import content_of, submission
 from support.courses import copy_course, solved, submit
 from support.exchange import Classroom
 from support.lms import CANVAS, DUE, set_due, write_sheet, write_zip
+from support.marking import HALF_RIGHT, set_mark
 
 pytestmark = pytest.mark.slow
 CUTS = int(os.environ.get("REGRETLAB_CUTS", 2))  # of each kind, for each command
@@ -46,8 +47,10 @@ COMMANDS = [
     "roster canvas.csv",
     "groups tiny groups.csv",
     "extend tiny wli --days 2",
+    "due tiny 2026-03-09 17:00",
+    "accept tiny ana 1",
+    "accept tiny --waiting two-versions --as old",
     "mark tiny wli why_centre 4",
-    "explain tiny ana",
     "feedback tiny --zip --partial",
     "report tiny",
     "export tiny --sheet canvas.csv",
@@ -63,17 +66,23 @@ _MARKS = """
 
 @pytest.fixture(scope="module")
 def in_mid_term(tiny_original, tmp_path_factory):
-    """Two students are graded, one is marked, and more work waits in each place."""
+    """Three students are graded, one is marked, and more work waits in each place."""
     folder = tmp_path_factory.mktemp("term")
     course = copy_course(tiny_original.root, folder / "course")
-    work = json.dumps(solved(course))
-    first = {"núñezana_101_1_tiny.ipynb": work, "liwei_LATE_103_2_tiny.ipynb": work}
-    again = first | {"núñezana_101_1_tiny.ipynb": work + "\n", "liwei_104_4_tiny.ipynb": work}
+    work, draft = json.dumps(solved(course)), json.dumps(solved(course, average=HALF_RIGHT))
+    first = {"núñezana_101_1_tiny.ipynb": draft, "liwei_LATE_103_2_tiny.ipynb": work}
+    second = {"núñezana_101_3_tiny.ipynb": work}
+    again = {"núñezana_101_5_tiny.ipynb": work + "\n", "liwei_104_4_tiny.ipynb": work}
     set_due(course)
     sheet = write_sheet(course.root / "canvas.csv", CANVAS)
     write_sheet(course.root / "groups.csv", "student,group\nana,1\nbo,1\n")
     write_zip(course.root / "again.zip", again)
-    import_download(course, "tiny", write_zip(folder / "first.zip", first), sheet)
+    for entries in (first, second):
+        import_download(course, "tiny", write_zip(folder / "all.zip", entries), sheet)
+        grade_assignment(course, "tiny", jobs=1)
+    for text in (draft, work):  # with no times, so one waits
+        entries = {"Cy Rao_7_assignsubmission_file/tiny.ipynb": text}
+        import_download(course, "tiny", write_zip(folder / "all.zip", entries))
     grade_assignment(course, "tiny", jobs=1)
     set_mark(course, "tiny", "ana", "why_centre", 3.5)
     submit(course, "newcomer", solved(course))
@@ -109,13 +118,18 @@ def regretlab(course, command, at=-1, cut=None):
             if not str(path).endswith((".lock", "/.regretlab")):
                 change()
 
+    def sql(book, statement, *values, run=Gradebook.sql):
+        if statement == "commit":
+            change()
+        return run(book, statement, *values)
+
     def main():
         os.chdir(course.root)
         os.environ["JUPYTER_DATA_DIR"] = str(course.root.parents[1] / "jupyter")
         os.environ["PYTHONDONTWRITEBYTECODE"], sys.dont_write_bytecode = "1", True
         sys.argv, sys.stdout = ["regretlab", *command.split()], io.StringIO()
         sys.stderr = io.StringIO() if cut else sys.stderr
-        event.listen(Engine, "commit", change)
+        Gradebook.sql = sql
         sys.addaudithook(audit)
         try:
             cli.main()
@@ -146,13 +160,25 @@ def state(course):
     files = {
         name: name.endswith(varying) or content
         for name, content in tree(course.root.parent).items()
-        if not name.startswith("exchange/") and "set-aside" not in name
+        if not name.startswith(("exchange/", f"{PLACE}/record/"))
     }
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
         marks = database.execute(_MARKS).fetchall()
         students = sorted(database.execute("select id, last_name from student"))
-    assert not backups.is_lost(course)
-    return files | {"marks": marks, "students": students, "term": Records.load(course)}
+    assert not backups.fault(course, course.root / "gradebook.db", thoroughly=True)
+    return files | {"marks": marks, "students": students, "standings": standings(course)}
+
+
+def standings(course):
+    """With the work of every version, as the store gives it back."""
+    return {
+        student: (
+            *(each.summary, each.waits, each.due, each.time, each.partners, each.working),
+            each.version and each.version.key,
+            [content_of(submission(course, version)) for version in each.work.versions],
+        )
+        for student, each in read(course).standings("tiny").students.items()
+    }
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -169,6 +195,7 @@ def test_the_next_run_finishes_the_job(in_mid_term, tmp_path, monkeypatch, comma
             course = fresh(in_mid_term, tmp_path / "home", command)
             status = regretlab(course, command, at, cut)[0]
             assert status in statuses, (cut, at)
-            # `new` refuses to start again if the cut came after its last file.
-            assert status == 0 or regretlab(course, command)[0] == 0 or command == "new extra"
+            # These two refuse to run again if the cut came after their last change.
+            once = command == "new extra" or "--waiting" in command
+            assert status == 0 or regretlab(course, command)[0] == 0 or once
             assert state(course) == expected, (cut, at)

@@ -13,7 +13,7 @@ from nbgrader.utils import notebook_hash
 from traitlets.config import Config
 
 from regretlab.classroom.config import load_config
-from regretlab.classroom.gradebook import open_gradebook
+from support.lms import set_due
 
 
 class Lines(logging.Handler):
@@ -60,8 +60,7 @@ class Classroom:
             config.write(f"{line}\n")
 
     def set_due(self, due):
-        with open_gradebook(self.course) as gradebook:
-            gradebook.api.update_or_create_assignment("tiny", duedate=due)
+        set_due(self.course, due)
 
     def instructor(self, step, **options):
         return nbgrader(step, load_config(self.course), **options)
@@ -92,9 +91,9 @@ class Classroom:
         pages = sorted((self.folder / student).glob("tiny/feedback/*/*.html"))
         return [page.read_text() for page in pages]
 
-    def drop(self, student, notebook="work", time=None, finished=True):
+    def drop(self, student, notebook="work", time=None, finished=True, zone="UTC"):
         """Write to inbound/ directly, as anyone may."""
-        stamp = f"{time or now():%Y-%m-%d %H:%M:%S.%f} UTC"
+        stamp = f"{time or now():%Y-%m-%d %H:%M:%S.%f} {zone}"
         folder = self.inbound / f"{student}+tiny+{stamp}+{secrets.token_urlsafe(9)}"
         folder.mkdir()
         (folder / "tiny.ipynb").write_text(_text(notebook))

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import zipfile
 from datetime import datetime
 
-from support.courses import gradebook
+from support.courses import cell, gradebook, released, solved
+from support.marking import HALF_RIGHT
 
 DUE = datetime(2026, 3, 6, 15, 0)
 
@@ -35,6 +37,12 @@ Teilnehmer/in11,Ana Núñez,7,ana@example.edu,Abgegeben,,"15,00",Ja,"Freitag, 6.
 Teilnehmer/in12,Wei Li,9,wli@example.edu,Abgegeben,,"15,00",Ja,"Freitag, 6. März 2026, 16:01",-
 Teilnehmer/in13,Wei Li,10,wli2@example.edu,Keine Abgabe,,"15,00",Ja,-,-
 """
+
+
+def worth(course, points):
+    """A notebook that earns 10 or 8, and leaves nothing to mark."""
+    cells = {"why_centre": cell(released(course), "why_centre")["source"]}
+    return json.dumps(solved(course, **cells, **{10: {}, 8: {"average": HALF_RIGHT}}[points]))
 
 
 def write_zip(path, entries):

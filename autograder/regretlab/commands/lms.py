@@ -165,6 +165,10 @@ def _describe(filled: "Filled") -> list[str]:
             f"Not filled ({why}): {some(students)}."
             for why, students in sorted(filled.blank.items())
         ),
+        *(
+            f"Not current: {who} has no final mark, and the sheet keeps its earlier {figure}."
+            for who, figure in filled.not_current.items()
+        ),
         *(f"Note: {note}" for note in filled.notes),
         *waiting_lines(filled.waiting),
     ]

@@ -93,7 +93,7 @@ def groups(
     require_files(sheet)
     if sheet or clear:
         with changing(course) as change:
-            listed = read_groups(change.record, sheet, notes) if sheet else {}
+            listed = read_groups(change.record, assignment, sheet, notes) if sheet else {}
             change.decide(Grouped(assignment=assignment, groups=listed))
             change.backup = f"groups {assignment}"
     found = standings(course, assignment)

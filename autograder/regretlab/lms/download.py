@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.errors import RegretlabError
 from regretlab.intake.archives import DAMAGE, checked_entries, points_outside, read_entry
-from regretlab.intake.folder import Allowance, Refused, is_clutter
+from regretlab.intake.folder import Allowance, Refused, is_clutter, is_notebook, is_zip
 from regretlab.limits import MB, Limits
 from regretlab.lms import canvas
 from regretlab.lms.formats import read_entry_name
@@ -32,11 +32,13 @@ class Parcel:
     late: bool = False
     entries: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)
     attachments: dict[int, str] = field(default_factory=dict)
+    placed: dict[str, zipfile.ZipInfo] = field(default_factory=dict)  # by its name in their folder
+    refusal: str = "None of the files could be placed."
 
 
 @contextmanager
-def open_download(path: Path, users: Container[str]) -> Iterator["Download"]:
-    """`users` are the Canvas ids that are known."""
+def open_download(path: Path, users: Container[str], limits: Limits) -> Iterator["Download"]:
+    """Damage anywhere in it is found here. `users` are the Canvas ids that are known."""
     if path.is_dir():
         raise RegretlabError(f"{path} is a folder. Give the zip file, or zip the folder again.")
     if path.stat().st_size > MAX_MB * MB:
@@ -48,13 +50,15 @@ def open_download(path: Path, users: Container[str]) -> Iterator["Download"]:
             entries = checked_entries(archive, path.stat().st_size)
         if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > MAX_MB * MB:
             raise _too_big(path.name)
-        yield Download(archive, path.name, users)
+        yield Download(archive, path.name, users, limits)
 
 
 class Download:
     """`unplaced` gathers (entry, reason), and `notes` whatever else the instructor should know."""
 
-    def __init__(self, archive: zipfile.ZipFile, name: str, users: Container[str]) -> None:
+    def __init__(
+        self, archive: zipfile.ZipFile, name: str, users: Container[str], limits: Limits
+    ) -> None:
         self._archive, self.name = archive, name
         self.unplaced: list[tuple[str, str]] = []
         self.notes: list[str] = []
@@ -70,51 +74,57 @@ class Download:
             self._add(upload, entry)
             if upload != readings[0] and upload.person.id not in users:
                 self.notes.append(f"{entry.filename} was read as user {upload.person.id}'s.")
+        self.ownerless = [entry for entry, _ in self.unplaced]  # these could be anyone's
+        for parcel in self.parcels.values():
+            self._place(parcel, limits)
 
-    def files(self, parcel: Parcel, limits: Limits) -> dict[str, bytes]:
-        """Work that is past a limit becomes a note, so that no older mark stands in for it."""
+    def files(self, parcel: Parcel) -> dict[str, bytes]:
+        """Work that cannot be placed becomes a note, so that no older mark stands in for it."""
+        files = {name: self._read(entry) for name, entry in parcel.placed.items()}
+        return files or {REFUSAL_FILE: f"{parcel.refusal}\n".encode()}
+
+    def _read(self, entry: zipfile.ZipInfo) -> bytes:
+        with _refusing_damage(self.name):
+            return read_entry(self._archive, entry)
+
+    def _place(self, parcel: Parcel, limits: Limits) -> None:
         notes: list[str] = []
         try:
             admitted = self._admitted(parcel, Allowance(limits, notes))
         except Refused as refusal:
             self.unplaced.append((f"the work of {parcel.person}", str(refusal)))
-            return {REFUSAL_FILE: f"{refusal}\n".encode()}
+            parcel.refusal = str(refusal)
+            return
         self.unplaced += [(f"a file of {parcel.person}", note) for note in notes]
-        files: dict[str, bytes] = {}
-        taken, repeated = _Names(), set()
+        taken, repeated, placed = _Names(), set(), parcel.placed
         for name, entry in admitted:
-            with _refusing_damage(self.name):
-                content = read_entry(self._archive, entry)
-            if files.get(name) == content:
+            content = self._read(entry)
+            if name in placed and self._read(placed[name]) == content:
                 continue
             if not (free := taken.claim(name)):
                 self.unplaced.append((entry.filename, "Its folder has the name of a file."))
                 continue
             if free != name:
                 repeated.add(name)
-            files[free] = content
+            placed[free] = entry
         self.notes += [
             f"{parcel.person} has several files called {name}. They are numbered from (2)."
             for name in sorted(repeated)
         ]
-        return files or {REFUSAL_FILE: b"None of the files could be placed.\n"}
+        if placed and not any(is_notebook(name) or is_zip(name) for name in placed):
+            self.notes.append(f"{parcel.person} handed in no notebook, only {min(placed)}.")
 
     def _identify(self, entry: zipfile.ZipInfo) -> list[Upload]:
-        name = unicodedata.normalize("NFC", entry.filename).replace("\\", "/")
-        path = PurePosixPath(name)
-        if name.endswith("/") or _DESKTOP_FILES.intersection(path.parts):
+        path = _path(entry)
+        if entry.filename.endswith(("/", "\\")) or _DESKTOP_FILES.intersection(path.parts):
             return []
-        if points_outside(entry, path):
-            reason = "It is a link, or points outside the zip."
-        elif len(name) > _MAX_PATH_CHARS:
-            reason = f"Its path is above the limit of {_MAX_PATH_CHARS} characters."
-        elif readings := read_entry_name(path):
+        if readings := read_entry_name(path):
             return readings
-        elif canvas.is_anonymous(path):
+        if canvas.is_anonymous(path):
             reason = "Canvas hides whose it is. Turn off anonymous grading and download again."
         else:
             reason = "Its name is not one that a Canvas or Moodle bulk download gives a file."
-        self.unplaced.append((name[:200], reason))
+        self.unplaced.append((str(path)[:200], reason))
         return []
 
     def _add(self, upload: Upload, entry: zipfile.ZipInfo) -> None:
@@ -133,8 +143,8 @@ class Download:
     def _admitted(self, parcel: Parcel, allowance: Allowance) -> list[tuple[str, zipfile.ZipInfo]]:
         admitted = []
         for name, entry in parcel.entries:
-            if reason := _objection(PurePosixPath(name)):
-                self.unplaced.append((entry.filename, reason))
+            if reason := _objection(entry, PurePosixPath(name)):
+                self.unplaced.append((entry.filename[:200], reason))
             else:
                 allowance.count()
                 if allowance.admits(name, entry.file_size):
@@ -164,7 +174,15 @@ class _Names:
         return str(free)
 
 
-def _objection(path: PurePosixPath) -> str:
+def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
+    return PurePosixPath(unicodedata.normalize("NFC", entry.filename).replace("\\", "/"))
+
+
+def _objection(entry: zipfile.ZipInfo, path: PurePosixPath) -> str:
+    if points_outside(entry, path) or points_outside(entry, _path(entry)):
+        return "It is a link, or points outside the zip."
+    if len(entry.filename) > _MAX_PATH_CHARS:
+        return f"Its path is above the limit of {_MAX_PATH_CHARS} characters."
     if not path.parts or is_clutter(str(path)):
         return "Grading ignores hidden files, caches, deep folders and copies of the kit."
     if path.parts[0].casefold() in (TIMESTAMP_FILE, SECRET_FILE):

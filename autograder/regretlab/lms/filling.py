@@ -20,6 +20,7 @@ class Filled:
     place: str = ""
     written: int = 0
     blank: dict[str, list[str]] = field(default_factory=dict)
+    not_current: dict[str, str] = field(default_factory=dict)  # figures that the sheet keeps
     notes: list[str] = field(default_factory=list)
     waiting: list[Waiting] = field(default_factory=list)
 
@@ -55,8 +56,6 @@ def fill(
             filled.written += 1
         elif score is None:
             filled.leave_blank(who, standing.status)
-            if before:
-                filled.notes.append(f"{who} has no mark here, and keeps the sheet's {before}.")
         else:
             mark = round(score * factor, 2)
             if sheet.lms == "Moodle" and maximum is not None and mark > maximum:
@@ -66,6 +65,8 @@ def fill(
                 filled.notes.append(f"{who} had {before} in the sheet, and now has {mark:g}.")
             row.put(column.index, f"{mark:.2f}".replace(".", point))
             filled.written += 1
+        if score is None and readings(row.text(column.index)):
+            filled.not_current[who] = f"{before} ({standing.reasons or standing.status})"
     for student in sorted(_handed_in(standings) - {*students.values()}):
         filled.leave_blank(student, "no row in the sheet")
     return filled

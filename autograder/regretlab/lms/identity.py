@@ -1,7 +1,7 @@
 """Which of the course's students an LMS account is. A name alone never decides."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from regretlab.lms.people import Person
 from regretlab.record.decisions import Lms
@@ -14,7 +14,10 @@ _MAX_ID_CHARS = 55  # with a number after it, that fits a file name in any scrip
 class KnownIds:
     """`numbered` has the student for each id that this LMS is already known to use."""
 
-    def __init__(self, record: Record, assignment: str, lms: Lms) -> None:
+    def __init__(
+        self, record: Record, assignment: str, lms: Lms, without: Container[str] = ()
+    ) -> None:
+        """`without` are folders that an import with no worksheet took for participants."""
         self.numbered: dict[str, str] = {}
         self._people = record.people
         if lms == "Canvas":
@@ -25,7 +28,7 @@ class KnownIds:
         for name in sorted(record.course.assignments(), key=assignment.__eq__):
             for student, account in record[name].accounts.items():
                 holds_here = lms == "Canvas" or name == assignment
-                if account.lms == lms and holds_here and not account.group:
+                if account.lms == lms and holds_here and not (account.group or student in without):
                     self.numbered[account.id] = student
 
     def match(self, people: Iterable[Person]) -> dict[str, str]:

@@ -123,9 +123,10 @@ def read_extensions(
     return list(given.values())
 
 
-def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
+def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -> dict[str, str]:
     """Each student's group. A row has a student and their group, or all of a group's members."""
     listing, groups = _List(path), dict[str, str]()
+    folders = {owner for owner, account in record[assignment].accounts.items() if account.group}
     members = [
         i for i, title in enumerate(listing.header) if title.rstrip("0123456789") in _MEMBERS
     ]
@@ -138,14 +139,22 @@ def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
             group = "" if group in _NO_GROUP else group.removesuffix(".0")
             if members[1:]:
                 group = group or f"line {row.line}"
-                students = [
-                    record.people.expect(row.text(i), notes) for i in members if row.text(i)
-                ]
+                names = filter(None, map(row.text, members))
+                students = [n if n in folders else record.people.expect(n, notes) for n in names]
+            elif (name := listing.cell(row, STUDENT)) in folders:
+                students = [name] if group else []
             else:
                 students = [_expected(record, listing, row, notes)] if group else []
             for student in students:
                 if groups.setdefault(student, group) != group:
                     raise RegretlabError(f"{student} is in {groups[student]!r} too. Keep one.")
+    for folder in sorted(folders - groups.keys()):  # a Moodle group's work goes with most of it
+        former = [each for each in record[assignment].team(folder)[1] if each not in folders]
+        votes = Counter(groups[each] for each in former if each in groups)
+        if most := [group for group, count in votes.items() if count > len(former) / 2]:
+            groups[folder] = most[0]
+        else:
+            notes.append(f"The work in submitted/{folder} is in no group. List it as a member.")
     sizes = Counter(groups.values())
     if alone := [f"{student} ({group})" for student, group in groups.items() if sizes[group] == 1]:
         notes.append(f"Alone in their group: {', '.join(alone)}. Is a group's name mistyped?")

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from regretlab.errors import RegretlabError
@@ -21,6 +22,7 @@ _IDENTIFIER = re.compile(r"[^0-9]+([0-9]+)")  # "Participant 12", "Teilnehmer/in
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # The last part of a status: "Submitted for grading - Extension granted until: Monday, 9 March..."
 _EXTENSION = re.compile(r"(?:^| - )[^0-9:：]+[:：] ?(?P<time>[^:：]*[0-9]{4}.*?)(?= - |$)")
+_DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador)( \(|$)")
 _HANDLES = ("Username", "ID number")
 
 
@@ -52,6 +54,7 @@ class MoodleWorksheet(Sheet):
         self._body = table.filled[1:]
         self.table, self.name = table, table.path.name
         self._english = table.column("Identifier") is not None
+        self._status_column = table.column("Status")
         names, handles = table.column("Full name"), self._handle_columns()
         if names is None and handles:  # with anonymous marking there is neither
             names = 1
@@ -102,7 +105,8 @@ class MoodleWorksheet(Sheet):
         """
         names = {id_: group_key(person.name) for id_, person in self.people.items()}
         keys = [(each.id, group_key(each.name)) for each in folders]
-        keys = [(id_, key) for id_, key in keys if key != names.get(id_)]
+        uses = Counter(key for _, key in keys)  # two groups of one name cannot be told apart
+        keys = [(id_, key) for id_, key in keys if key != names.get(id_) and uses[key] == 1]
         wanted = {key.removesuffix(f"-{names.get(id_)}") for id_, key in keys} - {""}
         titled = [self.table.column("Group")]
         for index in titled if self._english else range(2, len(self.table.header)):
@@ -114,37 +118,47 @@ class MoodleWorksheet(Sheet):
                 return found
         return {}
 
-    def due_dates(self, zone: tzinfo) -> dict[str, datetime]:
-        """By participant. The status names an extension, and a column the date without one."""
-        status = [self.table.column("Status")] if self._english else range(2, self._grade_index())
-        override, dates = self.table.column("Due date"), {}
+    def usual_due_date(self, zone: tzinfo, ours: datetime | None) -> datetime | None:
+        """Once anyone has an override, every row has its date. Most have the class's."""
+        dates = Counter(self._due_dates(zone).values())
+        return ours if ours in dates else min(dates, key=lambda d: (-dates[d], d), default=None)
+
+    def extensions(self, zone: tzinfo, usual: datetime | None) -> dict[str, datetime]:
+        """By participant. The status names an extension, and a column an override."""
+        dates = {id_: due for id_, due in self._due_dates(zone).items() if usual and due > usual}
         for id_, row in self.rows.items():
-            granted = [m["time"] for i in status if (m := _EXTENSION.search(row.text(i)[:500]))]
-            if YEAR.search(text := granted[0] if granted else row.text(override)):
-                dates[id_] = self._time(row, text, zone)
+            if granted := next(filter(None, map(_EXTENSION.search, self._status(row))), None):
+                dates[id_] = self._time(row, granted["time"], zone)
         return dates
 
-    def usual_due_date(self, zone: tzinfo) -> datetime | None:
-        """Once anyone has an override, every row has its due date in a column."""
-        column = self.table.column("Due date")
-        rows = [row for row in self._body if YEAR.search(row.text(column))]
-        dates = Counter(self._time(row, row.text(column), zone) for row in rows)
-        return min(dates, key=lambda date: (-dates[date], date), default=None)
-
     def is_draft(self, person_id: str) -> bool:
-        return self.rows[person_id].text(self.table.column("Status")).startswith("Draft")
+        return any(map(_DRAFT.match, self._status(self.rows[person_id])))
+
+    def senders(self) -> list[Person]:
+        """Those who have handed something in."""
+        return [self.people[id_] for id_ in self._submitted()]
 
     def submission_times(self, zone: tzinfo) -> dict[str, datetime]:
         """In UTC, by participant. Moodle writes them in the zone of whoever downloads the file."""
+        return {id_: self._time(self.rows[id_], t, zone) for id_, t in self._submitted().items()}
+
+    def _submitted(self) -> dict[str, str]:
         index = self.table.column("Last modified (submission)")
-        if index is None:
+        if index is None and not self._english and self._grade_places:
             maximum = self.column("", None).index + 1
             index = maximum + 2 + self._has_workflow_after(maximum)
-        return {
-            person: self._time(row, row.text(index), zone)
-            for person, row in self.rows.items()
-            if row.text(index).lstrip("'") not in ("", "-")
-        }
+        cells = {id_: row.text(index) for id_, row in self.rows.items()}
+        return {id_: text for id_, text in cells.items() if text.lstrip("'") not in ("", "-")}
+
+    def _due_dates(self, zone: tzinfo) -> dict[str, datetime]:
+        column = self.table.column("Due date")
+        rows = {id_: row for id_, row in self.rows.items() if YEAR.search(row.text(column))}
+        return {id_: self._time(row, row.text(column), zone) for id_, row in rows.items()}
+
+    def _status(self, row: Row) -> list[str]:
+        """In translation, any cell between the name and the grade could be it."""
+        places = range(2, min(self._grade_places, default=len(row.cells)))
+        return [row.text(i)[:500] for i in ([self._status_column] if self._english else places)]
 
     def _has_workflow_after(self, maximum: int) -> bool:
         """With a marking workflow, its state comes between the maximum and the time."""
@@ -160,7 +174,7 @@ class MoodleWorksheet(Sheet):
         """Addresses first. In translation: the columns before the status that tell people apart."""
         emails = _email_column(self.table)
         found = [emails, *map(self.table.column, _HANDLES)]
-        if not self._english and (places := self._places_for_grades()):
+        if not self._english and (places := self._grade_places):
             for index in range(2, places[0] - 1):
                 values = [row.text(index) for row in self._body if row.text(index)]
                 if len(values) != len(set(values)) or any(" " in value for value in values):
@@ -168,7 +182,8 @@ class MoodleWorksheet(Sheet):
                 found.append(index)
         return [index for index in dict.fromkeys(found) if index is not None]
 
-    def _places_for_grades(self) -> list[int]:
+    @cached_property
+    def _grade_places(self) -> list[int]:
         """Numbers or blanks, followed by one number for all rows, followed by words."""
         return [
             index
@@ -179,7 +194,7 @@ class MoodleWorksheet(Sheet):
         ]
 
     def _grade_index(self) -> int:
-        if len(found := self._places_for_grades()) != 1:
+        if len(found := self._grade_places) != 1:
             raise RegretlabError(
                 f"{self.name} has no column of grades followed by their maximum. Use Moodle's "
                 "grading worksheet as downloaded, for a grade of type Point, or name the --column."

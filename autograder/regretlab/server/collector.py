@@ -8,16 +8,17 @@ from logging import INFO, WARNING
 
 from regretlab.classroom.collecting import Exchange
 from regretlab.classroom.exchange import Entry
-from regretlab.course import TIMESTAMP_FILE, Course
+from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.intake.folder import Refused, Submission
 from regretlab.record.decisions import Collecting
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing
 from regretlab.record.standing import Record
-from regretlab.record.versions import Version, addresses
-from regretlab.server.inbound import Copy, Unfinished, inbound_folder, read_entry
+from regretlab.record.store import address
+from regretlab.record.versions import Version
+from regretlab.server.inbound import Copy, Unfinished, inbound_folder, read_address, read_entry
 from regretlab.server.register import Register, Sighting, open_register
-from regretlab.times import stamp
+from regretlab.times import possible_times, stamp
 
 # An honest timestamp is taken before the copying starts, perhaps by another machine's clock.
 GRACE = timedelta(minutes=2)
@@ -28,6 +29,7 @@ Log = Callable[[int, str], None]  # takes a level of the logging module
 class Arrival:
     entry: Entry
     time: datetime  # the claimed one if that can be believed, and otherwise that of its arrival
+    doubted: datetime | None = None  # the claimed one, if it cannot
 
 
 @dataclass
@@ -47,73 +49,76 @@ class Collector:
 
     def collect(self, names: Iterable[str], replace: bool) -> Collection:
         """Unless `replace`, whoever has a folder in submitted/ is passed over."""
-        name, arrivals, collected = self._assignment, [], []
-        with inbound_folder(self._exchange) as inbound:
-            with open_register(self._course, name) as register:
+        course, name, arrivals, collected = self._course, self._assignment, [], []
+        with course.locked(), inbound_folder(self._exchange) as inbound:
+            with open_register(course, name) as register:
                 for folder in names:
                     with self._screening(folder):
                         arrivals.append(self._arrival(inbound, register, folder))
-            with self._course.locked(), changing(self._course, name) as change:
-                assignment, removed = change.record[name], change.record.people.removed
-                arrivals = [each for each in arrivals if each.entry.student not in removed]
-                students = {each.entry.student for each in arrivals}
+            with changing(course, name) as change:
+                assignment, students = change.record[name], {a.entry.student for a in arrivals}
                 staying = {s for s in students if assignment.shelf(s).inbox and not replace}
                 for arrival in sorted(arrivals, key=lambda each: (each.time, each.entry.name)):
-                    student, first_seen = arrival.entry.student, register[arrival.entry.name]
-                    with self._screening(arrival.entry.name):
-                        stays = student in staying
-                        if version := self._keep(assignment, inbound, arrival, first_seen, stays):
+                    entry = arrival.entry
+                    with self._screening(entry.name):
+                        if entry.student not in staying:
+                            version = self._keep(assignment, inbound, arrival, register[entry.name])
                             collected.append((arrival, version))
-                change.arrivals += sorted(
-                    {(name, v.owner) for _, v in collected if v.owner not in staying}
-                )
+                        elif not self._on_record(assignment, inbound, arrival):
+                            again = "has submitted again. Collect with --update to take it."
+                            self._say(INFO, f"{entry.student} {again}")
+                change.arrivals += sorted({(name, version.owner) for _, version in collected})
                 wanted, last = self._exchange.before_duedate, change.record.log.of(Collecting, name)
-                if wanted != bool(last and last[-1].before_duedate):
+                if replace and wanted != bool(last and last[-1].before_duedate):
                     change.decide(Collecting(assignment=name, before_duedate=wanted))
         return Collection(change.record, collected, self._refused)
 
     def _arrival(self, inbound: int, register: Register, name: str) -> Arrival:
-        if not (entry := Entry.parse(name, self._assignment, self._zone)):
+        entry = Entry.parse(name, self._assignment, self._zone)
+        # IST names several zones. The arrival tells which, or else the earliest is in dispute.
+        claims = entry and ([entry.claimed] if entry.claimed else possible_times(entry.stamp))
+        if not (entry and claims):
             raise Refused("Its name is not one that `nbgrader submit` makes.")
         if name not in register:
             copy = self._read(inbound, entry)
             register[name] = Sighting(copy.arrived.isoformat(), copy.digest, copy.notes)
-        arrived, claimed = datetime.fromisoformat(register[name].arrived), entry.claimed
-        if claimed and (not self._exchange.check_time or abs(arrived - claimed) <= GRACE):
-            return Arrival(entry, claimed)
-        return Arrival(entry, arrived)
+        arrived = datetime.fromisoformat(register[name].arrived)
+        unchecked = entry.claimed and not self._exchange.check_time
+        believed = [each for each in claims if unchecked or abs(arrived - each) <= GRACE]
+        return Arrival(entry, believed[0]) if believed else Arrival(entry, arrived, min(claims))
 
     def _keep(
-        self, assignment: Assignment, inbound: int, arrival: Arrival, seen: Sighting, stays: bool
-    ) -> Version | None:
-        entry, time = arrival.entry, arrival.time
-        shelf = assignment.shelf(entry.student)
-        version = next((each for each in shelf.versions if each.origin == entry.name), None)
-        if not version:
-            copy = self._read(inbound, entry)
-            if copy.arrived.isoformat() != seen.arrived and copy.digest != seen.digest:
-                raise Refused("It was changed after it had been submitted.")
-            work = Submission(entry.student, copy.files | {TIMESTAMP_FILE: stamp(time).encode()})
-            # An earlier release collected it, and did not note from where.
-            version = next((each for each in shelf.versions if each.files == addresses(work)), None)
-        if version:
-            if not shelf.inbox:
-                assignment.inbox.reinstate(version)
+        self, assignment: Assignment, inbound: int, arrival: Arrival, seen: Sighting
+    ) -> Version:
+        entry, inbox = arrival.entry, assignment.inbox
+        if entry.student in assignment.facts.people.removed:
+            raise Refused(f"{entry.student} has been removed from the course.")
+        if version := self._on_record(assignment, inbound, arrival):
+            if not assignment.shelf(entry.student).inbox:
+                inbox.reinstate(version)
             return version
-        if stays:
-            self._say(
-                INFO, f"{entry.student} has submitted again. Collect with --update to take it."
-            )
-            return None
-        self._say(INFO, f"collected {entry.student}, submitted {assignment.facts.shown(time)}.")
-        if time != entry.claimed:
-            self._say(
-                WARNING, f"{entry.student} claimed {entry.stamp}, and it arrived at another time."
-            )
+        copy = self._read(inbound, entry)
+        if copy.arrived.isoformat() != seen.arrived and copy.digest != seen.digest:
+            raise Refused("It was changed after it had been submitted.")
+        time = assignment.facts.shown(arrival.time)
+        self._say(INFO, f"collected {entry.student}, submitted {time}.")
+        if arrival.doubted:
+            self._say(WARNING, f"{entry.student} claimed {entry.stamp}, but it arrived {time}.")
         for note in copy.notes:
             self._say(WARNING, f"{entry.student}: {note}")
-        claimed = None if time == entry.claimed else entry.claimed
-        return assignment.inbox.receive(work, "the exchange", origin=entry.name, claimed=claimed)
+        files = copy.files | {TIMESTAMP_FILE: stamp(arrival.time).encode()}
+        work = Submission(entry.student, files)
+        return inbox.receive(work, "the exchange", origin=entry.name, claimed=arrival.doubted)
+
+    def _on_record(self, assignment: Assignment, inbound: int, arrival: Arrival) -> Version | None:
+        name, versions = arrival.entry.name, assignment.shelf(arrival.entry.student).versions
+        found = [each for each in versions if each.origin == name]
+        # Of work that an earlier release collected, the secret tells which submission it was.
+        if not found and (unnamed := [each for each in versions if not each.origin]):
+            secret = address(read_address(inbound, name, self._limits).secret.encode())
+            found = [each for each in unnamed if each.files.get(SECRET_FILE) == secret]
+            found += [each for each in unnamed if each.stamp == stamp(arrival.time)]
+        return found[0] if found else None
 
     def _read(self, inbound: int, entry: Entry) -> Copy:
         return read_entry(inbound, entry, self._limits, self._exchange.check_owner)

@@ -28,7 +28,7 @@ class Round:
         self._course, self._exchange, self._assignment = course, exchange, assignment
         self._jobs, self._log, self._limits = jobs, log, course.limits
         self.refused: list[str] = []
-        self.grader_errors = 0
+        self.grader_errors: list[str] = []
 
     def run(self, names: list[str]) -> None:
         with self._course.locked():
@@ -92,10 +92,9 @@ class Round:
             jobs=self._jobs,
             progress=lambda done, total: self._progress("graded", done, total),
         )
-        self.grader_errors += len(summary.errors)
-        for student, standing in summary.record.standings(
-            self._assignment, students
-        ).students.items():
+        self.grader_errors += summary.errors
+        found = summary.record.standings(self._assignment, students)
+        for student, standing in found.students.items():
             for wait in (each for each in standing.waits if each.reason is not Reason.UNMARKED):
                 self._say(WARNING, f"{student} needs a person ({wait.reason}): {wait.detail}")
 
@@ -108,7 +107,7 @@ class Round:
             one.time,
             record[self._assignment].due_for(record.people.main(entry.student)),
             record.zone,
-            redated=one.time != entry.claimed,
+            redated=bool(one.doubted),
             notes=register[entry.name].notes,
         )
 

@@ -103,11 +103,10 @@ class Watcher:
             self._rest(assignment, new)
             raise
         self._rest(assignment, this_round.refused)
-        if this_round.grader_errors:
+        if errors := this_round.grader_errors:
             raise RegretlabError(
-                f"The grader failed on {counted(this_round.grader_errors, 'submission')}, "
-                "left with no mark. "
-                f"Put the cause right, then run `regretlab grade {assignment}`."
+                f"The grader failed on {counted(len(errors), 'submission')}, left with no mark: "
+                f"{errors[0]} Then run `regretlab grade {assignment}`."
             )
 
     def _rest(self, assignment: str, names: list[str]) -> None:

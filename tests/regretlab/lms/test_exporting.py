@@ -4,9 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
-from typer.testing import CliRunner
 
-from regretlab.cli import app
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
 from regretlab.lms.exporting import export_plain, export_sheet
@@ -23,8 +21,10 @@ from support.lms import (
     write_sheet,
     write_zip,
 )
+from support.marking import set_mark
+from support.term import regretlab
 
-TINY = 6  # the column in CANVAS
+TINY = 5  # the column in a filled copy of CANVAS
 
 
 def zero_when_late(course):
@@ -47,10 +47,12 @@ def graded_original(tiny_original, tmp_path_factory):
         "liwei_104_4_tiny.ipynb": work,
     }
     sheet = write_sheet(folder / "canvas.csv", CANVAS)
-    import_download(course, "tiny", write_zip(folder / "submissions.zip", entries), sheet)
+    times = write_sheet(folder / "times.csv", "student,time\nwli,2026-03-06 16:00\n")
+    archive = write_zip(folder / "submissions.zip", entries)
+    import_download(course, "tiny", archive, sheet, times_path=times)
     grade_assignment(course, "tiny", jobs=1)
     mark_written(course, "ana", 3.5)
-    mark_written(course, "wli", 5)
+    set_mark(course, "tiny", "wli", "why_centre", 5)
     return course
 
 
@@ -104,9 +106,9 @@ def test_an_extension_counts_without_grading_again(course):
     assert scores(course)["wli"] == ("graded", "15")
 
 
-def test_a_due_date_moved_after_the_import_is_pointed_out(course):
+def test_a_due_date_moved_after_the_import_counts(course):
     set_due(course, DUE + timedelta(days=1))
-    assert "Import again" in export_plain(course).outcomes[0].notes[0]
+    assert scores(course)["wli"] == ("graded", "15")
 
 
 def test_an_old_mark_never_stands_in_for_newer_work(course):
@@ -116,9 +118,10 @@ def test_an_old_mark_never_stands_in_for_newer_work(course):
     assert scores(course)["ana"] == ("unreadable", "")
 
 
-def test_only_the_assignments_cells_change_in_a_canvas_gradebook(fill):
+def test_a_canvas_gradebook_gets_the_assignments_cells_and_no_other_assignments_column(fill):
     expected = CANVAS.replace("8.50,,", "8.50,13.50,").replace("7.00,,", "7.00,0.00,")
-    assert cells(fill(CANVAS).text) == cells(fill(CANVAS, None).text) == cells(expected)
+    without_the_quiz = [row[:5] + row[6:] for row in cells(expected)]
+    assert cells(fill(CANVAS).text) == cells(fill(CANVAS, None).text) == without_the_quiz
 
 
 def test_what_the_sheet_already_holds_is_kept_or_reported(fill):
@@ -127,11 +130,23 @@ def test_what_the_sheet_already_holds_is_kept_or_reported(fill):
     export = fill(text.replace("bo,A,,,", "bo,A,,4.00,").replace(",104,010,wli2", ",105,011,new"))
 
     assert marks(export) == ["13.50", "4.00", "EX", ""]
-    assert export.outcomes[0].notes == [
-        "ana had 9.00 in the sheet, and now has 13.5.",
-        "bo has no mark here, and keeps the sheet's 4.00.",
-    ]
-    assert export.outcomes[0].blank["no row in the sheet"] == ["wli2"]
+    assert export.filled[0].notes == ["ana had 9.00 in the sheet, and now has 13.5."]
+    assert export.filled[0].not_current == {"bo": "4.00 (unreadable)"}
+    assert export.filled[0].blank["no row in the sheet"] == ["wli2"]
+
+
+@pytest.mark.parametrize("can_be_changed", ["Yes", "No"])
+def test_an_earlier_figure_is_named_when_the_student_now_waits(course, can_be_changed):
+    with gradebook(course) as book:
+        book.update_or_create_student("ana", email="ana@example.edu")
+    uploaded = MOODLE.replace(",,15.00,Yes", f",13.50,15.00,{can_be_changed}", 1)
+    write_sheet(course.root / "sheet.csv", uploaded)
+    assert "Not current" not in regretlab(course, "export tiny --sheet sheet.csv")
+    submit(course, "ana", solved(course, why_centre="Second thoughts."))
+
+    output = regretlab(course, "export tiny --sheet sheet.csv")
+
+    assert "Not current: ana has no final mark, and the sheet keeps its earlier 13.50" in output
 
 
 def test_other_points_possible_need_a_choice(fill):
@@ -154,7 +169,7 @@ def test_work_that_was_never_imported_is_matched_by_address(course, fill):
     export = fill(MOODLE)
 
     assert [row[4] for row in cells(export.text)[1:]] == ["15.00", "", ""]
-    assert export.outcomes[0].notes == ["ana earned 17, but Moodle takes 15 at most."]
+    assert export.filled[0].notes == ["ana earned 17, but Moodle takes 15 at most."]
 
 
 def test_a_groups_mark_never_goes_to_the_participant_with_its_number(course, fill, tmp_path):
@@ -162,18 +177,15 @@ def test_a_groups_mark_never_goes_to_the_participant_with_its_number(course, fil
     entries = {f"{n}_assignsubmission_file/tiny.ipynb": work for n in ("Team_11", "Wei Li_12")}
     import_download(course, "tiny", write_zip(tmp_path / "all.zip", entries))
     grade_assignment(course, "tiny", jobs=1)
+    regretlab(course, "accept tiny --waiting time-unknown")
 
     export = fill(MOODLE, partial=True)
 
     assert [row[4] for row in cells(export.text)[1:]] == ["", "10.00", ""]
-    assert "11 was 'Team' in the zip, but is 'Ana Núñez'" in export.outcomes[0].notes[-1]
+    assert "11 was 'Team' in the zip, but is 'Ana Núñez'" in export.filled[0].notes[-1]
 
 
-def test_from_a_german_moodle_to_its_worksheet_by_the_command_line(tiny, monkeypatch):
-    def regretlab(command):
-        return CliRunner().invoke(app, command.split(), catch_exceptions=False).stdout
-
-    monkeypatch.chdir(tiny.root)
+def test_from_a_german_moodle_to_its_worksheet_by_the_command_line(tiny):
     zero_when_late(tiny)
     work = json.dumps(solved(tiny, why_centre=released(tiny)["cells"][-2]["source"]))
     entries = {
@@ -182,10 +194,10 @@ def test_from_a_german_moodle_to_its_worksheet_by_the_command_line(tiny, monkeyp
     write_zip(tiny.root / "all.zip", entries | {"\x1b[2J\nstray": ""})
     sheet = write_sheet(tiny.root / "sheet.csv", GERMAN)
 
-    output = regretlab("import tiny all.zip --sheet sheet.csv --timezone Europe/Berlin")
+    output = regretlab(tiny, "import tiny all.zip --sheet sheet.csv --timezone Europe/Berlin")
     assert "2 new, 0 replaced, 0 unchanged; 1 not placed.\nNot placed: ?[2J?stray: " in output
     grade_assignment(tiny, "tiny", jobs=1)
-    assert "2 filled in 'Bewertung'" in regretlab("export tiny --sheet sheet.csv")
+    assert "2 filled in 'Bewertung'" in regretlab(tiny, "export tiny --sheet sheet.csv")
 
     filled = GERMAN.replace("Abgegeben,,", 'Abgegeben,"10,00",', 1)
     filled = filled.replace("Abgegeben,,", 'Abgegeben,"0,00",')
@@ -198,12 +210,12 @@ def test_from_a_german_moodle_to_its_worksheet_by_the_command_line(tiny, monkeyp
         ("export --sheet sheet.csv", "Name the assignment"),
     ]:
         with pytest.raises(RegretlabError, match=cause):
-            regretlab(command)
+            regretlab(tiny, command)
     assert sheet.read_bytes() == GERMAN.encode()
     assert (tiny.root / "grades-tiny-moodle.csv").read_bytes() == filled.encode()
 
 
-def test_nbgraders_own_export_quotes_names_and_gives_ungraded_work_no_zero(course):
+def test_nbgraders_own_export_quotes_names_and_gives_no_figure_that_is_not_final(course):
     with gradebook(course) as book:
         book.add_student("absent", last_name="King, Jr.")
     submit(course, "fresh", solved(course))
@@ -212,13 +224,14 @@ def test_nbgraders_own_export_quotes_names_and_gives_ungraded_work_no_zero(cours
     run(course, "nbgrader", "export", "--exporter=nbgrader.plugins.CsvExportPlugin", "--to=its.csv")
 
     ours, its = (records((course.root / name).read_text()) for name in ("grades.csv", "its.csv"))
-    assert {who: row["score"] for who, row in ours.items()} == {
-        "absent": "0.0",
-        "ana": "13.5",
-        "bo": "",
-        "fresh": "",
-        "wli": "0.0",
-        "wli2": "10.0",
+    figures = ("raw_score", "late_submission_penalty", "score")
+    assert {who: [row[key] for key in (*figures, "waiting")] for who, row in ours.items()} == {
+        "absent": ["0.0", "0.0", "0.0", ""],
+        "ana": ["13.5", "0.0", "13.5", ""],
+        "bo": ["", "", "", "unreadable"],
+        "fresh": ["", "", "", "not-graded"],
+        "wli": ["15.0", "15.0", "0.0", ""],
+        "wli2": ["", "", "", "unmarked"],
     }
     assert (ours["absent"]["last_name"], ours["bo"]["last_name"]) == ("King, Jr.", "'=1+1")
-    assert list(ours["wli"].items()) == list(its["wli"].items())
+    assert list(ours["wli"].items())[:-1] == list(its["wli"].items())

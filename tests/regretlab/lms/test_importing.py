@@ -9,6 +9,8 @@ from regretlab.errors import RegretlabError
 from regretlab.files import tree
 from regretlab.lms import download
 from regretlab.lms.importing import import_download
+from regretlab.record.opening import read, standings
+from regretlab.record.versions import submission
 from support.courses import gradebook, run
 from support.lms import (
     CANVAS,
@@ -20,6 +22,7 @@ from support.lms import (
     write_sheet,
     write_zip,
 )
+from support.term import write
 
 ANA = "núñezana_101_9001_tiny.ipynb"
 TWO_IN_MOODLE = {
@@ -40,6 +43,11 @@ def bring(tiny, tmp_path):
 
 def placed(course, assignment="tiny"):
     return {s: tree(course.submitted(s, assignment)) for s in course.students(assignment)}
+
+
+def kept(course, owner):
+    """The files of each of their versions."""
+    return [submission(course, v).files for v in read(course)["tiny"].shelf(owner).versions]
 
 
 def add_assignment(course, name):
@@ -90,21 +98,24 @@ def test_each_of_moodles_layouts_gives_the_same_submission(tiny, bring, name):
 def test_importing_again_changes_nothing_and_keeps_a_repair(tiny, bring):
     bring({ANA: "broken"}, CANVAS)
     (tiny.submitted("ana", "tiny") / "tiny.ipynb").write_text("repaired")
-    before = snapshot(tiny.root)
+    before = snapshot(tiny.root / "submitted")
 
     assert bring({ANA: "broken"}, CANVAS).unchanged == ["ana"]
     assert bring({ANA: "broken"}).unchanged == ["ana"]
-    assert snapshot(tiny.root) == before
+    assert snapshot(tiny.root / "submitted") == before
+    assert kept(tiny, "ana") == [{"tiny.ipynb": b"broken"}, {"tiny.ipynb": b"repaired"}]
 
 
 def test_every_replaced_submission_is_kept(tiny, bring):
     bring({ANA: "one", "núñezana_101_9002_old.py": "old"})
-    first = bring({"married_101_9003_tiny.ipynb": "two"}).replaced["núñezana_101"]
-    second = bring({ANA: "three"}).replaced["núñezana_101"]
+    assert bring({"married_101_9003_tiny.ipynb": "two"}).replaced == ["núñezana_101"]
+    assert bring({"married_101_9004_tiny.ipynb": "three"}).replaced == ["núñezana_101"]
 
     assert placed(tiny) == {"núñezana_101": {"tiny.ipynb": b"three"}}
-    assert tree(first) == {"tiny.ipynb": b"one", "old.py": b"old"}
-    assert tree(second) == {"tiny.ipynb": b"two"}
+    assert kept(tiny, "núñezana_101")[:2] == [
+        {"tiny.ipynb": b"one", "old.py": b"old"},
+        {"tiny.ipynb": b"two"},
+    ]
 
 
 def test_a_student_already_in_the_gradebook_keeps_their_id_and_name(tiny, bring):
@@ -147,14 +158,18 @@ def test_a_shared_address_or_a_groups_number_does_not_merge_students(tiny, bring
 @pytest.mark.parametrize("sheet", [MOODLE, GERMAN], ids=["English", "German"])
 def test_moodles_times_are_added_in_utc_and_not_forgotten(tiny, bring, sheet):
     set_due(tiny)
-    assert "no time is known for 2" in bring(TWO_IN_MOODLE).notes[0]
+    write(tiny, "regretlab.toml", "[late]\npercent_per_day = 10")
+    bring(TWO_IN_MOODLE)
+    assert "Give --timezone" in bring(TWO_IN_MOODLE, sheet).notes[0]
+    assert [each.time for each in standings(tiny, "tiny").works] == [None, None]
 
-    assert len(bring(TWO_IN_MOODLE, sheet, "Europe/Berlin").retimed) == 2
+    for zone in ("America/New_York", "Europe/Berlin"):  # the first is a slip
+        assert len(bring(TWO_IN_MOODLE, sheet, zone).retimed) == 2
     assert len(bring(TWO_IN_MOODLE).unchanged) == 2
 
-    assert {who: files["timestamp.txt"] for who, files in placed(tiny).items()} == {
-        "ana-núñez_11": b"2026-03-06 14:59:00.000000 UTC",
-        "wei-li_12": b"2026-03-06 15:01:00.000000 UTC",
+    assert {each.owner: each.time for each in standings(tiny, "tiny").works} == {
+        "ana-núñez_11": DUE - timedelta(minutes=1),
+        "wei-li_12": DUE + timedelta(minutes=1),
     }
 
 
@@ -163,13 +178,13 @@ def test_canvas_lateness_follows_the_due_date_and_cannot_be_forged(tiny, bring):
     for due in (DUE, DUE + timedelta(days=1)):
         set_due(tiny, due)
         report = bring(late)
-        stamp = f"{due:%Y-%m-%d} 15:00:01.000000 UTC".encode()
-        assert placed(tiny) == {"bo_102": {"tiny.ipynb": b"", "timestamp.txt": stamp}}
+        assert placed(tiny) == {"bo_102": {"tiny.ipynb": b""}}
+        assert standings(tiny, "tiny").of("bo_102").late
     assert [name for name, _ in report.unplaced] == ["bo_LATE_102_2_Timestamp.TXT"]
 
-    bring({"bo_102_1_tiny.ipynb": ""})  # Canvas has since granted an extension
+    bring({name.replace("LATE_", ""): text for name, text in late.items()})  # after an extension
 
-    assert placed(tiny) == {"bo_102": {"tiny.ipynb": b""}}
+    assert not standings(tiny, "tiny").of("bo_102").late
 
 
 def test_no_entry_leaves_its_owners_folder(tiny, bring, tmp_path):
@@ -205,12 +220,15 @@ def test_work_past_a_limit_leaves_a_note_in_place_of_the_older_work(tiny, bring)
     (tiny.root / "regretlab.toml").write_text("[limits]\nfile_mb = 0.001")
     bring({ANA: "small"})
 
-    report = bring({ANA: "x" * 2000, "bo_102_1_tiny.ipynb": "bo", "bo_102_2_film.mp4": "x" * 2000})
+    again = ANA.replace("9001", "9002")
+    report = bring(
+        {again: "x" * 2000, "bo_102_1_tiny.ipynb": "bo", "bo_102_2_film.mp4": "x" * 2000}
+    )
 
     assert list(placed(tiny)["núñezana_101"]) == ["NOT_IMPORTED.txt"]
     assert placed(tiny)["bo_102"] == {"tiny.ipynb": b"bo"}
     assert ["limit of 0.001 MB" in reason for _, reason in report.unplaced] == [True, True]
-    assert tree(report.replaced["núñezana_101"]) == {"tiny.ipynb": b"small"}
+    assert kept(tiny, "núñezana_101")[0] == {"tiny.ipynb": b"small"}
 
 
 def patch_entry(content, offset, value, find=bytes.rindex):

@@ -1,7 +1,6 @@
 """Groups, real times and extensions on the way in, and feedback on the way back."""
 
 import io
-import json
 import zipfile
 from datetime import datetime
 
@@ -9,8 +8,7 @@ import pytest
 
 from regretlab.grading.batch import grade_assignment
 from regretlab.lms.importing import import_download
-from regretlab.term.standing import standings
-from support.courses import cell, released, solved
+from regretlab.record.opening import standings
 from support.lms import (
     CANVAS,
     GERMAN,
@@ -19,6 +17,7 @@ from support.lms import (
     cells,
     moodle_reupload,
     set_due,
+    worth,
     write_sheet,
     write_zip,
 )
@@ -43,7 +42,7 @@ def work(tiny):
     """Worth 10 of 15, with nothing to mark. A late day costs 1."""
     set_due(tiny)
     write(tiny, "regretlab.toml", "[late]\npercent_per_day = 10")
-    return json.dumps(solved(tiny, why_centre=cell(released(tiny), "why_centre")["source"]))
+    return worth(tiny, 10)
 
 
 @pytest.fixture
@@ -94,7 +93,8 @@ def test_moodles_other_forms_give_the_same_group(tiny, bring, sheet, folders):
 
 def test_a_number_that_the_worksheet_gives_to_someone_else_gets_no_page(tiny, bring, work):
     entries = {f"{who}_assignsubmission_file/tiny.ipynb": work for who in ("Team_11", "Wei Li_12")}
-    bring(entries, MOODLE)
+    bring(entries, MOODLE, "UTC")
+    regretlab(tiny, "accept tiny --waiting time-unknown")
     grade_assignment(tiny, "tiny", jobs=1)
     pages, output = returned(tiny)
     assert list(map(moodle_reupload, pages)) == ["12"]
@@ -138,7 +138,7 @@ def test_canvas_decides_who_is_late_and_the_times_by_how_much(tiny, bring, work)
 
     found = standings(tiny, "tiny").students
     assert {id_: each.score() for id_, each in found.items()} == {"ana": 10, "bo": 10, "wli": 7}
-    assert not any(each.time_unknown for each in found.values())
+    assert not any(each.waits for each in found.values())
     starts = {canvas_reupload(name): page[:2] for name, page in returned(tiny)[0].items()}
     assert starts == {(101, 9001): b"{\n", (102, 9002): b"PK", (103, 9004): b"<!"}
 

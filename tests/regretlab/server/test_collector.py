@@ -8,10 +8,12 @@ import pytest
 from nbgrader.exchange import ExchangeError
 from nbgrader.utils import parse_utc
 
-from regretlab.classroom.gradebook import open_gradebook
+from regretlab import files
+from regretlab.record.opening import standings
 from regretlab.server import collector, inbound
 from support.courses import run
 from support.exchange import Classroom, finish, now
+from support.term import regretlab
 
 
 @pytest.fixture
@@ -147,7 +149,6 @@ def test_only_update_replaces_and_it_leaves_nothing_of_the_old_one(room):
     assert not list((room.course.root / "submitted").rglob("*old*"))
 
 
-@pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's add_submission
 def test_before_duedate_prefers_work_on_time_and_honours_extensions(room):
     room.set_due(now(seconds=-30))
     for student in ("ana", "ben"):
@@ -155,15 +156,15 @@ def test_before_duedate_prefers_work_on_time_and_honours_extensions(room):
         room.drop(student, "on time", now(seconds=-40))
     for student in ("ana", "ben", "cy"):
         room.drop(student, "late")
-    with open_gradebook(room.course) as gradebook:
-        gradebook.api.add_student("ben")
-        gradebook.api.add_submission("tiny", "ben", extension=timedelta(days=1))
+    regretlab(room.course, "extend tiny ben --days 1")
     room.collect()
     assert room.collected("ana") == "late"
 
     room.collect(before_duedate=True)
 
     assert [room.collected(name) for name in ("ana", "ben", "cy")] == ["on time", "late", "late"]
+    room.collect()
+    assert standings(room.course, "tiny").of("ana").work.version.number == 2
 
 
 def test_a_false_time_gives_way_to_the_arrival_and_a_slow_copy_keeps_its_own(room):
@@ -180,7 +181,7 @@ def test_a_false_time_gives_way_to_the_arrival_and_a_slow_copy_keeps_its_own(roo
     for student in ("past", "future", "file"):
         assert began <= collected_time(room, student) <= now()
     assert collected_time(room, "slow") == slow
-    assert log.count("the arrival time counts") == 2
+    assert log.count("but it arrived") == 2
 
 
 def test_an_edit_deep_in_an_uncollected_submission_redates_it(room, monkeypatch):
@@ -200,8 +201,10 @@ def test_once_seen_a_submission_keeps_its_time_through_a_restore_but_cannot_be_e
 ):
     monkeypatch.setattr(collector, "GRACE", timedelta())
     room.drop("ana")
-    edited = room.drop("eve")
+    room.drop("eve")
     room.collect()
+    edited = room.drop("eve", "second")
+    room.collect()  # which sees it, and leaves it
     first = collected_time(room, "ana")
     shutil.rmtree(room.course.root / "submitted")
     shutil.copytree(room.inbound, room.folder / "backup")
@@ -211,7 +214,7 @@ def test_once_seen_a_submission_keeps_its_time_through_a_restore_but_cannot_be_e
 
     assert "changed after it had been submitted" in room.collect()
     assert collected_time(room, "ana") == first
-    assert room.course.students("tiny") == ["ana"]
+    assert room.collected("eve") == "work"
 
 
 def test_check_time_can_be_turned_off(room):
@@ -226,30 +229,38 @@ def test_a_full_disk_leaves_the_earlier_submission_whole(room, monkeypatch):
     room.collect()
     room.drop("ana", "second")
 
-    def fill_up(folder, files):
-        folder.mkdir()
+    def fill_up(folder, contents):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(collector, "write_tree", fill_up)
-    with pytest.raises(ExchangeError, match="No space left"):
+    with monkeypatch.context() as patch, pytest.raises(ExchangeError, match="No space left"):
+        patch.setattr(files, "write_tree", fill_up)
         room.collect(update=True)
 
     assert room.collected("ana") == "first"
+    room.collect(update=True)
+    assert room.collected("ana") == "second"
     assert [path.name for path in (room.course.root / "submitted/ana").iterdir()] == ["tiny"]
 
 
-def test_a_collector_killed_between_its_two_renames_loses_nothing(room):
+def test_a_collector_stopped_between_its_two_renames_loses_nothing(room, monkeypatch):
     sent = room.drop("ana", "first")
     room.collect()
     shutil.rmtree(sent)
-    folder = room.course.submitted("ana", "tiny")
-    folder.rename(folder.with_name(".tiny.old"))
-    folder.with_name(".tiny.new").mkdir()
+    room.drop("ana", "second")
 
+    def stop_half_way(folder, new, aside):
+        folder.rename(aside)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(files, "replace_folder", stop_half_way)
+        room.collect(update=True)
     room.collect()
 
+    assert room.collected("ana") == "second"
+    assert [path.name for path in (room.course.root / "submitted/ana").iterdir()] == ["tiny"]
+    regretlab(room.course, "accept tiny ana 1")
     assert room.collected("ana") == "first"
-    assert list(folder.parent.iterdir()) == [folder]
 
 
 def test_an_exchange_folder_that_was_replaced_by_a_link_is_an_error(room):

@@ -16,9 +16,8 @@ import psutil
 import pytest
 from nbgrader.exchange import ExchangeError
 
-from regretlab.classroom.gradebook import open_gradebook
-from regretlab.classroom.marks import read_marks
 from regretlab.course import ENGINE
+from regretlab.record.opening import standings
 from support.courses import BIN, CHECKOUT, copy_course, results, run, solved
 from support.exchange import Classroom
 
@@ -77,8 +76,7 @@ def test_a_burst_of_300_is_finished_after_sigterm_and_a_restart(tiny, tmp_path):
     run(tiny, "regretlab", "watch", "--once")
 
     assert {name: results(tiny, name)["score"] for name in expected} == expected
-    with open_gradebook(tiny) as gradebook:
-        assert {name: m.total for name, m in read_marks(gradebook, "tiny").items()} == expected
+    assert {name: s.total for name, s in standings(tiny, "tiny").students.items()} == expected
     for name, folder in sent.items():
         page = room.page_for(folder)
         assert (f"<bdi>{name}</bdi>" in page, page.count("passes 1 of 1")) == (True, 3)

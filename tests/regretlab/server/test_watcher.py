@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 import pytest
 
@@ -8,6 +9,7 @@ from regretlab.server import watcher
 from regretlab.server.watcher import Watcher
 from support.courses import results, solved
 from support.exchange import Classroom, finish, now
+from support.term import regretlab, write
 
 HALF_RIGHT = "def average(values):\n    return np.abs(values).mean()"
 # It passes the public test of average, and then quotes all that average was ever given.
@@ -74,7 +76,7 @@ def test_receipts_hold_public_results_alone_and_only_the_instructor_releases_the
     assert "dropping the signs" in released
 
     # Even a server that has forgotten everything leaves released feedback alone.
-    (course.state / "tiny.inbound.json").unlink()
+    (course.record / "tiny.inbound.json").unlink()
     room.restart()
     room.submit("right", solved(course, average=HALF_RIGHT))
     assert room.look() == []
@@ -82,9 +84,24 @@ def test_receipts_hold_public_results_alone_and_only_the_instructor_releases_the
     assert room.fetch_feedback("partly") == [released]
     first, second = room.fetch_feedback("right")
     assert "Averages negative numbers" in first
-    assert "This is not a mark" in second
+    assert "counts only if your instructor accepts it" in second
     assert "dropping the signs" not in second
+    assert results(course, "right")["score"] == 10
+    assert any("right needs a person (after-feedback)" in line for line in room.log)
+    regretlab(course, "accept tiny right 2")
     assert results(course, "right")["score"] == 8
+
+
+def test_a_receipt_gives_its_times_in_the_courses_zone(room):
+    write(room.course, "regretlab.toml", '[term]\ntimezone = "America/New_York"')
+    room.configure("c.ExchangeCollect.check_time = False")
+    room.set_due(datetime(2026, 3, 7, 4, 59))
+    sent = room.drop("ana", solved(room.course), datetime(2026, 3, 9, 12))
+
+    assert room.look() == []
+
+    assert "submitted 09 Mar 2026, 08:00:00 EDT" in room.page_for(sent)
+    assert "due 06 Mar 2026, 23:59:00 EST" in room.page_for(sent)
 
 
 def test_refused_unfinished_and_overtaken_submissions(room):
@@ -134,7 +151,7 @@ def test_a_broken_suite_is_hidden_from_students_and_retried(room, monkeypatch):
     )
     [fault] = room.look()
 
-    assert "failed on 1 submission," in fault
+    assert "failed on 1 submission," in fault and "ZeroDivisionError" in fault
     assert "passes 2 of 2" in room.page_for(right)
     assert results(room.course, "right")["score"] == 10
     assert "ZeroDivisionError" in results(room.course, "zero")["notes"][0]

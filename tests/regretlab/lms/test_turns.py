@@ -1,0 +1,265 @@
+"""Turns of a term, through Canvas and Moodle. Right work earns 10, and a late day costs 1."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from datetime import datetime
+
+import pytest
+
+from regretlab.errors import RegretlabError
+from regretlab.lms.table import csv_text
+from regretlab.record.opening import standings
+from regretlab.record.waits import Reason
+from support.lms import CANVAS, set_due, worth, write_zip
+from support.term import copy_tiny, exported, regretlab, scores, waits, write
+
+NUMBERS = {"ana": 11, "bo": 12, "cy": 13, "di": 14}
+EARLY, ON_TIME, LATE = "5 March 2026, 9:00 AM", "6 March 2026, 2:00 PM", "7 March 2026, 9:00 AM"
+USUAL, LONGER = "6 March 2026, 3:00 PM", "9 March 2026, 3:00 PM"
+EXTENDED = f"Submitted for grading - Extension granted until: {LONGER}"
+
+
+@pytest.fixture
+def course(tiny):
+    set_due(tiny)
+    write(tiny, "regretlab.toml", '[late]\npercent_per_day = 10\n[term]\ntimezone = "UTC"')
+    return tiny
+
+
+def bring(course, entries, options="", assignment="tiny"):
+    """Import and grade. `entries` has the points that each one earns."""
+    write_zip(course.root / "all.zip", {name: worth(course, n) for name, n in entries.items()})
+    output = regretlab(course, f"import {assignment} all.zip {options}")
+    regretlab(course, f"grade {assignment} --jobs 1")
+    return output
+
+
+def row(time="-", status="Submitted for grading", due="", group=""):
+    return [status, group, due, "", "15.00", "Yes", time]
+
+
+def from_moodle(course, work, options="", **rows):
+    """`work` is by student or by a group's NAME_NUMBER. With no rows, there is no worksheet."""
+    header = ["Identifier", "Full name", "Username", "Status", "Group", "Due date", "Grade"]
+    header += ["Maximum grade", "Grade can be changed", "Last modified (submission)"]
+    body = [[f"Participant {NUMBERS[who]}", who.title(), who, *rows[who]] for who in rows]
+    write(course, "sheet.csv", csv_text([header, *body]))
+    folders = {f"{w.title()}_{NUMBERS[w]}" if w in NUMBERS else w: n for w, n in work.items()}
+    entries = {f"{name}_assignsubmission_file/tiny.ipynb": n for name, n in folders.items()}
+    return bring(course, entries, f"{options} --sheet sheet.csv" if rows else options)
+
+
+def test_an_older_canvas_zip_replaces_nothing(course):
+    bring(course, {"ana_101_7_tiny.ipynb": 10, "bo_102_2_tiny.ipynb": 10})
+
+    output = bring(course, {"ana_101_1_tiny.ipynb": 8, "bo_LATE_102_2_tiny.ipynb": 10})
+
+    assert scores(course) == {"ana_101": 10, "bo_102": 10}
+    assert "Kept, but other work of theirs counts: ana_101" in output
+    assert "bo_102 stays on time" in output
+    regretlab(course, "accept tiny ana_101 2")
+    assert "1 graded" in regretlab(course, "grade tiny --jobs 1")
+    assert scores(course)["ana_101"] == 8
+
+
+def test_an_older_moodle_download_takes_back_neither_work_nor_an_extension(course):
+    from_moodle(course, {"ana": 10}, ana=row(LATE, EXTENDED))
+    from_moodle(course, {"ana": 8}, ana=row(EARLY))
+    assert scores(course) == {"ana": 10}
+
+
+def test_moodle_zips_with_no_times_wait_for_a_person(tiny):
+    from_moodle(tiny, {"ana": 10})
+    from_moodle(tiny, {"ana": 8})
+    assert waits(tiny) == {Reason.TWO_VERSIONS: ["ana_11"]}
+
+
+def test_a_stale_zip_with_a_fresh_worksheet_does_not_outrank_the_real_work(course):
+    from_moodle(course, {"ana": 8}, ana=row(ON_TIME))
+    from_moodle(course, {"ana": 10}, ana=row(ON_TIME))
+    assert waits(course) == {Reason.TWO_VERSIONS: ["ana"]}
+
+
+def test_a_student_may_go_back_to_their_first_work(course):
+    for points, time in ((10, EARLY), (8, ON_TIME), (10, LATE)):
+        from_moodle(course, {"ana": points}, ana=row(time))
+    assert scores(course) == {"ana": 9}
+
+
+def test_canvass_late_waits_for_a_time_which_then_outlasts_imports(course):
+    late = {"bo_LATE_102_2_tiny.ipynb": 10}
+    bring(course, late)
+    assert waits(course) == {Reason.TIME_UNKNOWN: ["bo_102"]}
+    write(course, "times.csv", "user_id,submitted_at\n102,2026-03-08T12:00:00Z")
+    regretlab(course, "import tiny --times times.csv")
+
+    bring(course, late)
+    assert scores(course) == {"bo_102": 8}
+    bring(course, {"bo_102_2_tiny.ipynb": 10})  # Canvas has since given an extension
+    assert scores(course) == {"bo_102": 10}
+
+
+def test_a_corrected_time_outlasts_moodles_own(course):
+    write(course, "times.csv", "student,time\nana,2026-03-06 14:00")
+    from_moodle(course, {"ana": 10}, ana=row(LATE))
+    regretlab(course, "import tiny --times times.csv")
+    for options in ("", "--timezone Asia/Tokyo"):
+        from_moodle(course, {"ana": 10}, options, ana=row(LATE))
+        assert standings(course, "tiny").of("ana").time == datetime(2026, 3, 6, 14)
+
+
+@pytest.mark.parametrize(
+    ("due", "expected"),
+    [
+        ("2026-03-08 15:00", {"ana": 10, "bo": 10, "cy": 10}),
+        ("2026-03-05 15:00", {"ana": 9, "bo": 8, "cy": 10}),
+    ],
+    ids=["later", "earlier"],
+)
+def test_moodles_ordinary_due_date_is_no_extension(course, due, expected):
+    rows = {"ana": row(ON_TIME, due=USUAL), "bo": row(LATE, due=USUAL), "cy": row(LATE, due=LONGER)}
+    from_moodle(course, dict.fromkeys(rows, 10), **rows)
+    assert scores(course) == {"ana": 10, "bo": 9, "cy": 10}
+
+    regretlab(course, f"due tiny {due}")
+    assert scores(course) == expected
+    assert "The date here counts" in from_moodle(course, dict.fromkeys(rows, 10), **rows)
+    assert scores(course) == expected
+
+
+@pytest.mark.parametrize(
+    ("theirs", "cause"),
+    [("6 March 2026, 10:00 AM", "Give --timezone"), (LONGER, "on time would be late")],
+    ids=["another zone", "postponed in Moodle alone"],
+)
+def test_due_dates_that_differ_by_a_slip_stop_the_import(course, theirs, cause):
+    with pytest.raises(RegretlabError, match=cause):
+        from_moodle(course, {"ana": 10}, ana=row(LATE, due=theirs))
+    assert scores(course) == {}
+
+
+def test_the_last_word_on_an_extension_counts_whoever_gave_it(course):
+    def after_importing(status):
+        from_moodle(course, {"ana": 10}, ana=row(LATE, status))
+        return scores(course)["ana"]
+
+    assert after_importing("Submitted") == 9
+    regretlab(course, "extend tiny ana --days 0")
+    assert after_importing(EXTENDED) == 10
+    assert after_importing("Submitted") == 9
+    assert after_importing(EXTENDED) == 10
+    regretlab(course, "extend tiny ana --days 0")
+    assert after_importing(EXTENDED) == 9
+
+
+def test_a_draft_waits_until_it_is_submitted(course):
+    from_moodle(course, {"ana": 10}, ana=row(EARLY, "Draft (not submitted)"))
+    from_moodle(course, {"ana": 10})  # a zip alone says nothing of that
+    assert waits(course) == {Reason.DRAFT: ["ana"]}
+    from_moodle(course, {"ana": 10}, ana=row(ON_TIME))
+    assert scores(course) == {"ana": 10}
+
+
+def test_without_a_sheet_one_student_in_two_assignments_is_not_two_halves(tiny):
+    copy_tiny(tiny, "second")
+    for name, number in (("tiny", 11), ("second", 21)):
+        bring(tiny, {f"Ana_{number}_assignsubmission_file/{name}.ipynb": 10}, assignment=name)
+        regretlab(tiny, f"due {name} 2026-03-06 15:00")
+    assert [each["percent"] for each in exported(tiny, "--totals")] == ["", ""]
+    assert waits(tiny) == {Reason.UNCLAIMED_WORK: ["ana_21"]}
+
+    regretlab(tiny, "roster --merge ana_21 ana_11")
+
+    assert [(r["total"], r["status"]) for r in exported(tiny, "--totals")] == [("20", "complete")]
+
+
+def test_a_persons_change_to_moodles_groups_outlasts_imports(course):
+    work = {"Red_1": 10, "Blue_2": 8}
+    rows = {who: row(ON_TIME, group="Red") for who in ("ana", "bo", "cy")}
+    from_moodle(course, {"Red_1": 10}, **rows)
+    write(course, "groups.csv", "student,group\nana,pair\nbo,pair\n")
+    regretlab(course, "groups tiny groups.csv")
+    assert scores(course) == {"ana": 10, "bo": 10, "cy": None}
+
+    for _ in ("with a new group", "unchanged"):
+        from_moodle(course, work, **rows, di=row(ON_TIME, group="Blue"))
+        assert scores(course) == {"ana": 10, "bo": 10, "cy": None, "di": 8}
+
+    from_moodle(course, work, **rows | dict.fromkeys(["bo", "di"], row(ON_TIME, group="Blue")))
+    assert scores(course) == {"ana": 10, "bo": 8, "cy": None, "di": 8}
+
+
+def test_a_groups_work_waits_while_it_is_in_no_group(course):
+    rows = {who: row(LATE, group="Red") for who in ("ana", "bo")}
+    from_moodle(course, {"Red_1": 10}, **rows)
+    write(course, "groups.csv", "student,group\nana,1\nbo,2\n")
+    assert "submitted/red_1 is in no group" in regretlab(course, "groups tiny groups.csv")
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["ana", "bo"]}
+
+    write(course, "groups.csv", "student,group\nana,1\nred_1,1\n")
+    regretlab(course, "groups tiny groups.csv")
+    assert scores(course) == {"ana": 9, "bo": None}
+
+    regretlab(course, "groups tiny --clear")
+    from_moodle(course, {"Red_1": 10}, **rows)
+    write(course, "times.csv", "student,time\nbo,2026-03-06 14:00")
+    regretlab(course, "import tiny --times times.csv")
+    assert scores(course) == {"ana": 10, "bo": 10}
+
+
+def test_whoever_has_submitted_by_the_worksheet_and_is_not_in_the_zip_waits(course):
+    rows = {"ana": row(ON_TIME), "bo": row(ON_TIME), "cy": row(status="No submission")}
+    regretlab(course, "roster --add cy")
+    from_moodle(course, {"ana": 10}, **rows)
+    assert waits(course) == {Reason.NOT_COLLECTED: ["bo"]}
+    from_moodle(course, {"bo": 8}, **rows)
+    assert (scores(course), waits(course)) == ({"ana": 10, "bo": 8, "cy": None}, {})
+
+
+def test_an_entry_that_could_be_anyones_holds_those_with_no_work(course):
+    write(course, "canvas.csv", CANVAS)
+    regretlab(course, "roster canvas.csv")
+    entries = {"ana_101_1_tiny.ipynb": 10, "anon_Xy3zQ_2_tiny.ipynb": 10}
+    bring(course, entries | {f"bo_102_3_{'x' * 700}.ipynb": 10}, "--sheet canvas.csv")
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["wli", "wli2"], Reason.UNREADABLE: ["bo"]}
+
+    regretlab(course, "accept tiny --waiting unclaimed-work")
+
+    totals = {each["student_id"]: each["total"] for each in exported(course, "--totals")}
+    assert totals == {"ana": "10", "bo": "", "wli": "0", "wli2": "0"}
+
+
+@pytest.mark.parametrize("folder", ["record/work", "submitted"])
+def test_nothing_is_final_until_a_killed_import_is_run_again(course, folder):
+    students = [f"s{number:02}_{500 + number}" for number in range(100)]
+    write(course, "class.csv", "\n".join(["id", *students]))
+    regretlab(course, "roster class.csv")
+    sheet = ["Student,ID,SIS Login ID", *(f"S,{each[-3:]},{each}" for each in students)]
+    write(course, "canvas.csv", "\n".join(sheet))
+    entries = {f"{each}_9{each[-3:]}_tiny.ipynb": worth(course, 10) for each in students}
+    write_zip(course.root / "all.zip", entries)
+    command = "import tiny all.zip --sheet canvas.csv"
+
+    def die_at_the_sixtieth(event, arguments):
+        if event == "os.rename" and folder in (path := str(arguments[1])) and "s60_" in path:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def run():
+        sys.addaudithook(die_at_the_sixtieth)
+        regretlab(course, command)
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    child.join(120)
+    assert child.exitcode == -signal.SIGKILL
+    regretlab(course, f"grade tiny --jobs 1 --student {students[0]}")
+
+    assert waits(course)[Reason.IMPORT_UNFINISHED] == students
+    assert {each["percent"] for each in exported(course, "--totals")} == {""}
+    regretlab(course, command)
+    assert waits(course) == {Reason.NOT_GRADED: students[1:]}
+    found = standings(course, "tiny")
+    assert {len(each.work.versions) for each in found.works} == {1}
+    assert (found.of(students[0]).score(), course.students("tiny")) == (10, students)
