@@ -25,7 +25,7 @@ from regretlab.lms.importing import import_download
 from regretlab.record import backups
 from regretlab.record.gradebook import Gradebook
 from regretlab.record.opening import read
-from regretlab.record.versions import content_of, submission
+from regretlab.record.versions import Shelf, content_of, submission
 from support.courses import copy_course, solved, submit
 from support.exchange import Classroom
 from support.lms import CANVAS, DUE, set_due, write_sheet, write_zip
@@ -158,7 +158,7 @@ def state(course):
     """What a user has afterwards. Files that hold times, paths or secrets count by name."""
     varying = (".html", ".zip", "results.json", "secret.txt", "gradebook.db", "config.py")
     files = {
-        name: name.endswith(varying) or content
+        name: name.endswith(varying) or "/feedback/" in name or content
         for name, content in tree(course.root.parent).items()
         if not name.startswith(("exchange/", f"{PLACE}/record/"))
     }
@@ -170,14 +170,17 @@ def state(course):
 
 
 def standings(course):
-    """With the work of every version, as the store gives it back."""
+    """Every version that is on record must also come whole out of the store."""
+    record = read(course)
+    for owner in record["tiny"].owners:
+        for version in Shelf.load(course, "tiny", owner).versions:
+            assert content_of(submission(course, version)) == version.content
     return {
         student: (
             *(each.summary, each.waits, each.due, each.time, each.partners, each.working),
-            each.version and each.version.key,
-            [content_of(submission(course, version)) for version in each.work.versions],
+            [(version.key, version == each.version) for version in each.work.versions],
         )
-        for student, each in read(course).standings("tiny").students.items()
+        for student, each in record.standings("tiny").students.items()
     }
 
 

@@ -60,7 +60,9 @@ def import_download(
             _refuse_another_assignment(course, name, download)
             senders = Senders(record, name, download, sheet)
             decisions = take_worksheet(record[name], senders, zone, download.notes)
-            listed = read_times(times_path, zone or course.zone, senders.find) if times_path else {}
+            listed = {}
+            if times_path:
+                listed = read_times(course, name, times_path, zone, senders.find)
             with changing(course) as change:  # from here until the end, no mark is final
                 change.backup, change.students = f"import {name}", senders.roster
                 change.decisions += [senders.start(), *decisions]
@@ -89,10 +91,11 @@ def import_download(
 
 def import_times(course: Course, name: str, path: Path, timezone: str | None) -> Report:
     """For work that is in submitted/ already."""
-    zone = time_zone(timezone) if timezone else course.zone
+    zone = time_zone(timezone) if timezone else None
     with course.locked(), changing(course, name) as change:
         report = Report(path.name, change.record)
-        _take_times(change, name, read_times(path, zone, change.record.people.find), report, {})
+        times = read_times(course, name, path, zone, change.record.people.find)
+        _take_times(change, name, times, report, {})
         change.backup = f"import {name}"
     report.record = change.record
     return report
@@ -133,9 +136,10 @@ def _take_times(
     brought: dict[str, Version],
 ) -> None:
     """A time is for the work in the student's own folder, or else in their group's."""
-    record, assignment, found = change.record, change.record[name], {}
+    record, assignment = change.record, change.record[name]
+    found: dict[str, tuple[Version, datetime]] = {}
     for student, time in sorted(times.items(), key=lambda pair: pair[1]):
-        main, team = record.people.main(student), assignment.team(record.people.main(student))[1]
+        team = assignment.team(main := record.people.main(student))[1]
         ids = [main, *(id_ for id_ in team if id_ not in record.people.students)]
         owners = [owner for id_ in ids for owner in assignment.owners_of.get(id_, ())]
         versions = [brought.get(owner) or assignment.shelf(owner).in_inbox for owner in owners]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.lms import canvas, moodle
 from regretlab.lms.identity import KnownIds, details, plain_name
@@ -33,6 +34,7 @@ GROUP = ("group", "group_name", "team", "pair")
 DAYS, UNTIL = ("days", "extension"), ("until", "due", "due date", "deadline")
 EXCUSED = ("excused", "excuse")
 TIME = ("submitted_at", "submitted", "submitted_utc", "time", "timestamp", "submission time")
+ZONE = ("timezone", "zone", "tz")
 _MEMBERS = ("student", "member", "partner")
 _YES, _NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
 # What people and failed look-ups write for those who work alone. They must not share a mark.
@@ -50,6 +52,13 @@ class _List:
     def cell(self, row: Row, titles: Sequence[str]) -> str:
         """The first that is filled, of the columns with these titles."""
         return next(filter(None, (row.text(index) for index in self.columns(titles))), "")
+
+    def time(self, row: Row, titles: Sequence[str]) -> str:
+        """With its zone, if that has a column of its own."""
+        return (text := self.cell(row, titles)) and f"{text} {self.cell(row, ZONE)}".strip()
+
+    def is_about(self, row: Row, course: Course, assignment: str) -> bool:
+        return course.marked(self.cell(row, ["assignment"]) or assignment) == assignment
 
     def columns(self, titles: Sequence[str]) -> list[int]:
         wanted = map(plain, titles)
@@ -85,17 +94,19 @@ class _List:
             raise self.table.fault(row, str(error)) from None
 
 
-def read_times(path: Path, zone: tzinfo, find: Callable[[str], str]) -> dict[str, datetime]:
+def read_times(
+    course: Course, assignment: str, path: Path, zone: tzinfo | None, find: Callable[[str], str]
+) -> dict[str, datetime]:
     """By student. Of several attempts, the last counts."""
     listing, times = _List(path), dict[str, datetime]()
     listing.require(STUDENT)
     listing.require(TIME)
-    zone = UTC if listing.columns(TIME)[0] in listing.columns(["submitted_utc"]) else zone
     for row in listing.rows:
-        if text := listing.cell(row, TIME):
-            with listing.at(row):
-                student, time = listing.student(row, find), read_time(text, zone)
-            times[student] = max(time, times.get(student, time))
+        with listing.at(row):
+            if (text := listing.cell(row, TIME)) and listing.is_about(row, course, assignment):
+                own = UTC if text == listing.cell(row, ["submitted_utc"]) else zone or course.zone
+                student, time = listing.student(row, find), read_time(listing.time(row, TIME), own)
+                times[student] = max(time, times.get(student, time))
     return times
 
 
@@ -107,10 +118,10 @@ def read_extensions(
     listing.require((*DAYS, *UNTIL, *EXCUSED))
     for row in listing.rows:
         with listing.at(row):
-            if record.course.marked(listing.cell(row, ["assignment"]) or assignment) != assignment:
+            if not listing.is_about(row, record.course, assignment):
                 continue
             student = _expected(record, listing, row, notes)
-            days, until = listing.cell(row, DAYS), listing.cell(row, UNTIL)
+            days, until = listing.cell(row, DAYS), listing.time(row, UNTIL)
             if (excused := listing.cell(row, EXCUSED).lower()) not in _YES + _NO:
                 raise RegretlabError(f"excused is {excused!r}. Write yes, or leave it empty.")
             if days and number(days) is None:

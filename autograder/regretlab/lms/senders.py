@@ -1,5 +1,6 @@
 """Whose work a bulk download holds: students, and in Moodle whole groups."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -61,20 +62,9 @@ class Senders:
         self.worksheet = worksheet = sheet if isinstance(sheet, MoodleWorksheet) else None
         zipped = [parcel.person for parcel in download.parcels.values()]
         self.groups = worksheet.groups(zipped) if worksheet else {}  # their members, by key
-        accounts = record[name].accounts.values()
-        were_teams = {Person(each.id, each.name) for each in accounts if each.group}
-        were_listed = {Person(each.id, each.name) for each in accounts if each.listed}
-        teams = [p for p in zipped if p in were_teams or group_key(p.name) in self.groups]
-        unlisted = [p for p in zipped if sheet and p not in teams and not self._is_listed(p.id)]
-        if sheet and not self.groups and len(unlisted) + len(teams) == len(zipped):
-            raise RegretlabError(
-                f"Nobody in {download.name} is in {sheet.name}. Download both from the same "
-                "assignment."
-            )
-        download.notes += [f"{each} has no row in {sheet.name}." for each in unlisted if sheet]
-        # These are no participant's, though their number may be one's.
         rows = worksheet.people if worksheet else {}
-        apart = teams + [p for p in unlisted if p.id in rows and p not in were_listed]
+        teams, strays = self._not_participants(zipped, rows.keys())
+        apart = teams + strays
         alone = [self._as_listed(each) for each in zipped if each not in apart]
         people = {p.id: p for group in [*self.groups.values(), alone] for p in group}
         lacking = [p for p in worksheet.senders() if p.id not in people] if worksheet else []
@@ -124,6 +114,25 @@ class Senders:
             for handle in (owner, *account.handles, account.id, f"Participant {account.id}")
             if not account.group
         }
+
+    def _not_participants(
+        self, zipped: list[Person], numbers: Container[str]
+    ) -> tuple[list[Person], list[Person]]:
+        """Groups; and strangers who have a participant's number, as a group may."""
+        accounts, download = self._record[self._name].accounts.values(), self._download
+        were_teams = {Person(each.id, each.name) for each in accounts if each.group}
+        were_listed = {Person(each.id, each.name) for each in accounts if each.listed}
+        teams = [p for p in zipped if p in were_teams or group_key(p.name) in self.groups]
+        if not (sheet := self._sheet):
+            return teams, []
+        unlisted = [p for p in zipped if p not in teams and not self._is_listed(p.id)]
+        if not self.groups and len(unlisted) + len(teams) == len(zipped):
+            raise RegretlabError(
+                f"Nobody in {download.name} is in {sheet.name}. Download both from the same "
+                "assignment."
+            )
+        download.notes += [f"{each} has no row in {sheet.name}." for each in unlisted]
+        return teams, [p for p in unlisted if p.id in numbers and p not in were_listed]
 
     def _is_listed(self, id_: str) -> bool:
         name = self._download.parcels[id_].person.name

@@ -101,6 +101,18 @@ def test_canvass_late_waits_for_a_time_which_then_outlasts_imports(course):
     assert scores(course) == {"bo_102": 10}
 
 
+def test_a_lists_zone_and_assignment_columns_are_heeded(course):
+    copy_tiny(course, "second")
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10})
+    rows = ["102,tiny,2026-03-06 16:00,America/New_York", "102,second,2026-04-01 09:00,"]
+    write(course, "times.csv", "\n".join(["student,assignment,time,Time zone", *rows]))
+    write(course, "longer.csv", "student,until,timezone\n102,2026-03-07 09:00,+09:00")
+    regretlab(course, "import tiny --times times.csv")
+    regretlab(course, "extend tiny --csv longer.csv")
+    standing = standings(course, "tiny").of("bo_102")
+    assert (standing.time, standing.due) == (datetime(2026, 3, 6, 21), datetime(2026, 3, 7))
+
+
 def test_a_corrected_time_outlasts_moodles_own(course):
     write(course, "times.csv", "student,time\nana,2026-03-06 14:00")
     from_moodle(course, {"ana": 10}, ana=row(LATE))
