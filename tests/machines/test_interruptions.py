@@ -160,7 +160,7 @@ def state(course):
     files = {
         name: name.endswith(varying) or "/feedback/" in name or content
         for name, content in tree(course.root.parent).items()
-        if not name.startswith(("exchange/", f"{PLACE}/record/"))
+        if not name.startswith(("exchange/", f"{PLACE}/record/")) and "set-aside" not in name
     }
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
         marks = database.execute(_MARKS).fetchall()

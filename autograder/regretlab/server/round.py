@@ -85,13 +85,19 @@ class Round:
                 self._progress("ran the public tests of", done, len(waiting))
 
     def _grade(self, students: list[str]) -> None:
+        def progress(done: int, total: int) -> None:
+            if done < total:  # the last line waits until the results are in their folders
+                self._progress("graded", done, total)
+
         summary = grade_assignment(
             self._course,
             self._assignment,
             students=students,
             jobs=self._jobs,
-            progress=lambda done, total: self._progress("graded", done, total),
+            progress=progress,
         )
+        if summary.graded:
+            self._progress("graded", len(summary.graded), len(summary.graded))
         self.grader_errors += summary.errors
         found = summary.record.standings(self._assignment, students)
         for student, standing in found.students.items():
