@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.lms import canvas, moodle
 from regretlab.lms.identity import KnownIds, details, plain_name
@@ -33,6 +34,7 @@ GROUP = ("group", "group_name", "team", "pair")
 DAYS, UNTIL = ("days", "extension"), ("until", "due", "due date", "deadline")
 EXCUSED = ("excused", "excuse")
 TIME = ("submitted_at", "submitted", "submitted_utc", "time", "timestamp", "submission time")
+ZONE = ("timezone", "zone", "tz")
 _MEMBERS = ("student", "member", "partner")
 _YES, _NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
 # What people and failed look-ups write for those who work alone. They must not share a mark.
@@ -50,6 +52,13 @@ class _List:
     def cell(self, row: Row, titles: Sequence[str]) -> str:
         """The first that is filled, of the columns with these titles."""
         return next(filter(None, (row.text(index) for index in self.columns(titles))), "")
+
+    def time(self, row: Row, titles: Sequence[str]) -> str:
+        """With its zone, if that has a column of its own."""
+        return (text := self.cell(row, titles)) and f"{text} {self.cell(row, ZONE)}".strip()
+
+    def is_about(self, row: Row, course: Course, assignment: str) -> bool:
+        return course.marked(self.cell(row, ["assignment"]) or assignment) == assignment
 
     def columns(self, titles: Sequence[str]) -> list[int]:
         wanted = map(plain, titles)
@@ -85,17 +94,19 @@ class _List:
             raise self.table.fault(row, str(error)) from None
 
 
-def read_times(path: Path, zone: tzinfo, find: Callable[[str], str]) -> dict[str, datetime]:
+def read_times(
+    course: Course, assignment: str, path: Path, zone: tzinfo | None, find: Callable[[str], str]
+) -> dict[str, datetime]:
     """By student. Of several attempts, the last counts."""
     listing, times = _List(path), dict[str, datetime]()
     listing.require(STUDENT)
     listing.require(TIME)
-    zone = UTC if listing.columns(TIME)[0] in listing.columns(["submitted_utc"]) else zone
     for row in listing.rows:
-        if text := listing.cell(row, TIME):
-            with listing.at(row):
-                student, time = listing.student(row, find), read_time(text, zone)
-            times[student] = max(time, times.get(student, time))
+        with listing.at(row):
+            if (text := listing.cell(row, TIME)) and listing.is_about(row, course, assignment):
+                own = UTC if text == listing.cell(row, ["submitted_utc"]) else zone or course.zone
+                student, time = listing.student(row, find), read_time(listing.time(row, TIME), own)
+                times[student] = max(time, times.get(student, time))
     return times
 
 
@@ -107,10 +118,10 @@ def read_extensions(
     listing.require((*DAYS, *UNTIL, *EXCUSED))
     for row in listing.rows:
         with listing.at(row):
-            if record.course.marked(listing.cell(row, ["assignment"]) or assignment) != assignment:
+            if not listing.is_about(row, record.course, assignment):
                 continue
             student = _expected(record, listing, row, notes)
-            days, until = listing.cell(row, DAYS), listing.cell(row, UNTIL)
+            days, until = listing.cell(row, DAYS), listing.time(row, UNTIL)
             if (excused := listing.cell(row, EXCUSED).lower()) not in _YES + _NO:
                 raise RegretlabError(f"excused is {excused!r}. Write yes, or leave it empty.")
             if days and number(days) is None:
@@ -123,9 +134,10 @@ def read_extensions(
     return list(given.values())
 
 
-def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
+def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -> dict[str, str]:
     """Each student's group. A row has a student and their group, or all of a group's members."""
     listing, groups = _List(path), dict[str, str]()
+    folders = {owner for owner, account in record[assignment].accounts.items() if account.group}
     members = [
         i for i, title in enumerate(listing.header) if title.rstrip("0123456789") in _MEMBERS
     ]
@@ -138,14 +150,22 @@ def read_groups(record: Record, path: Path, notes: list[str]) -> dict[str, str]:
             group = "" if group in _NO_GROUP else group.removesuffix(".0")
             if members[1:]:
                 group = group or f"line {row.line}"
-                students = [
-                    record.people.expect(row.text(i), notes) for i in members if row.text(i)
-                ]
+                names = filter(None, map(row.text, members))
+                students = [n if n in folders else record.people.expect(n, notes) for n in names]
+            elif (name := listing.cell(row, STUDENT)) in folders:
+                students = [name] if group else []
             else:
                 students = [_expected(record, listing, row, notes)] if group else []
             for student in students:
                 if groups.setdefault(student, group) != group:
                     raise RegretlabError(f"{student} is in {groups[student]!r} too. Keep one.")
+    for folder in sorted(folders - groups.keys()):  # a Moodle group's work goes with most of it
+        former = [each for each in record[assignment].team(folder)[1] if each not in folders]
+        votes = Counter(groups[each] for each in former if each in groups)
+        if most := [group for group, count in votes.items() if count > len(former) / 2]:
+            groups[folder] = most[0]
+        else:
+            notes.append(f"The work in submitted/{folder} is in no group. List it as a member.")
     sizes = Counter(groups.values())
     if alone := [f"{student} ({group})" for student, group in groups.items() if sizes[group] == 1]:
         notes.append(f"Alone in their group: {', '.join(alone)}. Is a group's name mistyped?")
