@@ -73,7 +73,6 @@ def import_download(
                     work = Submission(owner, download.files(sender.parcel))
                     brought[owner] = _receive(change, name, work, sender, listed.pop(owner, None))
                     progress(len(brought), len(senders.by_owner))
-                earlier.inbox.flush()
                 report = Report(download.lms, record, download.unplaced, download.notes)
                 _take_times(change, name, listed, report, brought)
                 change.arrivals += [(name, owner) for owner in brought]
@@ -118,7 +117,7 @@ def _receive(
             details |= {key: getattr(twins[-1], key) for key in ("stamp", "moment")}
         if time := sender.time or listed:
             work.files[TIMESTAMP_FILE] = stamp(time).encode()
-        version = assignment.inbox.receive(work, later=True, **details)
+        version = assignment.inbox.receive(work, **details)
     corrected = assignment.correction(version)
     is_moodles = not corrected or corrected.by == MOODLE
     if listed:

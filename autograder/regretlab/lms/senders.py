@@ -70,7 +70,7 @@ class Senders:
         lacking = [p for p in worksheet.senders() if p.id not in people] if worksheet else []
         known = KnownIds(record, name, download.lms, without={*map(name_and_number, apart)})
         self.students = known.match(rows.values()) | known.enrol([*people.values(), *lacking])
-        self._lacking = [self.students[each.id] for each in lacking]
+        self.lacking = {self.students[each.id]: "" for each in lacking}  # with their times, if read
         roster = map(self._details, [*people.values(), *lacking])
         self.roster = [each for each in roster if each.id not in record.people.removed]
         self.by_owner = {self.students[each.id]: self._sender(each) for each in alone}
@@ -101,7 +101,7 @@ class Senders:
             name=self._download.name,
             owners=[*self.by_owner],
             accounts={owner: each for owner, each in accounts.items() if each != known.get(owner)},
-            lacking=self._lacking,
+            lacking=self.lacking,
             unplaced=self._download.ownerless,
         )
 

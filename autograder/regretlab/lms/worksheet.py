@@ -25,6 +25,9 @@ def take_worksheet(
         sender.draft = any(map(sheet.is_draft, sender.rows)) if sender.rows else None
         if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
             sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
+    for id_, time in times.items() if zone else ():
+        if (student := senders.students.get(id_)) in senders.lacking:
+            senders.lacking[student] = f"{local(time, zone):%Y-%m-%d %H:%M}"
     is_older, groups = _is_older(assignment, senders), _groups(assignment, senders)
     if is_older:
         notes.append(f"{sheet.name} is older than one before it, so it takes nothing back.")
@@ -36,7 +39,7 @@ def take_worksheet(
     if usual and assignment.due not in (None, usual):
         notes.append(_other_due_date(assignment, sheet, usual, [*times.values()], bool(given)))
     dates = sheet.extensions(zone, usual)
-    return [*groups, *_extensions(assignment, senders, sheet, dates, is_older, notes)]
+    return [*groups, *_extensions(assignment, senders, sheet, dates, is_older)]
 
 
 def _is_older(assignment: Assignment, senders: Senders) -> bool:
@@ -77,7 +80,6 @@ def _extensions(
     sheet: MoodleWorksheet,
     dates: dict[str, datetime],
     is_older: bool,
-    notes: list[str],
 ) -> list[Extended]:
     """Only those that Moodle has changed, so that a person's word since then stands."""
     name, main, found = assignment.name, assignment.facts.people.main, []
@@ -91,7 +93,6 @@ def _extensions(
         if who and until != before and not (is_shorter and is_older):
             found.append(Extended(assignment=name, student=who, until=until, from_lms=True))
             found[-1].by = MOODLE
-            notes += [f"Moodle has cut the extension of {who}."] if is_shorter else []
     return found
 
 

@@ -158,7 +158,7 @@ class Importing(Decision, kw_only=True):
     name: str
     owners: list[str] = []
     accounts: dict[str, Account] = {}
-    lacking: list[str] = []  # students who have work by the sheet, and none in the zip
+    lacking: dict[str, str] = {}  # who has work by the sheet, from when, and none in the zip
     unplaced: list[str] = []  # entries of the zip that could be anyone's
 
 

@@ -148,6 +148,15 @@ class Assignment:
         return any(account.sent for account in self.accounts.values())
 
     @cached_property
+    def in_worksheet(self) -> dict[str, str]:
+        """Those whose work a worksheet had and its zip did not, with its time on Moodle's clock."""
+        imports, main = self._log.of(Importing, self.name), self.facts.people.main
+        return {
+            main(s): clock
+            for clock, s in sorted((c, s) for i in imports for s, c in i.lacking.items())
+        }
+
+    @cached_property
     def unfinished_import(self) -> Importing | None:
         ends = self._log.of(Imported, self.name)
         for start in self._log.of(Importing, self.name):
@@ -214,6 +223,15 @@ class Assignment:
         given = [e for member in self.team(student)[1] for e in self.extensions.get(member, ())]
         ends = (e.until or times.days_after(due, e.days, self.facts.zone) for e in given)
         return max([due, *ends])
+
+    def longest_from_lms(self, student: str) -> datetime:
+        """Of the extensions that it has given their group since a person's last word."""
+        longest: dict[str, datetime] = {}
+        for each in self._log.of(Extended, self.name):
+            if (member := self.facts.people.main(each.student)) in self.team(student)[1]:
+                until = max(each.until or datetime.min, longest.get(member, datetime.min))
+                longest[member] = until if each.from_lms else datetime.min
+        return max(longest.values(), default=datetime.min)
 
     def is_overdue(self, student: str) -> bool:
         """Whether missing work is 0 by now."""

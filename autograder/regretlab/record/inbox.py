@@ -71,20 +71,18 @@ class Inbox:
     def keep_all(self) -> None:
         for owner in self.owners:
             self.shelf(owner)
-        self.flush()
+        self._flush()
 
-    def receive(
-        self, work: Submission, source: Source, later: bool = False, **details: Any
-    ) -> Version:
-        """A version, which is not put into the folder. With `later`, the caller must `flush`."""
+    def receive(self, work: Submission, source: Source, **details: Any) -> Version:
+        """A version from elsewhere. It is stored with the change, and is not put into the folder."""
         shelf = self.shelf(work.student)
         version, self._unsaved[shelf.owner] = shelf.add(work, times.now(), source, **details), shelf
         self._unkept.update(work.files.values())
-        if not later or sum(map(len, self._unkept)) > _MOST_UNKEPT:
-            self.flush()
+        if sum(map(len, self._unkept)) > _MOST_UNKEPT:
+            self._flush()
         return version
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         """Files go first, so that no version lacks them."""
         side_by_side(lambda content: store.keep(self._course, content), self._unkept)
         side_by_side(lambda shelf: shelf.save(self._course), self._unsaved.values())
@@ -94,8 +92,8 @@ class Inbox:
         shelf = self.shelf(version.owner)
         if version.number in shelf.withdrawn:
             shelf.reinstate(version)
-            side_by_side(lambda content: store.keep(self._course, content), self._unkept)
-            shelf.save(self._course)
+            self._unsaved[shelf.owner] = shelf
+            self._flush()
 
     def withdraw(self, owner: str) -> None:
         shelf = self.shelf(owner)

@@ -34,6 +34,10 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
         if claimed and started_days(due, claimed, facts.zone) != found.days:
             detail = f"It gives {facts.shown(claimed)}, and {facts.shown(time)} was recorded."
             doubt = Reason.TIME_DISPUTED, detail
+        elif (longer := assignment.longest_from_lms(student)) > due:
+            detail = f"One worksheet extends it until {facts.shown(longer)}, and a later import does not."
+            is_alike = started_days(longer, time, facts.zone) == found.days
+            doubt = None if is_alike else (Reason.EXTENSION_CUT, detail)
     elif version.late:
         found.by, found.days = timedelta(seconds=1), 1
         doubt = Reason.TIME_UNKNOWN, "Canvas has it as late, but does not say by how much."

@@ -67,7 +67,9 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
     done = set()
     for standing, wait in waits:
         name, shared = standing.assignment, (standing.owner, wait.task)
-        if choice in ("ignore", "blank") or (choice == "back" and not _can_be_put_back(standing)):
+        if choice in ("ignore", "blank", "cut") or (
+            choice == "back" and not _can_be_put_back(standing)
+        ):
             _let_stand(change, standing, wait)
         elif choice == "student":
             change.students.append(Student(standing.student))

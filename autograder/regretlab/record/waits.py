@@ -39,6 +39,7 @@ class Reason(StrEnum):
     ERROR = "error"
     TIME_UNKNOWN = "time-unknown"
     TIME_DISPUTED = "time-disputed"
+    EXTENSION_CUT = "extension-cut"
     FREE_DAYS = "free-days"
     NEW_TASK = "new-task"
     REVIEW = "review"
@@ -93,6 +94,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     Reason.TIME_DISPUTED: (
         _VERSIONS + " --time TIME",
         {"claimed": "the time that the work gives counts", "recorded": "the other counts"},
+    ),
+    Reason.EXTENSION_CUT: (
+        "regretlab extend {assignment} {student} --until TIME",
+        {"cut": "the last import is right"},
     ),
     Reason.FREE_DAYS: ("regretlab overview", {}),
     Reason.NEW_TASK: (_DESK, {"zero": "0 for that task", "full": "full marks for it"}),

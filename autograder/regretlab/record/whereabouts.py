@@ -25,6 +25,11 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
     for member in assignment.team(student)[1]:
         entries = [e for e in assignment.inbound.get(member, ()) if _is_new(assignment, e, work)]
         waits += [Wait(Reason.NOT_COLLECTED, _IN_THE_EXCHANGE, each.name) for each in entries[-1:]]
+    if (clock := assignment.in_worksheet.get(student)) is not None:
+        placed = [each.origin for each in work.versions if each.source == "Moodle" and each.origin]
+        if (placed and clock > max(placed)) or not (work.version or student in people.dropped):
+            detail = "Moodle has a submission of theirs, which no import has placed."
+            waits.append(Wait(Reason.NOT_COLLECTED, detail, f"Moodle {clock}"))
     if work.version and people.is_stranger(student):
         waits.append(Wait(Reason.UNKNOWN_STUDENT, "They have work, and are not on the roster."))
     elif not work.version and student not in people.dropped:
@@ -65,10 +70,7 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
         detail = f"The work under {', '.join(unclaimed)} might be theirs."
         yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
     for each in facts.log.of(Importing, assignment.name):
-        if student in map(facts.people.main, each.lacking):
-            detail = "Moodle has a submission of theirs, which no import has placed."
-            yield Wait(Reason.NOT_COLLECTED, detail, "Moodle")
-        elif each.unplaced:
+        if each.unplaced and student not in assignment.in_worksheet:
             detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
             yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))
     with suppress(OSError):

@@ -83,7 +83,6 @@ class Collector:
                     self._say(INFO, f"{student} has submitted again. {_UPDATE}")
                 if version and student not in staying:
                     assignment.inbox.reinstate(version)
-        assignment.inbox.flush()
         change.arrivals += sorted({(assignment.name, version.owner) for _, version in collected})
         return collected
 
@@ -116,9 +115,7 @@ class Collector:
             self._say(WARNING, f"{entry.student}: {note}")
         files = copy.files | {TIMESTAMP_FILE: stamp(arrival.time).encode()}
         work = Submission(entry.student, files)
-        return inbox.receive(
-            work, "the exchange", later=True, origin=entry.name, claimed=arrival.doubted
-        )
+        return inbox.receive(work, "the exchange", origin=entry.name, claimed=arrival.doubted)
 
     def _on_record(self, change: Change, inbound: int, arrival: Arrival) -> Version | None:
         """Work that stock nbgrader or an earlier release collected is known by its secret."""

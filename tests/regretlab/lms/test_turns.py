@@ -70,6 +70,24 @@ def test_an_older_moodle_download_takes_back_neither_work_nor_an_extension(cours
     assert scores(course) == {"ana": 10}
 
 
+def test_an_extension_that_a_worksheet_takes_back_waits_if_that_costs_marks(course):
+    from_moodle(course, {"ana": 10, "bo": 10}, ana=row(LATE, EXTENDED), bo=row(EARLY, EXTENDED))
+    from_moodle(course, {"ana": 10, "bo": 10}, ana=row(LATE), bo=row(EARLY))
+    assert waits(course) == {Reason.EXTENSION_CUT: ["ana"]}
+    regretlab(course, "accept tiny --waiting extension-cut")
+    assert scores(course) == {"ana": 9, "bo": 10}
+
+
+def test_a_resubmission_that_only_the_worksheet_has_waits(course):
+    from_moodle(course, {"ana": 8, "bo": 10}, ana=row(EARLY), bo=row(EARLY))
+    from_moodle(course, {"bo": 10}, ana=row(EARLY), bo=row(EARLY))
+    assert waits(course) == {}
+    from_moodle(course, {"bo": 10}, ana=row(ON_TIME), bo=row(EARLY))
+    assert waits(course) == {Reason.NOT_COLLECTED: ["ana"]}
+    from_moodle(course, {"ana": 10}, ana=row(ON_TIME), bo=row(EARLY))
+    assert scores(course) == {"ana": 10, "bo": 10}
+
+
 def test_moodle_zips_with_no_times_wait_for_a_person(tiny):
     from_moodle(tiny, {"ana": 10})
     from_moodle(tiny, {"ana": 8})
