@@ -36,7 +36,7 @@ def put_together(layout: Layout, parts: list[Found], others: Sequence[Slot]) -> 
     matched = parts[0].matched
     if len(parts) > 1:
         place = {slot.name: index for index, slot in reversed(list(enumerate(layout.slots)))}
-        parts = sorted(parts, key=lambda part: min(place[t] for t in tasks_in(part.matched)))
+        parts = sorted(parts, key=lambda part: sorted(place[t] for t in tasks_in(part.matched)))
         cells = (item.cell for part in parts for item in part.matched)
         numbered = [replace(cell, number=number) for number, cell in enumerate(cells, start=1)]
         matched = match_cells(layout, numbered, others)

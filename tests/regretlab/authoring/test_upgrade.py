@@ -14,6 +14,7 @@ from regretlab.errors import RegretlabError
 from regretlab.files import course_files, tree
 from regretlab.grading.batch import grade_assignment
 from support.courses import cell, copy_course, gradebook, released, results, solved, submit
+from support.marking import in_the_formgrader
 
 MASTER, TESTS = "source/tiny/tiny.ipynb", "autograder/suites/tiny/test_average.py"
 STRICTER = b'''
@@ -40,9 +41,7 @@ def in_term(course):
     submit(course, "right", solved(course))
     submit(course, "short", solved(course, average="def average(v):\n    return v[:500].mean()"))
     grade_assignment(course, "tiny", jobs=1)
-    with gradebook(course) as book:
-        book.find_grade("why_centre", "tiny", "tiny", "short").manual_score = 4
-        book.db.commit()
+    in_the_formgrader(course, "short", "why_centre", 4)
     return course
 
 

@@ -43,6 +43,7 @@ def migrate(course: Course, config: Config, gradebook: Gradebook) -> None:
         shutil.move(path, course.record / path.name)
     if (course.root / ORIGIN_FILE).exists():
         shutil.copy(course.root / ORIGIN_FILE, course.record)
+    course.keep_seed()
     for name in course.assignments():
         keep_work(read()[name])
     record = read(keeping=True)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -145,10 +146,10 @@ def _name_answer(assignment: Assignment, mark: Marked, flagged: bool, source: Gr
             shelf.save(course)
     elif source is facts.gradebook:
         mark.work, mark.answer = content, answer or mark.answer
-    elif mark.answer in ("earlier", answer):  # in a dated copy, only if it is the one brought over
+    else:  # a dated copy's is known to be for that work only if it is the mark brought over
         given = facts.log.marks(assignment.name, mark.owner, reversed_too=True)
-        same = mark.task, mark.points, mark.extra
-        if any(each.work and (each.task, each.points, each.extra) == same for each in given):
+        gist = attrgetter("task", "points", "extra", "comment")
+        if any(each.work and gist(each) == gist(mark) for each in given):
             mark.work, mark.answer = content, answer
 
 
