@@ -100,6 +100,7 @@ def test_an_instructors_own_assignment_still_builds_and_imports(recorded, course
     again = run(course, "regretlab", "import", "own", "canvas.zip", "--sheet", "canvas.csv")
     assert "2 unchanged" in again.stdout
     run(course, "nbgrader", "collect", "own")
+    run(course, "regretlab", "grade", "own", "--jobs", 1)
     seed = ".regretlab/seed"
     assert (course / seed).read_text() == (recorded / "course" / seed).read_text()
     assert by_hand(course) == by_hand(recorded / "course")

@@ -66,6 +66,8 @@ def everything(course):
     """The gradebook counts by its rows, since keeping a copy stamps its file."""
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
         files = tree(course.root) | {"gradebook.db": list(database.iterdump())}
+    for name in (name for name in files if name.startswith("record/work/")):
+        files[name] = json.loads(files[name]) | {"signature": ""}  # only a cache
     return files, course.seed, read_origin(course)
 
 
