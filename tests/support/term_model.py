@@ -1,0 +1,417 @@
+"""The rules of docs/record.md and docs/term.md, as a model that shares no code with regretlab.
+
+`Term.allowed` gives every outcome that the rules allow a student. That is nearly always one. Where
+the manual leaves a case open, it is each reading that could be defended.
+"""
+
+from collections import defaultdict
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from zoneinfo import ZoneInfo
+
+ZONE = ZoneInfo("America/New_York")
+ASSIGNMENTS = ("hw1", "hw2")
+STUDENTS = ("ana", "bo", "cy", "dee")
+SECOND_ID, ITS_STUDENT = "x.ito", "dee"
+CODE, WRITTEN = "average", "why_centre"
+OUT_OF = 9
+TESTS_GIVE = {"strict": {"right": 4, "half": 2, "wrong": 0}}
+TESTS_GIVE["lenient"] = TESTS_GIVE["strict"] | {"half": 4}
+RUBRICS = ((3, 2), (4, 1), (2, 3))
+
+WAITS, ABSENT, EXCUSED = ("waits", None), ("absent", None), ("excused", None)
+FINAL, SO_FAR = "final", "so far"  # each comes with a score; the second lacks a written mark
+ON_TIME, UNCHANGED = "on time", "unchanged"
+
+
+def clock_time(time):
+    return time.replace(tzinfo=UTC).astimezone(ZONE).replace(tzinfo=None)
+
+
+def utc(clock):
+    return clock.replace(tzinfo=ZONE).astimezone(UTC).replace(tzinfo=None)
+
+
+def days_later(time, days):
+    return utc(clock_time(time) + timedelta(days=days)) if days else time
+
+
+@dataclass(frozen=True)
+class Work:
+    number: int
+    code: str
+    words: str  # a token that no other answer has, or nothing
+
+    def answer(self, task):
+        return self.code if task == CODE else self.words
+
+
+@dataclass(eq=False)
+class Version:
+    owner: str
+    work: Work
+    route: str
+    stamp: datetime | None
+    arrived: datetime
+    serial: int = 0
+    late: bool | None = None  # Canvas's verdict
+    repairs: "Version | None" = field(default=None, repr=False)
+    withdrawn: bool = False
+
+    @property
+    def original(self):
+        return self.repairs.original if self.repairs else self
+
+
+@dataclass(frozen=True)
+class Mark:
+    answer: str
+    tests_gave: float | None
+    points: float | str | None = UNCHANGED
+    comment: str = UNCHANGED
+    items: tuple = ()
+    action: str = ""
+
+
+@dataclass
+class Decisions:
+    """All that `restore` takes back. No value is changed in place, so a shallow copy is whole."""
+
+    due: dict = field(default_factory=dict)
+    extensions: dict = field(default_factory=dict)  # days, a time, or EXCUSED
+    moodle_extensions: dict = field(default_factory=dict)
+    groups: dict = field(default_factory=dict)
+    second_ids: dict = field(default_factory=dict)
+    times: dict = field(default_factory=dict)  # (time or ON_TIME, whether it overrules Canvas)
+    choices: list = field(default_factory=list)  # (assignment, owner, version, its rivals)
+    marks: list = field(default_factory=list)  # (assignment, owner, task, mark)
+    ignored: dict = field(default_factory=dict)
+
+    def copy(self):
+        return Decisions(**{name: copy(value) for name, value in vars(self).items()})
+
+
+@dataclass
+class Counting:
+    """The versions that could count, where None is no submission."""
+
+    versions: list
+    must_wait: bool = False
+    may_wait: bool = False
+
+
+class Term:
+    def __init__(self, now):
+        self.now, self.decided = now, Decisions()
+        self.percent_per_day = self.free_days = 0
+        self.suite = dict.fromkeys(ASSIGNMENTS, "strict")
+        self.rubric = dict.fromkeys(ASSIGNMENTS, RUBRICS[0])
+        self.versions = {name: [] for name in ASSIGNMENTS}
+        self.uncollected = {name: [] for name in ASSIGNMENTS}
+        self.emptied = set()  # (assignment, owner) whose folder was removed
+        self.graded = {}  # the suite, by (assignment, owner, work)
+        self.pages = defaultdict(list)  # (time, work), by (assignment, student)
+        self.solutions = {}
+
+    # What happens
+
+    def put_in_folder(self, name, owner, work, stamp, repairs=None):
+        late = repairs.late if repairs else None
+        in_folder = [each for each in self.own(name, owner) if not each.withdrawn]
+        serial = max((each.serial for each in in_folder), default=0)
+        self.versions[name].append(
+            Version(owner, work, "folder", stamp, self.now, serial, late, repairs)
+        )
+        self.emptied.discard((name, owner))
+
+    def remove_folder(self, name, owner, work):
+        for each in self.own(name, owner):
+            each.withdrawn |= each.work == work
+        self.emptied.add((name, owner))
+
+    def put_back(self, name, version):
+        version.withdrawn = False
+        self.emptied.discard((name, version.owner))
+
+    def bring(self, name, versions):
+        """By an import or a collection. What is known already only refills an empty folder."""
+        for each in versions:
+            if each not in self.versions[name]:
+                each.arrived = self.now
+                self.versions[name].append(each)
+            elif (name, each.owner) in self.emptied:
+                each.withdrawn = False
+        self.emptied -= {(name, each.owner) for each in versions}
+        self.uncollected[name] = [each for each in self.uncollected[name] if each not in versions]
+
+    def accept(self, name, student, version, owner=""):
+        """With no version, none of those so far counts. `owner` is then whose it would have been."""
+        owners = self.owners(name, student)
+        seen = [each for each in self.versions[name] if each.owner in owners]
+        self.decided.choices.append((name, version.owner if version else owner, version, seen))
+        if version:
+            self.put_back(name, version)
+
+    def mark(self, name, owner, task, mark):
+        self.decided.marks.append((name, owner, task, mark))
+
+    def undo(self, action):
+        self.decided.marks = [each for each in self.decided.marks if each[-1].action != action]
+
+    # Who and when
+
+    def own(self, name, owner):
+        return [each for each in self.versions[name] if each.owner == owner]
+
+    def team(self, name, student):
+        groups = self.decided.groups.get(name, {})
+        group = groups.get(student)
+        return [each for each in groups if groups[each] == group] if group else [student]
+
+    def owners(self, name, student):
+        team = self.team(name, student)
+        return team + [other for other, main in self.decided.second_ids.items() if main in team]
+
+    def due_for(self, name, student):
+        """The longest of the group's extensions."""
+        if not (due := self.decided.due.get(name)):
+            return None
+        dates = [due]
+        for member in self.team(name, student):
+            given = self.decided.extensions.get((name, member))
+            given = given or self.decided.moodle_extensions.get((name, member))
+            if given and given != EXCUSED:
+                dates.append(given if isinstance(given, datetime) else days_later(due, given))
+        return max(dates)
+
+    def is_excused(self, name, student):
+        return self.decided.extensions.get((name, student)) == EXCUSED
+
+    def time_of(self, version):
+        time, _ = self.decided.times.get(version.original, (version.stamp, False))
+        return version.stamp if time == ON_TIME else time
+
+    def days_late(self, name, student, version):
+        """A set of readings, in which None is a time that nobody knows."""
+        due = self.due_for(name, student)
+        time, overrules = self.decided.times.get(version.original, (version.stamp, False))
+        if not due or time == ON_TIME or (version.late is False and not overrules):
+            return {0}
+        if not time:
+            return {0, None} if version.arrived <= due else {None}
+        return {next(days for days in count() if time <= days_later(due, days))}
+
+    # Which version counts
+
+    def later(self, old, new):
+        """Whichever was handed in later, or both if nothing tells."""
+        before, after = self.time_of(old), self.time_of(new)
+        if new.route == "folder":  # unless it is older, and so may have been copied in by a slip
+            return [old, new] if before and after and after < before else [new]
+        if old.serial and new.serial:
+            return [new if new.serial > old.serial else old]
+        if before and after:
+            return [old, new] if before == after else [new if after > before else old]
+        if after and after > old.arrived:
+            return [new]
+        return [old, new]
+
+    def last_of(self, versions):
+        last = []
+        for new in versions:
+            last = list({each: 0 for old in last for each in self.later(old, new)}) or [new]
+        return last
+
+    def among(self, versions):
+        by_owner = defaultdict(list)
+        for each in versions:
+            by_owner[each.owner].append(each)
+        own = {owner: self.last_of(theirs) for owner, theirs in by_owner.items()}
+        last = [each for theirs in own.values() for each in theirs]
+        if len(last) <= 1:
+            return Counting(last or [None])
+        times = {each: self.time_of(each) for each in last}
+        clear = all(times.values()) and len(own) == len(last) == len(set(times.values()))
+        if len({each.work for each in last}) == 1:
+            return Counting([min(last, key=times.get)] if clear else last)
+        if clear and len({self.decided.second_ids.get(owner, owner) for owner in own}) == 1:
+            return Counting([max(last, key=times.get)])
+        return Counting(last, must_wait=True)
+
+    def counting(self, name, student):
+        owners = self.owners(name, student)
+        live = [each for each in self.versions[name] if each.owner in owners and not each.withdrawn]
+        rivals, chosen = live, None
+        for where, owner, version, seen in self.decided.choices:
+            if where == name and owner in owners and version in [*live, None]:
+                chosen = version
+                rivals = [version] * bool(version) + [each for each in live if each not in seen]
+        found = self.after_feedback(name, student, rivals, chosen, {each.work for each in live})
+        gone = [each for each in live if (name, each.owner) in self.emptied]
+        found.may_wait |= bool(gone)
+        if set(found.versions) <= set(gone):
+            found = Counting([*live, None], must_wait=True)
+        self.add_missing_work(name, student, found, live)
+        return found
+
+    def after_feedback(self, name, student, rivals, chosen, works):
+        """A page closes the assignment if it is about one of `works`, and so was rightly theirs."""
+        pages = [page for each in self.owners(name, student) for page in self.pages[name, each]]
+        solutions = self.solutions.get(name, datetime.max)
+        closed = min([solutions, *(time for time, work in pages if work in works)])
+        new = [each for each in rivals if each.arrived > closed and each is not chosen]
+        found = self.among(rivals)
+        if not new:
+            return found
+        earlier = self.among([each for each in rivals if each not in new])
+        both = list(dict.fromkeys(earlier.versions + found.versions))
+        winners = [each for each in found.versions if each in new]
+        if earlier.versions == [None]:
+            after = [(self.time_of(each) or each.arrived) > closed for each in winners]
+            # Canvas's word that it was on time says only that it came by the due date.
+            timed = all(self.time_of(each) or each.late is not False for each in winners)
+            found.may_wait |= any(after) or not timed
+            found.must_wait |= all(after) and timed
+            return found
+        if earlier.must_wait:
+            return Counting(both, must_wait=True)
+        if {each.work for each in both} == {both[0].work}:
+            return Counting(both, may_wait=earlier.may_wait)
+        # What replaces a folder's work and leaves its timestamp was not handed in at that time.
+        lateness = [{None} if v.repairs else self.days_late(name, student, v) for v in winners]
+        if name in self.decided.due and lateness and all(days == {0} for days in lateness):
+            return Counting(both, must_wait=True)
+        earlier.may_wait |= name in self.decided.due and any(0 in days for days in lateness)
+        # The earlier work may have been misfiled, if someone else has it now.
+        elsewhere = [v for v in self.versions[name] if v.owner not in self.owners(name, student)]
+        earlier.may_wait |= any(v.work == old.work for v in elsewhere for old in earlier.versions)
+        return earlier
+
+    def add_missing_work(self, name, student, found, live):
+        """Work that is not in the record, or is there under a stranger's id, might be theirs."""
+        owners, due = self.owners(name, student), self.due_for(name, student)
+        anyones = [each.owner for each in self.versions[name] if not each.withdrawn]
+        missing = [each for each in self.uncollected[name] if each.owner in owners]
+        if found.versions == [None] and not self.decided.second_ids and SECOND_ID in anyones:
+            missing.append(SECOND_ID)
+        if not anyones and due and due < self.now:
+            missing.append("everyone's")
+        found.may_wait |= bool(missing)
+        superseded = [
+            each
+            for each in self.uncollected[name]
+            if any(v.owner == each.owner and v.stamp and v.stamp > each.stamp for v in live)
+        ]
+        ignored = self.decided.ignored.get((name, student), ())
+        found.must_wait |= bool(set(missing) - {*superseded, *ignored})
+
+    def ignore_missing_work(self, name, student, reason):
+        missing = [*self.uncollected[name], "everyone's"]
+        missing = [SECOND_ID] if reason == "unclaimed-work" else missing
+        ignored = self.decided.ignored
+        ignored[name, student] = (*ignored.get((name, student), ()), *missing)
+
+    # The mark
+
+    def given(self, name, version, task):
+        """The last mark and comment for this answer, and the last mark for any of the group's."""
+        mark, comment, last = None, "", None
+        owners = self.owners(name, self.decided.second_ids.get(version.owner, version.owner))
+        for where, owner, what, each in self.decided.marks:
+            if (where, what) != (name, task) or owner not in owners:
+                continue
+            same = (owner, each.answer) == (version.owner, version.work.answer(task))
+            if each.points != UNCHANGED:
+                mark, last = each if same else mark, each
+            if same and each.comment != UNCHANGED:
+                comment = each.comment
+        return mark, comment, last
+
+    def tests_give(self, name, version, task):
+        if task == WRITTEN:
+            return None if version.work.words else 0
+        return TESTS_GIVE[self.graded[name, version.owner, version.work]][version.work.code]
+
+    def points(self, name, version, task):
+        """A set of readings: a number, None for an unmarked answer, or WAITS."""
+        mark, _, last = self.given(name, version, task)
+        tests = self.tests_give(name, version, task)
+        if not mark or mark.points is None:
+            return {WAITS if last and last.points is not None else tests}
+        if mark.tests_gave != tests:
+            return {WAITS, tests} if mark.points == tests else {WAITS}
+        if mark.items and sum(self.rubric[name][n] for n in mark.items) != mark.points:
+            return {WAITS}
+        return {mark.points}
+
+    def free_days_left(self, name, student):
+        """A set of readings, with None if they may wait for the other assignment."""
+        other, due = next(each for each in ASSIGNMENTS if each != name), self.decided.due
+        if not self.free_days or other not in due or self.is_excused(other, student):
+            return {self.free_days}
+        if (due[other], other) > (due[name], name):
+            return {self.free_days}
+        found = self.counting(other, student)
+        spent = set()
+        for each in found.versions:
+            spent |= self.days_late(other, student, each) if each else {0}
+        left = {None if days is None else max(self.free_days - days, 0) for days in spent}
+        if found.must_wait:
+            return {None, *left} if len(left) == 1 else {None}
+        is_graded = all(self.is_graded(other, each) for each in filter(None, found.versions))
+        return left if is_graded and not found.may_wait else {None, *left}
+
+    def is_graded(self, name, version):
+        return self.graded.get((name, version.owner, version.work)) == self.suite[name]
+
+    def shares_kept(self, name, student, version):
+        """What lateness leaves of the mark, or WAITS."""
+        if not self.percent_per_day:
+            return {1}
+        shares = set()
+        for days in self.days_late(name, student, version):
+            for free in self.free_days_left(name, student) if days else {0}:
+                if days is None or free is None:
+                    shares.add(WAITS)
+                else:
+                    shares.add(max(0, 1 - max(days - free, 0) * self.percent_per_day / 100))
+        return shares
+
+    def outcomes(self, name, student, version):
+        if not version:
+            return {ABSENT}
+        if not self.is_graded(name, version):
+            return {WAITS}
+        return {
+            WAITS
+            if WAITS in (code, written, share)
+            else (
+                SO_FAR if written is None else FINAL,
+                round((code + (written or 0)) * share, 2),
+            )
+            for code in self.points(name, version, CODE)
+            for written in self.points(name, version, WRITTEN)
+            for share in self.shares_kept(name, student, version)
+        }
+
+    def allowed(self, name, student):
+        if self.is_excused(name, student):
+            return {EXCUSED}
+        found = self.counting(name, student)
+        if found.must_wait:
+            return {WAITS}
+        outcomes = {o for each in found.versions for o in self.outcomes(name, student, each)}
+        return outcomes | {WAITS} if found.may_wait else outcomes
+
+    def total(self, student, outcomes):
+        """(Points, out of) for the term, from each assignment's outcome. Missing work is 0 once due."""
+        scores = []
+        for name, (kind, score) in outcomes.items():
+            due = self.due_for(name, student)
+            if kind in (WAITS[0], SO_FAR):
+                return None, None
+            if kind == FINAL or (kind == ABSENT[0] and due and due < self.now):
+                scores.append(score or 0)
+        return (round(sum(scores), 2), OUT_OF * len(scores)) if scores else (None, None)
