@@ -76,9 +76,7 @@ class School:
         self._suites = {"strict": strict, "lenient": strict.replace("-rng.random", "rng.random")}
         blank = next(c for c in released(course, "hw1")["cells"] if c["id"] == WRITTEN)["source"]
         self._notebooks = {
-            (code, bool(words)): solved(
-                course, "hw1", average=source, why_centre=words or blank
-            )
+            (code, bool(words)): solved(course, "hw1", average=source, why_centre=words or blank)
             for code, source in CODES.items()
             for words in (f"They cancel, {_TOKEN}.", "")
         }
@@ -108,7 +106,9 @@ class School:
     def enrol(self):
         """Load the roster, and keep the course as it then is for `reset`."""
         self.inbound.mkdir(parents=True)
-        roster = self._sheet("student_id,email", [(each, f"{each}@example.edu") for each in STUDENTS])
+        roster = self._sheet(
+            "student_id,email", [(each, f"{each}@example.edu") for each in STUDENTS]
+        )
         term.roster(roster)
         refresh(self.course, *ASSIGNMENTS)
         shutil.copytree(self.course.root, self.folder / "start")
@@ -204,17 +204,14 @@ class School:
         sheet = self._sheet("Student,ID,SIS User ID,SIS Login ID,Section", rows)
         return write_zip(self.folder / "submissions.zip", files), sheet
 
-    def moodle_download(self, name, uploads, extensions):
+    def moodle_download(self, name, uploads):
         """Its times are in UTC."""
         files, rows, times = {}, [], {each.owner: each.stamp for each in uploads}
         for each in uploads:
             folder = f"{each.owner.title()}_{11 + STUDENTS.index(each.owner)}_assignsubmission_file"
             files[f"{folder}/{name}.ipynb"] = self.file(each.work)
         for n, each in enumerate(STUDENTS):
-            due, sent = (
-                f"{time:%A, %d %B %Y, %I:%M %p}" if time else "-"
-                for time in (extensions.get(each), times.get(each))
-            )
+            sent = f"{times[each]:%A, %d %B %Y, %I:%M %p}" if each in times else "-"
             who = f"Participant {11 + n}", each.title(), f"{each}@example.edu"
             status = "Submitted" if each in times else "No submission"
             rows.append((*who, status, "", "9.00", "Yes", sent, "-"))

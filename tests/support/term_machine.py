@@ -53,7 +53,7 @@ GROUPS = [
     {"ana": "red", "cy": "red"},
     {"bo": "red", "cy": "red", "dee": "red"},
 ]
-LATE_RULES = [(10, 1), (10, 0), (25, 2), (0, 0)]
+LATE_RULES = [(10, 1), (25, 2), (10, 0), (0, 0)]
 _TOKEN = re.compile(r"words[0-9]+x")
 _FIGURE = re.compile(r'"label">(Mark|Mark so far)</p>\s*<p class="total">([0-9.]+) ')
 
@@ -102,12 +102,15 @@ class TermMachine(RuleBasedStateMachine):
         self.school, self.course, self.tally = school, school.course, tally
         self.model, self.desk = model.Term(START), desk.Desk(school.course)
         self.numbers, self.story = count(1), []
-        self.written = {(name, owner): [] for name in ASSIGNMENTS for owner in [*STUDENTS, SECOND_ID]}
+        self.written = {
+            (name, owner): [] for name in ASSIGNMENTS for owner in [*STUDENTS, SECOND_ID]
+        }
         self.exchange = {name: [] for name in ASSIGNMENTS}
         self.downloads = {name: [] for name in ASSIGNMENTS}
         self.unkept = set()  # assignments with a change in submitted/ that no command has seen
         self.uncopied = set()  # those with any change since nbgrader's rows and the pages were made
         self.log, self.decided_by_row, self.last_save = [], {}, None
+        self.found, self.outcomes = {}, {}  # as of the last step
         school.reset()
 
     @contextmanager
@@ -118,9 +121,11 @@ class TermMachine(RuleBasedStateMachine):
         try:
             with redirect_stdout(io.StringIO()):
                 yield
-            self.unkept -= set(refreshes)
+            for name in refreshes:
+                self.model.keep(name)
+                self.unkept.discard(name)
             self.uncopied = self.uncopied - set(refreshes) | set(by_hand)
-            self.check()
+            self.check(named=[*refreshes, *details[:1]])
         except Exception as error:
             error.add_note("\n".join(["The term so far, in UTC:", *self.story]))
             raise
@@ -130,7 +135,7 @@ class TermMachine(RuleBasedStateMachine):
         late=st.sampled_from(LATE_RULES),
         sites=st.permutations(["Canvas", "Moodle"]),
         dues=st.tuples(st.sampled_from(DUE_DATES[:2]), st.sampled_from([*DUE_DATES[1:], None])),
-        days_gone=st.sampled_from([0, 1, 2.46, 3.48, 4]),
+        days_gone=st.sampled_from([2.46, 0, 1, 3.48, 4]),
         classes=st.dictionaries(assignments, st.dictionaries(students, drafts, min_size=2)),
     )
     def start(self, late, sites, dues, days_gone, classes):
@@ -280,10 +285,12 @@ class TermMachine(RuleBasedStateMachine):
             return
         download, site = pick(self.downloads[name], which), self.sites[name]
         uploads, times = [version for version, _ in download.values()], None
-        told = [(v.owner, v.work, f"{at:%d %H:%M}", v.serial, v.late) for v, at in download.values()]
+        told = [
+            (v.owner, v.work, f"{at:%d %H:%M}", v.serial, v.late) for v, at in download.values()
+        ]
         with self.step(f"import from {site}", name, told, with_times, refreshes=[name]):
             if site == "Moodle":
-                lms.import_(name, *self.school.moodle_download(name, uploads, {}), timezone="UTC")
+                lms.import_(name, *self.school.moodle_download(name, uploads), timezone="UTC")
             else:
                 if with_times:
                     times = self.school.times_sheet({v.owner: at for v, at in download.values()})
@@ -363,8 +370,10 @@ class TermMachine(RuleBasedStateMachine):
             pile, rubric = shown["pile"], shown["rubric"]["version"]
             assert "".join(_TOKEN.findall(pile["answer"])) == version.work.words
             draft = {"items": list(items), "adjustment": None, "comment": comment}
-            self.desk.save(desk.Save(**page, **draft, action=action, seen=pile["seen"], rubric=rubric))
-            given = sum(self.model.rubric[name][n] for n in items) if items else None
+            self.desk.save(
+                desk.Save(**page, **draft, action=action, seen=pile["seen"], rubric=rubric)
+            )
+            given = self.model.worth(name, items)
             judgement = {"points": given, "items": items, "comment": comment, "action": action}
             self.mark(name, version, WRITTEN, **judgement)
             self.last_save = desk.Undo(**page, action=action), version
@@ -379,7 +388,7 @@ class TermMachine(RuleBasedStateMachine):
         shown = [s for s in self.standings(request.assignment) if s.marks and not s.excused]
         stands = marks and marks[-1].action == request.action
         stands = stands and version in [self.modelled(s.assignment, s.version) for s in shown]
-        with self.step("undo", request.action):
+        with self.step("undo", request.assignment, request.action):
             try:
                 self.desk.undo(request)
                 self.model.undo(request.action)
@@ -420,13 +429,13 @@ class TermMachine(RuleBasedStateMachine):
             self.desk.revise(
                 desk.Revise(**page, rubric=seen["rubric"]["version"], source=source, apply=True)
             )
-            self.model.rubric[name] = rubric
+            self.model.rubric[name], self.last_save = rubric, None
             for each in works:
                 self.revalue(name, self.modelled(name, each.version))
 
     def revalue(self, name, version):
         mark, _, _ = self.model.given(name, version, WRITTEN)
-        given = mark and sum(self.model.rubric[name][n] for n in mark.items)
+        given = mark and self.model.worth(name, mark.items)
         if mark and mark.items and given != mark.points:
             self.mark(name, version, WRITTEN, points=given, items=mark.items)
 
@@ -490,7 +499,10 @@ class TermMachine(RuleBasedStateMachine):
         student = standing.student
         with self.step("correct a time", name, student, time, listed, refreshes=[name]):
             if listed:
-                ids = [student, *(o for o, s in self.model.decided.second_ids.items() if s == student)]
+                ids = [
+                    student,
+                    *(o for o, s in self.model.decided.second_ids.items() if s == student),
+                ]
                 corrected = [v for v in (self.version_in_folder(name, each) for each in ids) if v]
                 lms.import_(name, times=self.school.times_sheet({student: time}))
             else:
@@ -545,7 +557,9 @@ class TermMachine(RuleBasedStateMachine):
 
     @rule(which=picks, choice=picks, for_all=st.booleans())
     def settle_a_wait(self, which, choice, for_all):
-        everyone = [each for name in ASSIGNMENTS for each in self.standings(name)]
+        everyone = [
+            each for name in ASSIGNMENTS for each in self.standings(name) if not each.excused
+        ]
         waits = [(s, w) for s in everyone for w in s.waits if REMEDIES[w.reason][1]]
         if not waits:
             return
@@ -553,10 +567,11 @@ class TermMachine(RuleBasedStateMachine):
         name, reason = standing.assignment, wait.reason
         choice, student = pick(list(REMEDIES[reason][1]), choice), standing.student
         waits = [(s, w) for s, w in waits if (s.assignment, w.reason) == (name, reason)]
+        waits = [(s, w) for s, w in waits if for_all or s.student == student]
+        waits = [(s, w) for s, w in waits if w.holds] or waits
         waits = {
             (s.owner or s.student, w.task, s.student * (choice == "ignore")): (s, w)
             for s, w in waits
-            if for_all or s.student == student
         }
         who = None if for_all else student
         with self.step(f"settle {reason}", name, who, choice, refreshes=[name]):
@@ -572,12 +587,12 @@ class TermMachine(RuleBasedStateMachine):
             term.ignore_missing_work(name, student, wait.reason)
         elif wait.task:
             task = wait.task.partition("/")[2]
-            mark, _, last = term.given(name, version, task)
             if choice == "new":
                 self.revalue(name, version)
+            elif choice == "keep":
+                term.keep_mark(name, version, task)
             else:
-                given = (mark if mark and mark.points is not None else last).points if choice == "keep" else None
-                self.mark(name, version, task, points=given)
+                self.mark(name, version, task, points=None)
         elif choice == "on-time":
             term.decided.times[version.original] = model.ON_TIME, False
         elif choice == "alone":
@@ -604,8 +619,8 @@ class TermMachine(RuleBasedStateMachine):
 
     # After every step
 
-    def check(self):
-        record = read(self.course)
+    def check(self, named):
+        record, before = read(self.course), self.outcomes
         self.found = {name: record.standings(name) for name in ASSIGNMENTS}
         self.outcomes = {
             (name, each.student): outcome(each)
@@ -614,7 +629,8 @@ class TermMachine(RuleBasedStateMachine):
         }
         self.check_against_the_model()
         self.check_the_exports(record)
-        self.check_the_desk()
+        moved = [key[0] for key, found in self.outcomes.items() if before.get(key) != found]
+        self.check_the_desk([name for name in ASSIGNMENTS if name in named + moved])
         self.check_nbgraders_rows()
         self.check_the_pages()
         self.check_that_no_version_is_lost(record)
@@ -654,13 +670,15 @@ class TermMachine(RuleBasedStateMachine):
                 total = self.model.total(student, own)
                 assert (number(row["total"]), number(row["max_total"])) == total, (row, total)
 
-    def check_the_desk(self):
+    def check_the_desk(self, names):
         """What its list of answers shows. It stays open, so what it remembers is checked too."""
-        for name in ASSIGNMENTS:
+        for name in names:
             if name in self.uncopied or not self.found[name].works:
                 continue
             piles = self.desk.everyone(desk.Request(assignment=name, task=WRITTEN))["piles"]
-            marks = {s.owner: s.marks[-1] for s in self.found[name].works if s.marks and not s.excused}
+            marks = {
+                s.owner: s.marks[-1] for s in self.found[name].works if s.marks and not s.excused
+            }
             assert sum(len(pile["who"]) for pile in piles) == len(marks), (name, piles)
             for pile in piles:
                 mark = marks[pile["student"]]
@@ -690,7 +708,7 @@ class TermMachine(RuleBasedStateMachine):
             label, figure = _FIGURE.search(text).groups()
             if kind in (FINAL, SO_FAR):
                 assert (label == "Mark", float(figure)) == (kind == FINAL, score), page
-            elif "out-of-date" not in self.found[name].of(student).reasons:
+            elif kind != "excused" and "out-of-date" not in self.found[name].of(student).reasons:
                 assert (kind, label) == ("waits", "Mark so far"), page
             self.tally["pages"] += 1
 

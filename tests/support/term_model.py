@@ -59,6 +59,7 @@ class Version:
     late: bool | None = None  # Canvas's verdict
     repairs: "Version | None" = field(default=None, repr=False)
     withdrawn: bool = False
+    kept: datetime = field(default=datetime.max, repr=False)  # by when a command had seen it
 
     @property
     def original(self):
@@ -81,7 +82,6 @@ class Decisions:
 
     due: dict = field(default_factory=dict)
     extensions: dict = field(default_factory=dict)  # days, a time, or EXCUSED
-    moodle_extensions: dict = field(default_factory=dict)
     groups: dict = field(default_factory=dict)
     second_ids: dict = field(default_factory=dict)
     times: dict = field(default_factory=dict)  # (time or ON_TIME, whether it overrules Canvas)
@@ -135,6 +135,10 @@ class Term:
         version.withdrawn = False
         self.emptied.discard((name, version.owner))
 
+    def keep(self, name):
+        for each in self.versions[name]:
+            each.kept = min(each.kept, self.now)
+
     def bring(self, name, versions):
         """By an import or a collection. What is known already only refills an empty folder."""
         for each in versions:
@@ -156,6 +160,22 @@ class Term:
 
     def mark(self, name, owner, task, mark):
         self.decided.marks.append((name, owner, task, mark))
+
+    def keep_mark(self, name, version, task):
+        """A person's mark stands. One for an earlier answer brings its comment."""
+        mark, comment, last = self.given(name, version, task)
+        if not mark or mark.points is None:
+            mark, owner = last, next(o for _, o, _, each in self.decided.marks if each is last)
+            about = [m for *key, m in self.decided.marks if key == [name, owner, task]]
+            comments = [m.comment for m in about if m.answer == last.answer]
+            comment = ["", *(each for each in comments if each != UNCHANGED)][-1]
+        items = mark.items if self.worth(name, mark.items) == mark.points else ()
+        tests = self.tests_give(name, version, task)
+        kept = Mark(version.work.answer(task), tests, mark.points, comment, items)
+        self.mark(name, version.owner, task, kept)
+
+    def worth(self, name, items):
+        return sum(self.rubric[name][n] for n in items) if items else None
 
     def undo(self, action):
         self.decided.marks = [each for each in self.decided.marks if each[-1].action != action]
@@ -181,7 +201,6 @@ class Term:
         dates = [due]
         for member in self.team(name, student):
             given = self.decided.extensions.get((name, member))
-            given = given or self.decided.moodle_extensions.get((name, member))
             if given and given != EXCUSED:
                 dates.append(given if isinstance(given, datetime) else days_later(due, given))
         return max(dates)
@@ -214,7 +233,7 @@ class Term:
             return [new if new.serial > old.serial else old]
         if before and after:
             return [old, new] if before == after else [new if after > before else old]
-        if after and after > old.arrived:
+        if after and after > old.kept:
             return [new]
         return [old, new]
 
@@ -296,7 +315,7 @@ class Term:
         missing = [each for each in self.uncollected[name] if each.owner in owners]
         if found.versions == [None] and not self.decided.second_ids and SECOND_ID in anyones:
             missing.append(SECOND_ID)
-        if not anyones and due and due < self.now:
+        if not anyones and due and due <= self.now:
             missing.append("everyone's")
         found.may_wait |= bool(missing)
         superseded = [
@@ -342,7 +361,7 @@ class Term:
             return {WAITS if last and last.points is not None else tests}
         if mark.tests_gave != tests:
             return {WAITS, tests} if mark.points == tests else {WAITS}
-        if mark.items and sum(self.rubric[name][n] for n in mark.items) != mark.points:
+        if mark.items and self.worth(name, mark.items) != mark.points:
             return {WAITS}
         return {mark.points}
 
@@ -412,6 +431,6 @@ class Term:
             due = self.due_for(name, student)
             if kind in (WAITS[0], SO_FAR):
                 return None, None
-            if kind == FINAL or (kind == ABSENT[0] and due and due < self.now):
+            if kind == FINAL or (kind == ABSENT[0] and due and due <= self.now):
                 scores.append(score or 0)
         return (round(sum(scores), 2), OUT_OF * len(scores)) if scores else (None, None)

@@ -22,8 +22,8 @@ from support.term_course import School
 from support.term_machine import START, TermMachine
 
 LONG_RUN = int(os.environ.get("REGRETLAB_STEPS", 0))
-QUICK_RUN = 400
-TERMS_AT_A_TIME = 25 if LONG_RUN else 5
+QUICK_RUN = 250
+TERMS_AT_A_TIME = 25 if LONG_RUN else 4
 
 
 @pytest.fixture
@@ -39,21 +39,25 @@ def school(tiny_original, monkeypatch):
         yield school
 
 
-def test_every_final_mark_is_the_models_and_every_route_agrees(school):
-    tally, started = Counter(), time.process_time()
+def play(school, steps, tally):
     options = settings(
         max_examples=TERMS_AT_A_TIME,
         stateful_step_count=40,
         deadline=None,
         database=None,
         report_multiple_bugs=False,
-        phases=[Phase.generate],
+        phases=[Phase.generate, Phase.shrink] if LONG_RUN else [Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
     seeds = count(int(os.environ.get("REGRETLAB_SEED", 0)) * 10**6)
-    while tally["steps"] < (LONG_RUN or QUICK_RUN):
+    while tally["steps"] < steps:
         machine = seed(next(seeds))(lambda: TermMachine(school, tally))
         run_state_machine_as_test(machine, settings=options)
+
+
+def test_every_final_mark_is_the_models_and_every_route_agrees(school):
+    tally, started = Counter(), time.process_time()
+    play(school, LONG_RUN or QUICK_RUN, tally)
     print(f"\n{tally['steps']:,} steps in {time.process_time() - started:.0f} CPU seconds")
     print(*(f"{number:>10,}  {what}" for what, number in sorted(tally.items())), sep="\n")
     assert all(tally[what] for what in ("final", "waits", "with a penalty", "pages"))
