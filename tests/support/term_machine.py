@@ -211,10 +211,10 @@ class TermMachine(RuleBasedStateMachine):
     def misfile_and_move(self, name, wrong, right, draft, returned):
         if wrong == right:
             return
-        work, time = self.write(name, right, draft), self.model.now
+        work = self.write(name, right, draft)
         with self.in_submitted("misfile", name, wrong, work):
-            self.school.put_in_folder(name, wrong, work, time)
-            self.model.put_in_folder(name, wrong, work, time)
+            self.school.put_in_folder(name, wrong, work, self.model.now)
+            self.model.put_in_folder(name, wrong, work, self.model.now)
         self.grade(name)
         if returned:
             self.return_feedback(name, partial=False)

@@ -151,7 +151,7 @@ class Term:
         self.uncollected[name] = [each for each in self.uncollected[name] if each not in versions]
 
     def accept(self, name, student, version, owner=""):
-        """With no version, none of those so far counts. `owner` is then whose it would have been."""
+        """With no version, none of those so far counts, and `owner` says whose is meant."""
         owners = self.owners(name, student)
         seen = [each for each in self.versions[name] if each.owner in owners]
         self.decided.choices.append((name, version.owner if version else owner, version, seen))
@@ -425,7 +425,7 @@ class Term:
         return outcomes | {WAITS} if found.may_wait else outcomes
 
     def total(self, student, outcomes):
-        """(Points, out of) for the term, from each assignment's outcome. Missing work is 0 once due."""
+        """(Points, out of), from each assignment's outcome. Missing work is 0 once it is due."""
         scores = []
         for name, (kind, score) in outcomes.items():
             due = self.due_for(name, student)

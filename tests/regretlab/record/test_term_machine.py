@@ -1,7 +1,8 @@
 """Random terms, checked after every step against an independent model of the rules.
 
-For a long run: REGRETLAB_STEPS=100000 ./run pytest -n0 -s tests/regretlab/record/test_term_machine.py
-REGRETLAB_SEED chooses other terms.
+A long run prints its counts, and shrinks a failure. REGRETLAB_SEED chooses other terms:
+
+    REGRETLAB_STEPS=100000 ./run pytest -n0 -s tests/regretlab/record/test_term_machine.py
 """
 
 import io
