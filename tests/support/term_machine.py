@@ -1,7 +1,10 @@
 """A state machine that plays a term on a real course, and on the model in term_model.py.
 
-A step is one action: a command, a change to a file, or a student's hand-in. Every check runs after
-each. A rule may take a few steps, such as an upload, its import and `grade`.
+A step is one action: a command, a change to a file, or a student's hand-in. The checks run after
+each. A rule may take a few steps, such as an import and `grade`.
+
+The engine is asked only what a person would see before acting: which version is on the screen, and
+what waits. Arrival times in the exchange are the machine's, so `time-disputed` is not played.
 """
 
 import csv
@@ -62,7 +65,7 @@ students = st.sampled_from(STUDENTS)
 owners = st.sampled_from([*STUDENTS, SECOND_ID])
 tasks = st.sampled_from([WRITTEN, CODE])
 points = st.sampled_from([3, 1, 2, 4, 0, None])
-picks = st.integers(0, 11)
+picks = st.sampled_from(range(12))
 usually = st.sampled_from([True, True, True, False])
 drafts = st.tuples(
     st.sampled_from(list(CODES)),
@@ -301,6 +304,12 @@ class TermMachine(RuleBasedStateMachine):
                     elif with_times and self.model.time_of(version) != time:
                         self.model.decided.times[version] = time, False
             self.model.bring(name, uploads)
+
+    @rule(name=assignments, student=students, first=drafts, second=drafts, with_times=usually)
+    def import_two_downloads_in_the_wrong_order(self, name, student, first, second, with_times):
+        self.upload_to_the_lms(name, {student: first}, with_times, then_import=False)
+        self.upload_to_the_lms(name, {student: second}, with_times, then_import=True)
+        self.import_a_download(name, -2, with_times)
 
     @rule(name=assignments)
     def grade(self, name):
