@@ -24,7 +24,7 @@ from support.term_machine import START, TermMachine
 
 LONG_RUN = int(os.environ.get("REGRETLAB_STEPS", 0))
 QUICK_RUN = 250
-TERMS_AT_A_TIME = 25 if LONG_RUN else 4
+TERMS_AT_A_TIME = 10 if LONG_RUN else 4
 
 
 @pytest.fixture
@@ -54,6 +54,7 @@ def play(school, steps, tally):
     while tally["steps"] < steps:
         machine = seed(next(seeds))(lambda: TermMachine(school, tally))
         run_state_machine_as_test(machine, settings=options)
+        print(f"{tally['steps']:,} steps: {tally['final']:,} final marks, {tally['waits']:,} waits")
 
 
 def test_every_final_mark_is_the_models_and_every_route_agrees(school):
