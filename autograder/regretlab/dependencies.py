@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.course import ENGINE, KIT, Course
-from regretlab.files import SHIPPED_COPY, digest, tree, visible_files
+from regretlab.files import digest, tree, visible_files
 from regretlab.history import history_file
 from regretlab.imports import below, imported_names, needed_files
 from regretlab.limits import Limits
@@ -41,15 +41,37 @@ class Dependencies:
         )
         return digest([*self.files.items(), ("", choices.encode())])
 
-    @property
-    def basis(self) -> str:
-        """The course's own part. A mark waits once this changes, but not for a new install."""
-        names = (n for n in self.files if not (SHIPPED_COPY.match(n) or n.startswith("record/")))
-        own = [(name, self.files[name]) for name in names]
-        return digest([*own, ("", json.dumps(self.settings, sort_keys=True, default=str).encode())])
-
 
 def dependencies(course: Course, assignment: str) -> Dependencies:
+    paths, imported = _course_files(course, assignment)
+    for layout in notebook_layouts(course.release(assignment)):
+        for slot in layout.having("setup"):
+            imported |= {name.partition(".")[0] for name in imported_names(slot.source)}
+    paths |= {*visible_files(course.release(assignment))}
+    paths |= set(filter(Path.exists, [history_file(course, assignment)]))
+    imported |= {"numpy", "scipy", *course.libraries}
+    return Dependencies(
+        _contents(course, paths),
+        _settings(course),
+        _versions(imported - {part for path in paths for part in (path.stem, path.parent.name)}),
+    )
+
+
+def basis(course: Course, assignment: str) -> str:
+    """The course's own part in the marks. They wait once this changes, but not for a new install.
+
+    Results keep it, so a change to how it is worked out needs a migration.
+    """
+    paths, _ = _course_files(course, assignment)
+    for path in course.release(assignment).glob("[!.]*"):
+        if path.name not in (KIT.name, course.subject.name, "__pycache__"):
+            paths |= {path} if path.is_file() else {*visible_files(path)}
+    settings = json.dumps(_settings(course), sort_keys=True, default=str)
+    return digest([*_contents(course, paths).items(), ("", settings.encode())])
+
+
+def _course_files(course: Course, assignment: str) -> tuple[set[Path], set[str]]:
+    """The suite, reference and mistakes with all that they need, and the libraries they import."""
     source, suite = course.source(assignment), visible_files(course.suites / assignment)
     beside = [path for path in visible_files(source) if path.suffix != ".ipynb"]
     entries = [*suite, *beside, *course.suites.glob("conftest.py")]
@@ -57,19 +79,15 @@ def dependencies(course: Course, assignment: str) -> Dependencies:
         exercise = test.stem.removeprefix("test_")
         entries += reference_files(course, assignment, exercise)
         entries.append(catalogue_file(course, assignment, "mistakes", exercise))
-    code, imported = needed_files(entries, course.import_roots(assignment), skip=_OURS)
-    for layout in notebook_layouts(course.release(assignment)):
-        for slot in layout.having("setup"):
-            imported |= {name.partition(".")[0] for name in imported_names(slot.source)}
-    paths = {*code, *visible_files(course.release(assignment))}
-    paths |= set(filter(Path.exists, [history_file(course, assignment)]))
-    tables = {name: course.settings(name, dict[str, Any]) for name in _TABLES}
-    imported |= {"numpy", "scipy", *course.libraries}
-    return Dependencies(
-        {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths},
-        {"seed": course.seed, **tables},
-        _versions(imported - {part for path in paths for part in (path.stem, path.parent.name)}),
-    )
+    return needed_files(entries, course.import_roots(assignment), skip=_OURS)
+
+
+def _contents(course: Course, paths: set[Path]) -> dict[str, bytes]:
+    return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths}
+
+
+def _settings(course: Course) -> dict[str, Any]:
+    return {"seed": course.seed} | {name: course.settings(name, dict[str, Any]) for name in _TABLES}
 
 
 def reference_files(course: Course, assignment: str, exercise: str) -> list[Path]:

@@ -15,7 +15,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 ORIGIN_FILE = ".regretlab-origin.json"
 BESIDE = ".upgrade"  # the suffix of our copy of a file that the instructor has edited too
-SHIPPED_COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
+_COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
 
 
 def write_whole(path: Path, content: bytes | str, durable: bool = False) -> None:
@@ -119,7 +119,7 @@ def built_course_files(root: Path) -> dict[str, bytes]:
 def packaged_files(checkout: Path) -> dict[str, bytes]:
     """Our own course, without the copies of the kit and of `subject` that `init` adds."""
     releases = {f"release/{name}": content for name, content in tree(checkout / "release").items()}
-    return course_files(checkout) | {n: c for n, c in releases.items() if not SHIPPED_COPY.match(n)}
+    return course_files(checkout) | {n: c for n, c in releases.items() if not _COPY.match(n)}
 
 
 def notebook_bytes(notebook: object) -> bytes:

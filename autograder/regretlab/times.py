@@ -16,6 +16,8 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])([0-9]{1,2})(?::?([0-5][0-9]))?", re.
 _LAST_WORD = re.compile(rf"(.*\S) +\(?({_OFFSET.pattern}|[A-Za-z][A-Za-z_/+-]*)\)?")
 _GMT_OFFSET = re.compile(r" (UTC|GMT) (?=[-+])", re.IGNORECASE)
 _BY_NGSHARE = re.compile(r"\.[0-9]{6}$")  # it writes UTC, and does not say so
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day)?\b", re.IGNORECASE)
 _YEARS = range(1970, 3000)
 
 
@@ -69,8 +71,10 @@ def read_time(text: str, zone: tzinfo) -> datetime:
 def read_deadline(text: str, zone: tzinfo) -> datetime:
     """A date alone means the end of that day."""
     if not _has_clock(text):
-        with suppress(RegretlabError):  # which would quote more than was written
+        try:
             return read_time(f"{text} 23:59:59", zone)
+        except RegretlabError as error:
+            raise RegretlabError(str(error).replace(" 23:59:59'", "'")) from None
     found = _read(text, zone)
     if found.utcoffset() != found.replace(fold=1).utcoffset():
         raise RegretlabError(f"{text!r} comes twice, as the clocks go back. Add its offset.")
@@ -93,6 +97,13 @@ def possible_times(text: str) -> list[datetime]:
 
 
 def _read(text: str, zone: tzinfo) -> datetime:
+    found = _read_clock(text, zone)
+    if (named := _WEEKDAY.search(text)) and named[1].lower() != _WEEKDAYS[found.weekday()]:
+        raise RegretlabError(f"{text!r} names another day of the week than its date has.")
+    return found
+
+
+def _read_clock(text: str, zone: tzinfo) -> datetime:
     words = _GMT_OFFSET.sub(r" \1", " ".join(text[:100].replace("−", "-").split()))
     words = _DAY_OR_MONTH_FIRST.sub(_year_first, words)
     last = _LAST_WORD.fullmatch(words)

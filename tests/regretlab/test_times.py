@@ -63,6 +63,7 @@ def test_a_date_that_can_be_read_only_one_way_is_read(text):
         ("2026-13-01 10:00", "not a date and time"),
         ("2026-10-01 25:00", "not a date and time"),
         ("Oct 1 23:59", "not a date and time"),
+        ("Friday 10 October 2026 5pm", "day of the week"),
         ("next Friday", "not a date and time"),
         ("", "not a date and time"),
     ],

@@ -126,7 +126,10 @@ def mark(
         assert old
         change.decide(old.decision(judgement))
     standing = change.record.standing(assignment, student)
-    scores = (old.found.auto if each is None else each for each in (old.given.points, given))
+    scores = (
+        old.found.auto if each is None else each
+        for each in ((old.earlier or old.given).points, given)
+    )
     moved = " -> ".join("unmarked" if each is None else f"{each:g}" for each in scores)
     names = ", ".join([standing.student, *standing.partners])
     print_lines([f"{names}: {task}: {moved}. {assignment}: {standing.summary}."])

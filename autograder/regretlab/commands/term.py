@@ -7,7 +7,7 @@ import typer
 
 from regretlab.commands.options import AnyAssignment, Assignment, Timezone, Why, require_files
 from regretlab.commands.terminal import print_lines, print_table, some
-from regretlab.commands.waiting import waiting_lines
+from regretlab.commands.waiting import final_marks, moved_lines, waiting_lines
 from regretlab.errors import RegretlabError
 from regretlab.plurals import counted
 
@@ -42,6 +42,7 @@ def roster(
         _list(read(course).people)
         return
     with changing(course) as change:
+        marks = final_marks(change.record, change.record.assignments if merge or split else [])
         if sheet:
             joined, dropped = changes.enrol(change, listed := read_roster(change.record, sheet))
             lines.append(f"The roster has {counted(len(listed), 'student')}.")
@@ -54,6 +55,7 @@ def roster(
         if split:
             changes.split(change, split)
             lines.append(f"{split} is a student of their own.")
+    lines += moved_lines(marks, change.record)
     people = read(course).people
     if sheet and (strangers := list(filter(people.is_stranger, people.students))):
         lines.append(f"Known here but not in the sheet; --merge or --drop them: {some(strangers)}")

@@ -6,7 +6,7 @@ import typer
 
 from regretlab.commands.options import Assignment, Why
 from regretlab.commands.terminal import print_lines, print_table, some
-from regretlab.commands.waiting import waiting_lines
+from regretlab.commands.waiting import final_marks, moved_lines, waiting_lines
 from regretlab.errors import RegretlabError, nearest
 from regretlab.plurals import counted
 
@@ -35,12 +35,13 @@ def due(
     assignment, zone = course.marked(assignment), course.zone
     deadline = times.read_deadline(" ".join(time), zone)
     with changing(course) as change:
-        before = change.record[assignment].due
+        before, marks = change.record[assignment].due, final_marks(change.record, [assignment])
         change.decide(Due(assignment=assignment, time=deadline, why=why))
     both = dict.fromkeys([times.shown(deadline, zone), times.shown(deadline, times.UTC)])
     print(f"{assignment} is due on {times.local(deadline, zone):%A}, {', which is '.join(both)}.")
     if before not in (None, deadline):
         print(f"It was {times.shown(before or deadline, zone)}.")
+    print_lines(moved_lines(marks, change.record))
     if not course.term_rules.timezone:
         print(
             "The course's zone is UTC. To change that, set timezone under [term] in regretlab.toml."

@@ -1,11 +1,13 @@
-"""The list of what waits, as every command prints it."""
+"""What waits, and which marks a change has moved, as every command prints them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from regretlab.commands.terminal import some
 
 if TYPE_CHECKING:
+    from regretlab.record.standing import Record
     from regretlab.record.waits import Waiting
 
 _CASES_SHOWN = 5
@@ -23,3 +25,22 @@ def waiting_lines(waits: Iterable["Waiting"], in_full: bool = False) -> Iterator
         if len(cases) > _CASES_SHOWN and not in_full:
             yield f"  `regretlab overview {each.assignment}` has the rest."
         yield from (f"  > {remedy}" for remedy in each.remedies)
+
+
+def final_marks(record: "Record", names: Iterable[str]) -> dict[tuple[str, str], str]:
+    """By (assignment, student): a score, or a word such as "excused"."""
+    everyone = (each for name in names for each in record.standings(name).students.values())
+    return {
+        (each.assignment, each.student): each.summary.partition(" of ")[0]
+        for each in everyone
+        if not each.held_by
+    }
+
+
+def moved_lines(before: dict[tuple[str, str], str], record: "Record") -> Iterator[str]:
+    """So that a slip in a date, an id or a copy shows at once."""
+    moves = defaultdict(list)
+    for (name, student), now in final_marks(record, dict.fromkeys(n for n, _ in before)).items():
+        if (then := before.get((name, student), now)) != now:
+            moves[name].append(f"{student} {then} -> {now}")
+    yield from (f"Marks moved in {name}: {some(each)}" for name, each in moves.items())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from regretlab.course import Course, marks_locked
-from regretlab.dependencies import dependencies
+from regretlab.dependencies import basis, dependencies
 from regretlab.errors import RegretlabError
 from regretlab.grading.setup import Graders, Setup
 from regretlab.intake.folder import Submission
@@ -92,8 +92,9 @@ def _grade(
     progress: Callable[[int, int], None],
 ) -> None:
     course, name = setup.course, setup.assignment
-    needs, uncopied, copied_at = dependencies(course, name), list[str](), time.monotonic()
-    suite_hash, basis, sent = needs.fingerprint, needs.basis, dict[tuple[str, str], Version]()
+    suite_hash, graded_on = dependencies(course, name).fingerprint, basis(course, name)
+    sent: dict[tuple[str, str], Version] = {}
+    uncopied, copied_at = list[str](), time.monotonic()
 
     def submissions() -> Iterator[Submission]:
         for version in versions:
@@ -111,7 +112,7 @@ def _grade(
             with marks_locked(course):
                 shelf = Shelf.load(course, name, owner)
                 before = shelf.outcomes.get(version.content)
-                shelf.outcomes[version.content] = after = keep_result(course, graded, basis)
+                shelf.outcomes[version.content] = after = keep_result(course, graded, graded_on)
                 shelf.save(course)
             summary.graded += [] if owner in summary.graded else [owner]
             summary.errors += [after.cause] if after.status == "error" else []

@@ -25,8 +25,8 @@ def take_worksheet(
         sender.draft = any(map(sheet.is_draft, sender.rows)) if sender.rows else None
         if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
             sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
-    for id_, time in times.items() if zone else ():
-        if (student := senders.students.get(id_)) in senders.lacking:
+    for id_, time in times.items():
+        if zone and (student := senders.students.get(id_, "")) in senders.lacking:
             senders.lacking[student] = f"{local(time, zone):%Y-%m-%d %H:%M}"
     is_older, groups = _is_older(assignment, senders), _groups(assignment, senders)
     if is_older:

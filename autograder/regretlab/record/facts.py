@@ -1,6 +1,7 @@
 """All that a standing depends on, as of one moment: versions, results, decisions and settings."""
 
 import os
+import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -13,8 +14,8 @@ from traitlets.config import Config
 from regretlab import times
 from regretlab.classroom.exchange import Entry, exchange_folder, names_for
 from regretlab.course import TIMESTAMP_FILE, Course
-from regretlab.dependencies import dependencies
-from regretlab.intake.folder import Submission
+from regretlab.dependencies import basis
+from regretlab.intake.folder import Submission, is_clutter, printable
 from regretlab.record import plain
 from regretlab.record.decisions import (
     Account,
@@ -72,6 +73,18 @@ class Facts:
         members = {member for name in self.names for member in self[name].groups}
         return People(self.course, self.log, self.roster, accounts, members)
 
+    @cached_property
+    def strays(self) -> dict[str, list[str]]:
+        """The paths in submitted/ that are no submission's, by the student they name, or by ""."""
+        found, people = defaultdict(list), self.people
+        for top in sorted(self.course.root.glob("submitted/[!.]*")):
+            inside = sorted(set(os.listdir(top)).difference(self.names)) if top.is_dir() else [""]  # noqa: PTH208
+            for path in (printable(f"{top.name}/{name}").rstrip("/") for name in inside):
+                words = map(people.main, [*path.split("/"), *re.split(r"[\W_]+", path)])
+                if not is_clutter(path):
+                    found[next((w for w in words if w in people.students), "")].append(path)
+        return dict(found)
+
     def shown(self, time: datetime) -> str:
         return times.shown(time, self.zone)
 
@@ -110,7 +123,7 @@ class Assignment:
 
     @cached_property
     def basis(self) -> str:
-        return dependencies(self._course, self.name).basis
+        return basis(self._course, self.name)
 
     @cached_property
     def scheme(self) -> Scheme:

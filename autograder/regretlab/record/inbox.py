@@ -74,7 +74,7 @@ class Inbox:
         self._flush()
 
     def receive(self, work: Submission, source: Source, **details: Any) -> Version:
-        """A version from elsewhere. It is stored with the change, and is not put into the folder."""
+        """A version from elsewhere. It is stored with the change, but not put in the folder."""
         shelf = self.shelf(work.student)
         version, self._unsaved[shelf.owner] = shelf.add(work, times.now(), source, **details), shelf
         self._unkept.update(work.files.values())

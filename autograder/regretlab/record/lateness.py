@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from regretlab.record.counting import counted, is_on_time
 from regretlab.record.facts import Assignment
+from regretlab.record.versions import Version
 from regretlab.record.waits import Reason, Wait
 from regretlab.record.whereabouts import doubts_about_work
 from regretlab.times import started_days
@@ -22,12 +23,22 @@ class Lateness:
 def lateness(assignment: Assignment, student: str) -> Lateness:
     facts, version = assignment.facts, counted(assignment, student).version
     due, found = assignment.due_for(student), Lateness()
-    if not version or (due and is_on_time(assignment, version, due)):
+    if not version:
         return found
     time, corrected, doubt = assignment.time_of(version), assignment.correction(version), None
+    is_stale = not (corrected and corrected.overrules_lms) and _has_earlier_time(
+        assignment, version
+    )
+    if due and is_on_time(assignment, version, due) and not is_stale:
+        return found
     if not due:
         detail = f"Canvas has it as late, but {assignment.name} has no due date here."
         doubt = (Reason.TIME_UNKNOWN, detail) if version.late and not corrected else None
+    elif is_stale:
+        doubt = (
+            Reason.TIME_UNKNOWN,
+            "Its time is that of an earlier upload. Is the list an old one?",
+        )
     elif time:
         found.by, found.days = time - due, started_days(due, time, facts.zone)
         claimed = None if corrected else version.claimed
@@ -35,7 +46,7 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
             detail = f"It gives {facts.shown(claimed)}, and {facts.shown(time)} was recorded."
             doubt = Reason.TIME_DISPUTED, detail
         elif (longer := assignment.longest_from_lms(student)) > due:
-            detail = f"One worksheet extends it until {facts.shown(longer)}, and a later import does not."
+            detail = f"An import has cut their extension, which ran to {facts.shown(longer)}."
             is_alike = started_days(longer, time, facts.zone) == found.days
             doubt = None if is_alike else (Reason.EXTENSION_CUT, detail)
     elif version.late:
@@ -47,6 +58,15 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
     if doubt and facts.policy.penalises:
         found.waits.append(Wait(*doubt, version.moment))
     return found
+
+
+def _has_earlier_time(assignment: Assignment, version: Version) -> bool:
+    """Whether Canvas has it as late, though its time is no later than an upload's before it."""
+    time = assignment.time_of(version) if version.late else None
+    before = (
+        each for each in assignment.shelf(version.owner).live if 0 < each.serial < version.serial
+    )
+    return any(time and then and time <= then for then in map(assignment.time_of, before))
 
 
 def free_days_left(assignment: Assignment, student: str) -> tuple[int, list[Wait]]:

@@ -26,6 +26,7 @@ class People:
         self.aliases = _aliases(log)
         self._main = dict(self.aliases)
         folders = {printable(path.name) for path in course.root.glob("submitted/[!.]*/")}
+        folders -= set(course.assignments())  # submitted/ASSIGNMENT/STUDENT, by a slip
         known = {id_: Student(id_) for id_ in [*folders, *self.handles]}
         known |= {each.id: each for each in roster}
         self._lookalikes: dict[str, set[str]] = defaultdict(set)

@@ -70,7 +70,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
         "regretlab roster --merge {student} MAIN",
         {"student": "they are a student of their own"},
     ),
-    Reason.UNCLAIMED_WORK: ("regretlab roster --merge OTHER {student}", {"ignore": "not theirs"}),
+    Reason.UNCLAIMED_WORK: (
+        "move it to submitted/{student}/{assignment}, or regretlab roster --merge OTHER {student}",
+        {"ignore": "go on without it"},
+    ),
     Reason.NOT_GRADED: (_GRADE, {}),
     Reason.OUT_OF_DATE: (_GRADE, {}),
     Reason.WITHDRAWN: (

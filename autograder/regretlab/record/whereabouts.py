@@ -1,14 +1,15 @@
 """Doubts about whether all of a student's work is in, and under their own id."""
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 
 from regretlab.classroom.exchange import Entry
-from regretlab.intake.folder import is_clutter, printable
+from regretlab.intake.folder import is_notebook
 from regretlab.record.counting import Counted, counted
 from regretlab.record.decisions import Importing
 from regretlab.record.facts import Assignment
+from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
 from regretlab.times import read_stamp
 
@@ -30,6 +31,10 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
         if (placed and clock > max(placed)) or not (work.version or student in people.dropped):
             detail = "Moodle has a submission of theirs, which no import has placed."
             waits.append(Wait(Reason.NOT_COLLECTED, detail, f"Moodle {clock}"))
+    if work.version:
+        waits += _unread(assignment, work.version)
+    if work.version or student not in people.dropped:
+        waits += _strays(assignment, student, is_absent=not work.version)
     if work.version and people.is_stranger(student):
         waits.append(Wait(Reason.UNKNOWN_STUDENT, "They have work, and are not on the roster."))
     elif not work.version and student not in people.dropped:
@@ -73,8 +78,35 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
         if each.unplaced and student not in assignment.in_worksheet:
             detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
             yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))
-    with suppress(OSError):
-        for path in sorted((facts.course.root / "submitted" / student).iterdir()) if owners else ():
-            if (name := printable(path.name)) not in facts.names and not is_clutter(name):
-                detail = f"submitted/{student}/{name} is in no assignment's folder."
-                yield Wait(Reason.UNCLAIMED_WORK, detail, name)
+
+
+def _strays(assignment: Assignment, student: str, is_absent: bool) -> Iterator[Wait]:
+    """What lies in submitted/ outside any assignment's folder, and may be for this one."""
+    facts = assignment.facts
+    for path in facts.strays.get(student, []) + (facts.strays.get("", []) if is_absent else []):
+        named = [
+            n for n in facts.names if re.search(rf"{re.escape(n)}(?![0-9])", path, re.IGNORECASE)
+        ]
+        if assignment.name in named or (is_absent and assignment.owners and not named):
+            yield Wait(
+                Reason.UNCLAIMED_WORK, f"submitted/{path} is in no assignment's folder.", path
+            )
+
+
+def _unread(assignment: Assignment, version: Version) -> Iterator[Wait]:
+    """Signs that newer work came, and that this version's mark is still that of the old."""
+    before = assignment.shelf(version.owner).versions[: version.number - 1]
+    if version.source == "Moodle" and any(
+        each.content == version.content and "" < each.origin < version.origin
+        for each in before
+        if not each.draft
+    ):
+        detail = "Moodle has a later submission, but the zip has the same files. Is it an old zip?"
+        yield Wait(Reason.NOT_COLLECTED, detail, version.key)
+    if version.source == BY_HAND and before and (outcome := assignment.outcome(before[-1])):
+        old, new = (
+            {*(f for f in v.files.items() if is_notebook(f[0]))} for v in (before[-1], version)
+        )
+        if outcome.tasks and old < new and len(old) >= len({t.notebook for t in assignment.tasks}):
+            detail = f"{min(new - old)[0]} was put beside their work, and not in its place."
+            yield Wait(Reason.UNCLAIMED_WORK, detail, version.key)

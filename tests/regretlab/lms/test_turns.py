@@ -100,10 +100,23 @@ def test_a_stale_zip_with_a_fresh_worksheet_does_not_outrank_the_real_work(cours
     assert waits(course) == {Reason.TWO_VERSIONS: ["ana"]}
 
 
-def test_a_student_may_go_back_to_their_first_work(course):
-    for points, time in ((10, EARLY), (8, ON_TIME), (10, LATE)):
+@pytest.mark.parametrize("earlier", [[(10, EARLY)], [(10, EARLY), (8, ON_TIME)]])
+def test_the_same_files_at_a_later_time_may_be_an_old_zip(course, earlier):
+    for points, time in (*earlier, (10, LATE)):
         from_moodle(course, {"ana": points}, ana=row(time))
+    assert waits(course) == {Reason.NOT_COLLECTED: ["ana"]}
+    regretlab(course, "accept tiny --waiting not-collected")
     assert scores(course) == {"ana": 9}
+
+
+def test_an_old_list_of_times_does_not_date_a_newer_upload(course):
+    write(course, "times.csv", "user_id,submitted_at\n102,2026-03-05T12:00:00Z")
+    bring(course, {"bo_102_1_tiny.ipynb": 8}, "--times times.csv")
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10}, "--times times.csv")
+    assert waits(course) == {Reason.TIME_UNKNOWN: ["bo_102"]}
+    write(course, "times.csv", "user_id,submitted_at\n102,2026-03-08T12:00:00Z")
+    regretlab(course, "import tiny --times times.csv")
+    assert scores(course) == {"bo_102": 8}
 
 
 def test_canvass_late_waits_for_a_time_which_then_outlasts_imports(course):
@@ -178,7 +191,7 @@ def test_the_last_word_on_an_extension_counts_whoever_gave_it(course):
     assert after_importing("Submitted") == 9
     regretlab(course, "extend tiny ana --days 0")
     assert after_importing(EXTENDED) == 10
-    assert after_importing("Submitted") == 9
+    assert after_importing("Submitted") is None
     assert after_importing(EXTENDED) == 10
     regretlab(course, "extend tiny ana --days 0")
     assert after_importing(EXTENDED) == 9

@@ -359,7 +359,8 @@ def test_nbgraders_own_feedback_shows_none_either(changed):
     page_of(changed, "marked").unlink()
 
     assert api.generate_feedback("tiny", "marked")["success"]
-    assert not api.generate_feedback("tiny", "unlucky")["success"]  # ungraded, so no notebook
+    assert api.generate_feedback("tiny", "unlucky")["success"]
+    assert "has not been graded" in page_of(changed, "unlucky").read_text()
 
     assert "dropping the signs" in page_of(changed, "marked").read_text()
     for student in ("marked", "unlucky"):

@@ -128,18 +128,53 @@ def test_when_most_folders_vanish_nobody_gets_a_zero(course):
     assert (scores(course), waits(course)) == ({"ana": None, "bo": 10, "cy": None}, {})
 
 
-@pytest.mark.parametrize("place", ["cy/tinny/tiny.ipynb", "cy/tiny.ipynb", "cyy/tiny/tiny.ipynb"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "cy/tinny/a.ipynb",
+        "cy/a.ipynb",
+        "cyy/tiny/a.ipynb",
+        "cy_tiny.ipynb",
+        "tiny/cy/a.ipynb",
+        "a.ipynb",
+    ],
+)
 def test_work_in_a_misnamed_folder_is_no_zero(course, place):
     write(course, "class.csv", "student\nana\nbo\ncy\n")
     regretlab(course, "roster class.csv")
     path = course.root / "submitted" / place
-    path.parent.mkdir(parents=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(work(course, "by-cy")))
     assert waits(course)[Reason.UNCLAIMED_WORK] == ["cy"]
     assert (totals(course)["cy"]["percent"], totals(course)["cy"]["waiting"]) == (
         "",
         "tiny (unclaimed-work)",
     )
+
+
+@pytest.mark.parametrize("place", ["ana/TINY/tiny.ipynb", "ana/tiny/tiny (1).ipynb"])
+def test_a_resubmission_that_is_saved_beside_the_first_is_not_passed_over(course, place):
+    path = course.root / "submitted" / place
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(work(course, "mailed")))
+    grade(course)
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["ana"]}
+    path.replace(course.submitted("ana", "tiny") / "tiny.ipynb")
+    shutil.rmtree(course.submitted("ana", "TINY"), ignore_errors=True)
+    grade(course)
+    assert scores(course)["ana"] == 10
+
+
+def test_a_restore_says_what_it_takes_back(course):
+    write(course, "excused.csv", "student,excused\ncy,yes\n")
+    regretlab(course, "extend tiny --csv excused.csv")
+    copies = regretlab(course, "restore").splitlines()
+    copy = next(line.split()[0] for line in copies if "before extend" in line)
+    assert "cy excused -> no submission" in regretlab(course, f"restore {copy}")
+
+
+def test_a_new_due_date_says_whose_marks_it_moves(course):
+    assert "ana 7 -> 0; bo 10 -> 0" in regretlab(course, f"due tiny {DUE - 365 * DAY}")
 
 
 def test_older_work_that_is_copied_back_waits(course):
