@@ -212,6 +212,10 @@ class Term:
         time, _ = self.decided.times.get(version.original, (version.stamp, False))
         return version.stamp if time == ON_TIME else time
 
+    def sent(self, version):
+        """A correction changes what lateness costs, and not the order of the versions."""
+        return version.stamp or self.time_of(version)
+
     def days_late(self, name, student, version):
         """A set of readings, in which None is a time that nobody knows."""
         due = self.due_for(name, student)
@@ -220,13 +224,17 @@ class Term:
             return {0}
         if not time:
             return {0, None} if version.arrived <= due else {None}
-        return {next(days for days in count() if time <= days_later(due, days))}
+        days = {next(days for days in count() if time <= days_later(due, days))}
+        # A listed time may be an earlier upload's.
+        uploads = [v for v in self.own(name, version.owner) if 0 < v.serial < version.serial]
+        stale = any(self.time_of(each) and self.time_of(each) >= time for each in uploads)
+        return {*days, None} if stale and version.late and not overrules else days
 
     # Which version counts
 
     def later(self, old, new):
         """Whichever was handed in later, or both if nothing tells."""
-        before, after = self.time_of(old), self.time_of(new)
+        before, after = self.sent(old), self.sent(new)
         if new.route == "folder":  # unless it is older, and so may have been copied in by a slip
             return [old, new] if before and after and after < before else [new]
         if old.serial and new.serial:
@@ -251,7 +259,7 @@ class Term:
         last = [each for theirs in own.values() for each in theirs]
         if len(last) <= 1:
             return Counting(last or [None])
-        times = {each: self.time_of(each) for each in last}
+        times = {each: self.sent(each) for each in last}
         clear = all(times.values()) and len(own) == len(last) == len(set(times.values()))
         if len({each.work for each in last}) == 1:
             return Counting([min(last, key=times.get)] if clear else last)

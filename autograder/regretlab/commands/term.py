@@ -93,11 +93,20 @@ def groups(
     course, notes = Course.here(), list[str]()
     assignment = course.marked(assignment)
     require_files(sheet)
+    moved: list[str] = []
     if sheet or clear:
         with changing(course) as change:
             listed = read_groups(change.record, assignment, sheet, notes) if sheet else {}
+            marks = final_marks(change.record, [assignment])
+            apart = set(change.record[assignment].groups).difference(listed) if listed else ()
+            notes += (
+                [f"The list replaces the last, so these now work alone: {some(apart)}."]
+                if apart
+                else []
+            )
             change.decide(Grouped(assignment=assignment, groups=listed))
             change.backup = f"groups {assignment}"
+        moved = list(moved_lines(marks, change.record))
     found = standings(course, assignment)
     teams = {
         ", ".join(sorted([each.student, *each.partners])): each.owner
@@ -110,6 +119,7 @@ def groups(
         for team, owner in teams.items()
     )
     print_lines(f"Note: {note}" for note in notes)
+    print_lines(moved)
     print_lines(waiting_lines(each for each in found.waiting if each.reason == "different-work"))
 
 
@@ -146,6 +156,7 @@ def extend(
             deadline = read_deadline(until, zone) if until else None
             given = [changes.extension(change.record, assignment, days, deadline, excuse)]
             given[0].student = change.record.people.expect(str(student), notes)
+        marks = final_marks(change.record, [assignment], [each.student for each in given])
         for extension in given:
             extension.why = why
             change.decide(extension)
@@ -159,6 +170,7 @@ def extend(
             "is excused" if excused else f"is due at {record.shown(due)}" if due else "is extended"
         )
         print_lines([f"{id_}: {assignment} {state}. {working}".rstrip()])
+    print_lines(moved_lines(marks, record))
     print_lines(f"Note: {note}" for note in notes)
 
 

@@ -27,9 +27,11 @@ def waiting_lines(waits: Iterable["Waiting"], in_full: bool = False) -> Iterator
         yield from (f"  > {remedy}" for remedy in each.remedies)
 
 
-def final_marks(record: "Record", names: Iterable[str]) -> dict[tuple[str, str], str]:
+def final_marks(
+    record: "Record", names: Iterable[str], only: list[str] | None = None
+) -> dict[tuple[str, str], str]:
     """By (assignment, student): a score, or a word such as "excused"."""
-    everyone = (each for name in names for each in record.standings(name).students.values())
+    everyone = (each for name in names for each in record.standings(name, only).students.values())
     return {
         (each.assignment, each.student): each.summary.partition(" of ")[0]
         for each in everyone
@@ -40,7 +42,8 @@ def final_marks(record: "Record", names: Iterable[str]) -> dict[tuple[str, str],
 def moved_lines(before: dict[tuple[str, str], str], record: "Record") -> Iterator[str]:
     """So that a slip in a date, an id or a copy shows at once."""
     moves = defaultdict(list)
-    for (name, student), now in final_marks(record, dict.fromkeys(n for n, _ in before)).items():
+    names, students = dict.fromkeys(n for n, _ in before), [student for _, student in before]
+    for (name, student), now in final_marks(record, names, students).items():
         if (then := before.get((name, student), now)) != now:
             moves[name].append(f"{student} {then} -> {now}")
     yield from (f"Marks moved in {name}: {some(each)}" for name, each in moves.items())

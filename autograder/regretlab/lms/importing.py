@@ -65,7 +65,7 @@ def import_download(
                 listed = read_times(course, name, times_path, zone, senders.find)
             with changing(course) as change:  # from here until the end, no mark is final
                 change.backup, change.students = f"import {name}", senders.roster
-                change.decisions += [senders.start(), *decisions]
+                change.decisions += [senders.start(), *senders.second_ids, *decisions]
             with changing(course, name) as change:
                 earlier, before, brought = change.record[name], {}, {}
                 for owner, sender in senders.by_owner.items():
@@ -146,20 +146,27 @@ def _take_times(
         if len(team) == 1 and not any(versions):
             report.notes.append(f"{student} has a time, and no work here.")
     for owner, (version, time) in sorted(found.items()):
+        is_new = _correct(change, assignment, version, time)
         if owner not in brought:
-            same = assignment.time_of(version) == time
-            (report.unchanged if same else report.retimed).append(owner)
-        _correct(change, assignment, version, time)
+            is_new = is_new and assignment.time_of(version) != time
+            (report.retimed if is_new else report.unchanged).append(owner)
 
 
 def _correct(
     change: Change, assignment: Assignment, version: Version, time: datetime, by: str = ""
-) -> None:
-    last, name = assignment.correction(version), assignment.name
-    if not last or last.time != time or (last.by == MOODLE and not by):
+) -> bool:
+    """A list or a worksheet that only repeats itself does not undo what a person has said since."""
+    name, is_moodles = assignment.name, by == MOODLE
+    given = [
+        each.time
+        for each in assignment.corrections(version)
+        if each.time and not each.overrules_lms and (each.by == MOODLE) == is_moodles
+    ]
+    if given[-1:] != [time]:
         change.decide(
             Timed(assignment=name, by=by, owner=version.owner, moment=version.moment, time=time)
         )
+    return given[-1:] != [time]
 
 
 def _fate(report: Report, earlier: Assignment, old: Version | None, brought: Version) -> list[str]:

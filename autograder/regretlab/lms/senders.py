@@ -1,6 +1,6 @@
 """Whose work a bulk download holds: students, and in Moodle whole groups."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -12,7 +12,7 @@ from regretlab.lms.identity import KnownIds, details, name_and_number
 from regretlab.lms.moodle import MoodleWorksheet, group_key
 from regretlab.lms.people import Person
 from regretlab.lms.sheet import Sheet
-from regretlab.record.decisions import Account, Importing
+from regretlab.record.decisions import Account, Importing, Merged
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
@@ -70,6 +70,7 @@ class Senders:
         lacking = [p for p in worksheet.senders() if p.id not in people] if worksheet else []
         known = KnownIds(record, name, download.lms, without={*map(name_and_number, apart)})
         self.students = known.match(rows.values()) | known.enrol([*people.values(), *lacking])
+        self.second_ids = list(self._made_up_ids(people.values()))
         self.lacking = {self.students[each.id]: "" for each in lacking}  # with their times, if read
         roster = map(self._details, [*people.values(), *lacking])
         self.roster = [each for each in roster if each.id not in record.people.removed]
@@ -104,6 +105,21 @@ class Senders:
             lacking=self.lacking,
             unplaced=self._download.ownerless,
         )
+
+    def _made_up_ids(self, people: Iterable[Person]) -> Iterator[Merged]:
+        """An import with no sheet makes up ids, and a later one's sheet says whose they are."""
+        known, accounts = self._record.people, self._record[self._name].accounts
+        for person in people:
+            id_, student = self.students[person.id], known.with_handle(person.handles)
+            is_made_up = id_ in accounts and not (accounts[id_].handles or id_ in known.handles)
+            if (
+                is_made_up
+                and id_.endswith(f"_{person.id}")
+                and student not in (None, known.main(id_))
+            ):
+                yield Merged(
+                    other=id_, student=student or "", why=f"By {self._download.lms}'s sheet."
+                )
 
     @cached_property
     def _by_handle(self) -> dict[str, str]:

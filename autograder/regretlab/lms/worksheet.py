@@ -114,5 +114,10 @@ def _groups(assignment: Assignment, senders: Senders) -> list[Decision]:
     groups = {id_: key for id_, key in now.items() if main(id_) not in changed}
     renamed = {key: groups[owner] for owner, key in folders.items() if owner in groups}
     groups |= {id_: renamed.get(key, key) for id_, key in says.items() if main(id_) in changed}
+    then, later = ({main(id_): key for id_, key in each.items()} for each in (now, groups))
+    moved = {
+        s: (then[s], later.get(s, "")) for s in changed if then.get(s, "") not in ("", later.get(s))
+    }
     ours = [Grouped(assignment=name, groups=groups, why="Moodle's, with the changes made here.")]
-    return [Grouped(assignment=name, by=MOODLE, groups=says), *(ours if groups != says else [])]
+    theirs = Grouped(assignment=name, by=MOODLE, groups=says, moved=moved)
+    return [theirs, *(ours if groups != says else [])]

@@ -7,6 +7,7 @@ from regretlab.record.decisions import Accepted, Collecting, Published
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
+from regretlab.times import read_stamp
 
 # What people write in a list of groups for those who work alone.
 _NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
@@ -195,7 +196,10 @@ class _Count:
             then, now = (is_on_time(assignment, each, self._due) for each in (old, new))
             if then != now and None not in (then, now):
                 return now
-        if (later := self._is_later(new, old)) is not None:
+        later = self._is_later(new, old)
+        if later and new.content == old.content and new.source != "Moodle" and self._due:
+            return bool(is_on_time(assignment, new, self._due))  # pressing Submit again is free
+        if later is not None:
             return later
         if new.content == old.content:
             return bool(assignment.time_of(new) or not assignment.time_of(old))
@@ -211,7 +215,7 @@ class _Count:
     def _is_later(self, new: Version, old: Version) -> bool | None:
         if new.serial and old.serial and new.serial != old.serial:
             return new.serial > old.serial
-        time, then = self._assignment.time_of(new), self._assignment.time_of(old)
+        time, then = self._sent(new), self._sent(old)
         if time and not then:
             return time > old.seen or None
         if not (time and then) or time == then:
@@ -220,4 +224,12 @@ class _Count:
         return as_claimed if as_claimed == (time > then) else None
 
     def _when(self, version: Version) -> tuple[datetime, int]:
-        return self._assignment.time_of(version) or datetime.min, version.serial
+        return self._sent(version) or datetime.min, version.serial
+
+    def _sent(self, version: Version) -> datetime | None:
+        """Its place among the versions. A time that forgives lateness does not move it there."""
+        assignment = self._assignment
+        for each in reversed(assignment.corrections(version)):
+            if each.time and (each.by == "Moodle" or each.time == version.claimed):
+                return each.time
+        return read_stamp(version.stamp, assignment.facts.zone) or assignment.time_of(version)

@@ -58,6 +58,7 @@ class Grouped(Decision, kw_only=True):
     """Each student's group. It replaces the assignment's earlier groups."""
 
     groups: dict[str, str]
+    moved: dict[str, tuple[str, str]] = {}  # whom an import took from one group to another
 
 
 class Enrolled(Decision, kw_only=True):

@@ -183,6 +183,12 @@ class Assignment:
         return next((each.groups for each in reversed(self._log.of(Grouped, self.name))), {})
 
     @cached_property
+    def moves(self) -> dict[str, tuple[int, str, str]]:
+        """The last that Moodle made of each student: (row, from, to). It has only today's groups."""
+        lists, main = self._log.of(Grouped, self.name), self.facts.people.main
+        return {main(s): (each.id, *move) for each in lists for s, move in each.moved.items()}
+
+    @cached_property
     def _teams(self) -> dict[str, tuple[str, list[str]]]:
         groups = {self.facts.people.main(id_): group for id_, group in self.groups.items()}
         members = defaultdict(list)
@@ -253,11 +259,17 @@ class Assignment:
         return any(each.time is None for each in self._log.of(Due, self.name))
 
     @cached_property
-    def _corrections(self) -> dict[tuple[str, str], Timed]:
-        return {(each.owner, each.moment): each for each in self._log.of(Timed, self.name)}
+    def _corrections(self) -> dict[tuple[str, str], list[Timed]]:
+        found = defaultdict(list)
+        for each in self._log.of(Timed, self.name):
+            found[each.owner, each.moment].append(each)
+        return dict(found)
+
+    def corrections(self, version: Version) -> list[Timed]:
+        return self._corrections.get((version.owner, version.moment), [])
 
     def correction(self, version: Version) -> Timed | None:
-        return self._corrections.get((version.owner, version.moment))
+        return next(reversed(self.corrections(version)), None)
 
     def time_of(self, version: Version) -> datetime | None:
         if corrected := self.correction(version):

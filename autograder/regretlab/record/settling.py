@@ -67,10 +67,13 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
     done = set()
     for standing, wait in waits:
         name, shared = standing.assignment, (standing.owner, wait.task)
-        if choice in ("ignore", "blank", "cut") or (
+        if choice in ("ignore", "blank", "cut", "moved") or (
             choice == "back" and not _can_be_put_back(standing)
         ):
             _let_stand(change, standing, wait)
+        elif choice == "stays":
+            group = change.record[name].moves[standing.student][1]
+            _regroup(change, name, {standing.student: group})
         elif choice == "student":
             change.students.append(Student(standing.student))
             change.decide(Enrolled(added={standing.student: []}))
@@ -91,6 +94,16 @@ def _let_stand(change: Change, standing: Standing, wait: Wait) -> None:
     change.decide(Settled(assignment=name, student=student, reason=wait.reason, about=wait.about))
 
 
+def _regroup(change: Change, name: str, moves: dict[str, str]) -> None:
+    """One decision takes in all of a change's moves. An empty group is none."""
+    made = [each for each in change.decisions if isinstance(each, Grouped)]
+    if not made:
+        made.append(Grouped(assignment=name, groups=change.record[name].groups))
+        change.decide(*made)
+    others = {s: g for s, g in made[0].groups.items() if change.record.people.main(s) not in moves}
+    made[0].groups = others | {student: group for student, group in moves.items() if group}
+
+
 def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choice: str) -> None:
     assignment, version = change.record[name], standing.version
     assert version
@@ -103,10 +116,7 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
     elif choice in ("old", "new"):
         accept(change, standing, standing.work.rivals[wait.reason][choice == "new"])
     elif choice == "alone":
-        earlier = [each.groups for each in change.decisions if isinstance(each, Grouped)]
-        group, groups = assignment.team(standing.student)[0], [assignment.groups, *earlier][-1]
-        apart = {student: other for student, other in groups.items() if other != group}
-        change.decide(Grouped(assignment=name, groups=apart))
+        _regroup(change, name, dict.fromkeys(assignment.team(standing.student)[1], ""))
     elif choice == "gone" and wait.reason is Reason.WITHDRAWN:
         assignment.inbox.withdraw(version.owner)
         _let_stand(change, standing, Wait(wait.reason, "", f"{version.key} is gone"))

@@ -27,6 +27,7 @@ class Reason(StrEnum):
     NOT_COLLECTED = "not-collected"
     UNKNOWN_STUDENT = "unknown-student"
     UNCLAIMED_WORK = "unclaimed-work"
+    REGROUPED = "regrouped"
     NOT_GRADED = "not-graded"
     OUT_OF_DATE = "out-of-date"
     WITHDRAWN = "withdrawn"
@@ -73,6 +74,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     Reason.UNCLAIMED_WORK: (
         "move it to submitted/{student}/{assignment}, or regretlab roster --merge OTHER {student}",
         {"ignore": "go on without it"},
+    ),
+    Reason.REGROUPED: (
+        "",
+        {"moved": "the new group did this work", "stays": "the earlier group did"},
     ),
     Reason.NOT_GRADED: (_GRADE, {}),
     Reason.OUT_OF_DATE: (_GRADE, {}),

@@ -31,6 +31,9 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
         if (placed and clock > max(placed)) or not (work.version or student in people.dropped):
             detail = "Moodle has a submission of theirs, which no import has placed."
             waits.append(Wait(Reason.NOT_COLLECTED, detail, f"Moodle {clock}"))
+    if (move := assignment.moves.get(student)) and move[2] == assignment.team(student)[0]:
+        detail = f"An import moved them from {move[1]!r} to {move[2] or 'no group'!r}."
+        waits.append(Wait(Reason.REGROUPED, detail, str(move[0])))
     if work.version:
         waits += _unread(assignment, work.version)
     if work.version or student not in people.dropped:

@@ -119,6 +119,48 @@ def test_an_old_list_of_times_does_not_date_a_newer_upload(course):
     assert scores(course) == {"bo_102": 8}
 
 
+def test_the_same_list_again_does_not_undo_a_time_that_a_person_gave(course):
+    write(course, "times.csv", "user_id,submitted_at\n102,2026-03-08T12:00:00Z")
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10}, "--times times.csv")
+    regretlab(course, "accept tiny bo_102 --time '2026-03-01 10:00'")
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10}, "--times times.csv")
+    regretlab(course, "import tiny --times times.csv")
+    assert scores(course) == {"bo_102": 10}
+
+
+def test_forgiving_lateness_does_not_bring_back_an_earlier_version(course):
+    from_moodle(course, {"ana": 8}, ana=row(ON_TIME))
+    from_moodle(course, {"ana": 10}, ana=row(LATE))
+    regretlab(course, "accept tiny ana --time '2026-03-01 10:00'")
+    assert scores(course) == {"ana": 10}
+
+
+def test_the_same_work_uploaded_again_late_costs_nothing(course):
+    bring(course, {"bo_102_1_tiny.ipynb": 10})
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10})
+    assert scores(course) == {"bo_102": 10}
+
+
+@pytest.mark.parametrize(("choice", "marks"), [("stays", [10, 8]), ("moved", [8, 10])])
+def test_groups_that_moodle_has_reshuffled_wait(course, choice, marks):
+    for first, second in (("Red", "Blue"), ("Blue", "Red")):
+        rows = {"ana": row(EARLY, group=first), "bo": row(EARLY, group=second)}
+        from_moodle(course, {"Red_1": 10, "Blue_2": 8}, **rows)
+    assert waits(course) == {Reason.REGROUPED: ["ana", "bo"]}
+    regretlab(course, f"accept tiny --waiting regrouped --as {choice}")
+    from_moodle(course, {"Red_1": 10, "Blue_2": 8}, **rows)
+    assert list(scores(course).values()) == marks
+
+
+def test_a_sheet_that_was_forgotten_at_first_joins_the_ids(course):
+    write(course, "class.csv", "username\nana\n")
+    regretlab(course, "roster class.csv")
+    from_moodle(course, {"ana": 10})
+    assert waits(course)[Reason.UNKNOWN_STUDENT] == ["ana_11"]
+    from_moodle(course, {"ana": 10}, ana=row(EARLY))
+    assert scores(course) == {"ana": 10}
+
+
 def test_canvass_late_waits_for_a_time_which_then_outlasts_imports(course):
     late = {"bo_LATE_102_2_tiny.ipynb": 10}
     bring(course, late)

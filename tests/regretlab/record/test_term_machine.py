@@ -1,6 +1,6 @@
 """Random terms, checked after every step against an independent model of the rules.
 
-A long run prints its counts, and shrinks a failure. REGRETLAB_SEED chooses other terms:
+A failure prints its term, and a long run its counts. REGRETLAB_SEED chooses other terms:
 
     REGRETLAB_STEPS=100000 ./run pytest -n0 -s tests/regretlab/record/test_term_machine.py
 """
@@ -47,7 +47,7 @@ def play(school, steps, tally):
         deadline=None,
         database=None,
         report_multiple_bugs=False,
-        phases=[Phase.generate, Phase.shrink] if LONG_RUN else [Phase.generate],
+        phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
     seeds = count(int(os.environ.get("REGRETLAB_SEED", 0)) * 10**6)

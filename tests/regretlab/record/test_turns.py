@@ -173,6 +173,12 @@ def test_a_restore_says_what_it_takes_back(course):
     assert "cy excused -> no submission" in regretlab(course, f"restore {copy}")
 
 
+def test_a_list_of_groups_says_whose_mark_it_takes_away(course):
+    group(course, bo="red", cy="red")
+    said = group(course, ana="blue")
+    assert "now work alone: bo; cy" in said and "cy 10 -> no submission" in said
+
+
 def test_a_new_due_date_says_whose_marks_it_moves(course):
     assert "ana 7 -> 0; bo 10 -> 0" in regretlab(course, f"due tiny {DUE - 365 * DAY}")
 
