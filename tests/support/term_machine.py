@@ -301,8 +301,8 @@ class TermMachine(RuleBasedStateMachine):
                 for version, time in download.values():
                     if version not in self.model.versions[name]:
                         version.stamp = time if with_times else None
-                    elif with_times and self.model.time_of(version) != time:
-                        self.model.decided.times[version] = time, False
+                    if with_times:
+                        self.model.list_time(version, time)
             self.model.bring(name, uploads)
 
     @rule(name=assignments, student=students, first=drafts, second=drafts, with_times=usually)
@@ -518,7 +518,10 @@ class TermMachine(RuleBasedStateMachine):
                 corrected = [self.modelled(name, standing.version)]
                 versions.accept(name, student, time=f"{time} UTC")
             for version in corrected:
-                self.model.decided.times[version.original] = time, not listed
+                if listed:
+                    self.model.list_time(version, time)
+                else:
+                    self.model.decided.times[version.original] = time, True
 
     @rule(days=st.sampled_from([0, 0, 1]), minutes=st.sampled_from([-40, 0, -600]))
     def let_time_pass(self, days, minutes):

@@ -85,6 +85,7 @@ class Decisions:
     groups: dict = field(default_factory=dict)
     second_ids: dict = field(default_factory=dict)
     times: dict = field(default_factory=dict)  # (time or ON_TIME, whether it overrules Canvas)
+    listed: dict = field(default_factory=dict)  # the last time that a list gave
     choices: list = field(default_factory=list)  # (assignment, owner, version, its rivals)
     marks: list = field(default_factory=list)  # (assignment, owner, task, mark)
     ignored: dict = field(default_factory=dict)
@@ -149,6 +150,12 @@ class Term:
                 each.withdrawn = False
         self.emptied -= {(name, each.owner) for each in versions}
         self.uncollected[name] = [each for each in self.uncollected[name] if each not in versions]
+
+    def list_time(self, version, time):
+        """A list that repeats itself undoes nothing."""
+        if self.decided.listed.get(version.original) != time:
+            self.decided.listed[version.original] = time
+            self.decided.times[version.original] = time, False
 
     def accept(self, name, student, version, owner=""):
         """With no version, none of those so far counts, and `owner` says whose is meant."""

@@ -184,7 +184,7 @@ class Assignment:
 
     @cached_property
     def moves(self) -> dict[str, tuple[int, str, str]]:
-        """The last that Moodle made of each student: (row, from, to). It has only today's groups."""
+        """Moodle's last move of each student: (row, from, to). It has only today's groups."""
         lists, main = self._log.of(Grouped, self.name), self.facts.people.main
         return {main(s): (each.id, *move) for each in lists for s, move in each.moved.items()}
 

@@ -273,6 +273,7 @@ def test_a_persons_change_to_moodles_groups_outlasts_imports(course):
         assert scores(course) == {"ana": 10, "bo": 10, "cy": None, "di": 8}
 
     from_moodle(course, work, **rows | dict.fromkeys(["bo", "di"], row(ON_TIME, group="Blue")))
+    regretlab(course, "accept tiny --waiting regrouped --as moved")
     assert scores(course) == {"ana": 10, "bo": 8, "cy": None, "di": 8}
 
 
