@@ -368,6 +368,8 @@ class TermMachine(RuleBasedStateMachine):
         commented=st.booleans(),
     )
     def mark_at_the_desk(self, name, which, items, commented):
+        if name in self.unkept:  # the desk learns of a change in submitted/ from the next command
+            self.grade(name)
         standing, version = self.markable(name, which)
         if not standing:
             return

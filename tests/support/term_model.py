@@ -252,17 +252,24 @@ class Term:
             return [new]
         return [old, new]
 
-    def last_of(self, versions):
+    def last_of(self, name, student, versions):
         last = []
         for new in versions:
-            last = list({each: 0 for old in last for each in self.later(old, new)}) or [new]
+            pairs = [(old, each) for old in last for each in self.later(old, new)]
+            if new.route in ("Canvas", "exchange") and self.days_late(name, student, new) != {0}:
+                # The same work again, and late, costs nothing.
+                again = [
+                    old for old in last if old.work == new.work and self.later(old, new) == [new]
+                ]
+                pairs = [(old, old if old in again else each) for old, each in pairs]
+            last = list({each: 0 for _, each in pairs}) or [new]
         return last
 
-    def among(self, versions):
+    def among(self, name, student, versions):
         by_owner = defaultdict(list)
         for each in versions:
             by_owner[each.owner].append(each)
-        own = {owner: self.last_of(theirs) for owner, theirs in by_owner.items()}
+        own = {owner: self.last_of(name, student, theirs) for owner, theirs in by_owner.items()}
         last = [each for theirs in own.values() for each in theirs]
         if len(last) <= 1:
             return Counting(last or [None])
@@ -296,10 +303,10 @@ class Term:
         solutions = self.solutions.get(name, datetime.max)
         closed = min([solutions, *(time for time, work in pages if work in works)])
         new = [each for each in rivals if each.arrived > closed and each is not chosen]
-        found = self.among(rivals)
+        found = self.among(name, student, rivals)
         if not new:
             return found
-        earlier = self.among([each for each in rivals if each not in new])
+        earlier = self.among(name, student, [each for each in rivals if each not in new])
         both = list(dict.fromkeys(earlier.versions + found.versions))
         winners = [each for each in found.versions if each in new]
         if earlier.versions == [None]:
