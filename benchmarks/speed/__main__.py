@@ -111,6 +111,7 @@ def commands(course: Course, assignment: str) -> None:
     for title, (command, *more) in {
         "grade, with nothing changed": ["grade"],
         "regrade one student": ["grade", "--student", student, "--force"],
+        "overview": ["overview"],
         "explain": ["explain", student],
         "mark": ["mark", student, exercise, "1"],
         "export": ["export", "--partial"],

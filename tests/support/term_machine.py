@@ -177,6 +177,11 @@ class TermMachine(RuleBasedStateMachine):
         work, time = self.school.in_folder(name, owner)
         return self.versions_like(name, owner, work, time)[-1] if work else None
 
+    def put_in_folder(self, name, owner, work, time, repairs=None):
+        there = self.version_in_folder(name, owner)
+        self.school.put_in_folder(name, owner, work, time)
+        self.model.put_in_folder(name, owner, work, time, there, repairs)
+
     def versions_like(self, name, owner, work, time):
         own = self.model.own(name, owner)
         return [v for v in own if v.work == work and (stamp(v.stamp) if v.stamp else "") == time]
@@ -205,8 +210,7 @@ class TermMachine(RuleBasedStateMachine):
             there = self.version_in_folder(name, owner)
             repairs = there if time == "as it was" and there and there.stamp else None
             when = repairs.stamp if repairs else None if time == "none" else self.model.now
-            self.school.put_in_folder(name, owner, work, when)
-            self.model.put_in_folder(name, owner, work, when, repairs)
+            self.put_in_folder(name, owner, work, when, repairs)
         if then_grade:
             self.grade(name)
 
@@ -216,16 +220,14 @@ class TermMachine(RuleBasedStateMachine):
             return
         work = self.write(name, right, draft)
         with self.in_submitted("misfile", name, wrong, work):
-            self.school.put_in_folder(name, wrong, work, self.model.now)
-            self.model.put_in_folder(name, wrong, work, self.model.now)
+            self.put_in_folder(name, wrong, work, self.model.now)
         self.grade(name)
         if returned:
             self.return_feedback(name, partial=False)
         with self.in_submitted("move", name, wrong, right):
             shutil.rmtree(self.course.submitted(wrong, name))
             self.model.remove_folder(name, wrong, work)
-            self.school.put_in_folder(name, right, work, self.model.now)
-            self.model.put_in_folder(name, right, work, self.model.now)
+            self.put_in_folder(name, right, work, self.model.now)
 
     @rule(name=assignments, which=picks, put_back=st.booleans())
     def remove_a_folder(self, name, which, put_back):
@@ -580,6 +582,8 @@ class TermMachine(RuleBasedStateMachine):
         standing, wait = pick(waits, which)
         name, reason = standing.assignment, wait.reason
         choice, student = pick(list(REMEDIES[reason][1]), choice), standing.student
+        stranger = self.found[name].students.get(SECOND_ID)  # the model has no marks for one
+        for_all = for_all and not (stranger and reason in {w.reason for w in stranger.waits})
         waits = [(s, w) for s, w in waits if (s.assignment, w.reason) == (name, reason)]
         waits = [(s, w) for s, w in waits if for_all or s.student == student]
         waits = [(s, w) for s, w in waits if w.holds] or waits

@@ -118,10 +118,8 @@ class Term:
 
     # What happens
 
-    def put_in_folder(self, name, owner, work, stamp, repairs=None):
-        late = repairs.late if repairs else None
-        in_folder = [each for each in self.own(name, owner) if not each.withdrawn]
-        serial = max((each.serial for each in in_folder), default=0)
+    def put_in_folder(self, name, owner, work, stamp, there, repairs=None):
+        late, serial = repairs.late if repairs else None, there.serial if there else 0
         self.versions[name].append(
             Version(owner, work, "folder", stamp, self.now, serial, late, repairs)
         )
@@ -243,6 +241,8 @@ class Term:
         """Whichever was handed in later, or both if nothing tells."""
         before, after = self.sent(old), self.sent(new)
         if new.route == "folder":  # unless it is older, and so may have been copied in by a slip
+            if old.serial and new.serial and old.serial != new.serial:
+                before, after = old.serial, new.serial
             return [old, new] if before and after and after < before else [new]
         if old.serial and new.serial:
             return [new if new.serial > old.serial else old]
@@ -277,8 +277,13 @@ class Term:
         clear = all(times.values()) and len(own) == len(last) == len(set(times.values()))
         if len({each.work for each in last}) == 1:
             return Counting([min(last, key=times.get)] if clear else last)
-        if clear and len({self.decided.second_ids.get(owner, owner) for owner in own}) == 1:
-            return Counting([max(last, key=times.get)])
+        if len(own) == len(last) and len({self.decided.second_ids.get(o, o) for o in own}) == 1:
+            by = {
+                each: times[each] or each.kept for each in last
+            }  # an untimed one had come by then
+            latest = max(last, key=by.get)
+            if times[latest] and len(set(by.values())) == len(last):
+                return Counting([latest])
         return Counting(last, must_wait=True)
 
     def counting(self, name, student):
@@ -339,7 +344,9 @@ class Term:
             missing.append(SECOND_ID)
         if not anyones and due and due <= self.now:
             missing.append("everyone's")
-        found.may_wait |= bool(missing)
+        repeats = [each for each in found.versions if each and self.may_be_an_old_zip(name, each)]
+        found.may_wait |= bool(missing or repeats)
+        missing += repeats if len(found.versions) == 1 else []
         superseded = [
             each
             for each in self.uncollected[name]
@@ -348,8 +355,14 @@ class Term:
         ignored = self.decided.ignored.get((name, student), ())
         found.must_wait |= bool(set(missing) - {*superseded, *ignored})
 
+    def may_be_an_old_zip(self, name, version):
+        """Moodle's sheet has a later time, and its zip has files that it gave before."""
+        own = self.own(name, version.owner)
+        before = [each for each in own[: own.index(version)] if each.work == version.work]
+        return any(v.route == version.route == "Moodle" and v.stamp < version.stamp for v in before)
+
     def ignore_missing_work(self, name, student, reason):
-        missing = [*self.uncollected[name], "everyone's"]
+        missing = [*self.uncollected[name], *self.counting(name, student).versions, "everyone's"]
         missing = [SECOND_ID] if reason == "unclaimed-work" else missing
         ignored = self.decided.ignored
         ignored[name, student] = (*ignored.get((name, student), ()), *missing)
