@@ -26,7 +26,8 @@ app(["overview"])
 
 def unpack(release, folder):
     with tarfile.open(CHECKOUT / "tests" / "released" / f"{release}.tar.xz") as archive:
-        archive.extractall(folder, filter="tar")
+        archive.extraction_filter = lambda member, _: member  # Debian 12's Python has no `filter=`
+        archive.extractall(folder)
     return folder
 
 

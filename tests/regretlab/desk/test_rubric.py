@@ -1,7 +1,5 @@
 """Rubrics as instructors write them, and what becomes of a judgement when one is edited."""
 
-import tarfile
-
 import pytest
 
 from regretkit.reading.layout import notebook_layouts
@@ -9,6 +7,7 @@ from regretlab.course import Course
 from regretlab.record.rubric import Rubric, Scheme
 from regretlab.record.tasks import Refused, Task
 from support.courses import CHECKOUT
+from support.released import FIRST, unpack
 
 THREE = "- 2 pt: Subtracts the mean\n- 2 pt: Sums the terms\n- 1 pt: Concludes"
 
@@ -32,10 +31,7 @@ def test_the_courses_rubrics_add_up():
 
 
 def test_the_first_releases_schemes_open_as_they_are(tmp_path):
-    with tarfile.open(CHECKOUT / "tests/released/35cc753.tar.xz") as archive:
-        wanted = [each for each in archive if "/source/" in each.name or "/marking/" in each.name]
-        archive.extractall(tmp_path, wanted, filter="tar")
-    course = Course(tmp_path / "course")
+    course = Course(unpack(FIRST, tmp_path) / "course")
     assert len(course.assignments()) == 5
     assert_every_rubric_adds_up(course)
 

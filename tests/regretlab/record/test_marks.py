@@ -1,7 +1,6 @@
 """A manual mark is logged, and belongs to the answer that it was given for."""
 
 import json
-import tarfile
 
 import nbformat
 import pytest
@@ -16,8 +15,9 @@ from regretlab.record.opening import read, standings
 from regretlab.record.tasks import Overtaken
 from regretlab.record.waits import Reason
 from regretlab.term import log
-from support.courses import CHECKOUT, cell, copy_course, gradebook, solved, submit
+from support.courses import cell, copy_course, gradebook, solved, submit
 from support.marking import HALF_RIGHT, in_the_formgrader, mark_of, photo, set_mark, with_photo
+from support.released import FIRST, unpack
 from support.term import regretlab, waits
 
 pytestmark = pytest.mark.xdist_group("marks")
@@ -177,9 +177,7 @@ def test_marks_wait_when_the_maximum_is_lowered(ours):
 
 @pytest.mark.parametrize("picture", [False, True])
 def test_a_mark_from_the_first_release_follows_its_answer(tmp_path, picture):
-    with tarfile.open(CHECKOUT / "tests/released/35cc753.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="tar")
-    course = Course(tmp_path / "course")
+    course = Course(unpack(FIRST, tmp_path) / "course")
     question = next(task for task in read(course)["own"].tasks if not task.is_exercise)
     assert mark_of(course, "ana", question.name, "own").given.by_hand
     path = next(course.submitted("ana", "own").glob("*.ipynb"))
