@@ -325,6 +325,11 @@ class Term:
             return Counting(both, must_wait=True)
         if {each.work for each in both} == {both[0].work}:
             return Counting(both, may_wait=earlier.may_wait)
+        works = {each.work for each in earlier.versions}
+        if again := [each for each in winners if each.route == "folder" and each.work in works]:
+            return Counting([*earlier.versions, *again], may_wait=True)  # with a new time
+        if found.must_wait and set(found.versions) & set(earlier.versions):
+            earlier.may_wait = True  # a partner's other work, which was handed in before it
         # What replaces a folder's work and leaves its timestamp was not handed in at that time.
         lateness = [{None} if v.repairs else self.days_late(name, student, v) for v in winners]
         if name in self.decided.due and lateness and all(days == {0} for days in lateness):

@@ -127,6 +127,7 @@ class _Count:
         found, doubts = self._found, list[Wait]()
         new = self.best(old, later, doubts)
         if not new or (old and new.content == old.content):
+            found.waits += doubts
             return new if new and new.source == BY_HAND else old  # a person has corrected its time
         if not old and self._handed_in_by(new) <= cutoff:  # it was only collected late
             found.waits += doubts

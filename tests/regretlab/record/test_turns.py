@@ -305,6 +305,17 @@ def test_on_time_work_after_early_feedback_waits_unless_the_course_allows_it(cou
     assert scores(course)["ana"] == 10
 
 
+@pytest.mark.parametrize("time", [stamp(DUE - 2 * DAY), None])
+def test_a_partners_earlier_work_that_turns_up_after_feedback_waits(course, time):
+    group(course, ana="red", cy="red")
+    regretlab(course, "feedback tiny")
+    submit(course, "cy", work(course, "by-cy"), timestamp=time)
+    grade(course)
+    assert waits(course) == {Reason.DIFFERENT_WORK: ["ana", "cy"]}
+    regretlab(course, "accept tiny --waiting different-work --as latest")
+    assert (scores(course)["cy"], waits(course)) == (7, {})
+
+
 def test_each_printed_command_settles_its_own_row(course):
     regretlab(course, "feedback tiny")
     submit(course, "ana", work(course, "revised"), timestamp=stamp(DUE))
