@@ -225,6 +225,8 @@ class Term:
         """A set of readings, in which None is a time that nobody knows."""
         due = self.due_for(name, student)
         time, overrules = self.decided.times.get(version.original, (version.stamp, False))
+        if not due and version.late and time != ON_TIME:
+            return {0, None} if overrules else {None}
         if not due or time == ON_TIME or (version.late is False and not overrules):
             return {0}
         if not time:
@@ -256,7 +258,8 @@ class Term:
         last = []
         for new in versions:
             pairs = [(old, each) for old in last for each in self.later(old, new)]
-            if new.route in ("Canvas", "exchange") and self.days_late(name, student, new) != {0}:
+            is_late = name in self.decided.due and self.days_late(name, student, new) != {0}
+            if new.route in ("Canvas", "exchange") and is_late:
                 # The same work again, and late, costs nothing.
                 again = [
                     old for old in last if old.work == new.work and self.later(old, new) == [new]
@@ -277,13 +280,14 @@ class Term:
         clear = all(times.values()) and len(own) == len(last) == len(set(times.values()))
         if len({each.work for each in last}) == 1:
             return Counting([min(last, key=times.get)] if clear else last)
-        if len(own) == len(last) and len({self.decided.second_ids.get(o, o) for o in own}) == 1:
-            by = {
-                each: times[each] or each.kept for each in last
-            }  # an untimed one had come by then
+        if len({self.decided.second_ids.get(owner, owner) for owner in own}) == 1:
+            by = {each: times[each] or each.arrived for each in last}
             latest = max(last, key=by.get)
-            if times[latest] and len(set(by.values())) == len(last):
-                return Counting([latest])
+            is_plain = len(own) == len(last) or not all(times.values())
+            if is_plain and times[latest] and len(set(by.values())) == len(last):
+                # That work with no time came earlier is known only if a command saw it then.
+                unseen = any(not times[each] and each.kept >= times[latest] for each in last)
+                return Counting([latest], may_wait=unseen or len(own) < len(last))
         return Counting(last, must_wait=True)
 
     def counting(self, name, student):
