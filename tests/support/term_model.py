@@ -332,7 +332,7 @@ class Term:
         works = {each.work for each in earlier.versions}
         if again := [each for each in winners if each.route == "folder" and each.work in works]:
             return Counting([*earlier.versions, *again], may_wait=True)  # with a new time
-        if found.must_wait and set(found.versions) & set(earlier.versions):
+        if found.must_wait and any(each.work in works for each in found.versions):
             earlier.may_wait = True  # a partner's other work, which was handed in before it
         # What replaces a folder's work and leaves its timestamp was not handed in at that time.
         lateness = [{None} if v.repairs else self.days_late(name, student, v) for v in winners]
