@@ -70,7 +70,7 @@ def main(students: int = 500, answers: int = 50, folder: Path | None = None) -> 
         )
         with watch.timing("First page, server just started"):
             page.goto(desk.address)
-            page.wait_for_selector("#home table")
+            page.wait_for_selector("#home table:visible")
         page.evaluate("remember('name', 'benchmark')")
         for task in (WRITTEN, CODE) * 5:
             with watch.timing(f"Open {task}"):
