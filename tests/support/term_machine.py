@@ -533,7 +533,8 @@ class TermMachine(RuleBasedStateMachine):
         today = model.clock_time(self.model.now).replace(hour=23, minute=59)
         time = model.utc(today + timedelta(days=days, minutes=minutes))
         self.model.now = max(time, self.model.now + timedelta(hours=1))
-        with self.step("let time pass"):
+        # A due date that passes can put free days in doubt, and only a command renews the copies.
+        with self.step("let time pass", by_hand=ASSIGNMENTS if self.model.free_days else ()):
             pass
 
     # Returning, choosing and going back
