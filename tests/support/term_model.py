@@ -259,7 +259,7 @@ class Term:
         for new in versions:
             pairs = [(old, each) for old in last for each in self.later(old, new)]
             is_late = name in self.decided.due and self.days_late(name, student, new) != {0}
-            if new.route in ("Canvas", "exchange") and is_late:
+            if new.route in ("Canvas", "exchange") and is_late and len(last) == 1:
                 # The same work again, and late, costs nothing.
                 again = [
                     old for old in last if old.work == new.work and self.later(old, new) == [new]
