@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +24,7 @@ from regretlab.commands import (
     versions,
 )
 from regretlab.errors import RegretlabError
+from regretlab.interrupts import stop_on_signals
 
 _INTERRUPTED = 130  # the exit code that Typer gives Ctrl-C
 
@@ -70,7 +70,7 @@ def _options(
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as for Ctrl-C
+    stop_on_signals()
     if sys.getfilesystemencoding() != "utf-8":
         sys.exit("regretlab: Students' names need a UTF-8 locale. Set PYTHONUTF8=1 and try again.")
     # An optional part of jsonschema that no notebook needs. It is half of nbgrader's import time.

@@ -16,6 +16,7 @@ from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import GraderError, RegretlabError
 from regretlab.grading.grader import Grader
 from regretlab.grading.setup import Setup
+from regretlab.interrupts import stop_on_signals
 from regretlab.sandbox.faults import machine_fault
 from regretlab.suite.host import Suite, fault, host_suite
 
@@ -26,7 +27,7 @@ def main(grader_pid: int) -> None:
     # The course's code is not cached: a full disk can cut a .pyc short, and break every later run.
     sys.dont_write_bytecode = True
     with suppress(KeyboardInterrupt, EOFError, BrokenPipeError):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stop_on_signals()
         threading.Thread(target=_stop_when_orphaned, args=[grader_pid], daemon=True).start()
         try:
             _host(pickle.load(requests), requests, replies)

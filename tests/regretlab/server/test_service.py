@@ -46,8 +46,9 @@ def watching(course, command=(BIN / "regretlab",), **options):
         yield until
         children = process.children(recursive=True)
         process.terminate()
-        rest = process.communicate()[1]
-        assert (process.returncode, "Stopped." in rest, "Traceback" in rest) == (0, True, False)
+        rest = process.communicate(timeout=120)[1]
+        assert (process.returncode, "Traceback" in rest) == (0, False), rest
+        assert "Stopped." in rest
         alive = psutil.wait_procs(children, timeout=30)[1]
         assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
     finally:
@@ -80,6 +81,35 @@ def test_a_burst_of_300_is_finished_after_sigterm_and_a_restart(tiny, tmp_path):
     for name, folder in sent.items():
         page = room.page_for(folder)
         assert (f"<bdi>{name}</bdi>" in page, page.count("passes 1 of 1")) == (True, 3)
+
+
+STOPPED_IN_A_FINALIZER = """
+import signal
+from regretlab.cli import main
+from regretlab.server.watcher import Watcher
+
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+def look(watcher, look=Watcher.look):
+    Watcher.look = look
+    Garbage()
+    return look(watcher)
+
+Watcher.look = look
+main()
+"""
+
+
+def test_sigterm_stops_the_watcher_even_while_it_frees_an_object(tiny, tmp_path):
+    Classroom(tiny, tmp_path)
+    command = [sys.executable, "-c", STOPPED_IN_A_FINALIZER, "watch"]
+
+    done = subprocess.run(command, cwd=tiny.root, capture_output=True, text=True, timeout=60)
+
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    assert "Stopped." in done.stderr
 
 
 def as_user(name, action, *arguments):
