@@ -83,7 +83,8 @@ def accept(
             if version:
                 settling.accept(change, standing, chosen)
             if time:
-                settling.retime(change, assignment, chosen, read_time(time, course.zone), True)
+                corrected = read_time(time, course.zone)
+                settling.retime(change, assignment, chosen, corrected, overrules_lms=True)
         for decision in change.decisions:
             decision.why = why or decision.why
     found = change.record.standings(assignment, students)

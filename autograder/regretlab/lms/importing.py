@@ -15,9 +15,10 @@ from regretlab.lms.lists import read_times
 from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Sender, Senders
 from regretlab.lms.worksheet import MOODLE, take_worksheet
-from regretlab.record.decisions import Imported, Timed
+from regretlab.record.decisions import Imported
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing, read
+from regretlab.record.settling import retime
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version, content_of
 from regretlab.record.writing import Change
@@ -156,16 +157,14 @@ def _correct(
     change: Change, assignment: Assignment, version: Version, time: datetime, by: str = ""
 ) -> bool:
     """A list or a worksheet that only repeats itself does not undo what a person has said since."""
-    name, is_moodles = assignment.name, by == MOODLE
+    is_moodles = by == MOODLE
     given = [
         each.time
         for each in assignment.corrections(version)
         if each.time and not each.overrules_lms and (each.by == MOODLE) == is_moodles
     ]
     if given[-1:] != [time]:
-        change.decide(
-            Timed(assignment=name, by=by, owner=version.owner, moment=version.moment, time=time)
-        )
+        retime(change, assignment.name, version, time, by=by)
     return given[-1:] != [time]
 
 

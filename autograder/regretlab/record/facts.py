@@ -211,8 +211,7 @@ class Assignment:
     @cached_property
     def orphans(self) -> set[str]:
         """The folders of groups that have no members."""
-        people = self.facts.people
-        known = people.students.keys() | people.removed
+        known = self.facts.people.known
         return {id_ for id_ in self.owners_of if known.isdisjoint(self.team(id_)[1])}
 
     @cached_property

@@ -54,6 +54,7 @@ class People:
         self.removed -= self.aliases.keys()
         for id_ in self.removed | {id_ for id_, account in accounts if account.group}:
             self.students.pop(id_, None)
+        self.known = self.students.keys() | self.removed
         self.enrolled = set(map(self.main, self.handles)) if self.has_roster else set()
         self.dropped = set(map(self.main, dropped)) - set(map(self.main, self.handles))
         self._strangers = self.students.keys() - self.enrolled - self.dropped

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from typing import Any
 
 from regretlab.errors import RegretlabError
 from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Settled, Timed
@@ -21,12 +22,9 @@ def accept(change: Change, standing: Standing, version: Version | None) -> None:
     change.placing += [(name, version)] if version else []
 
 
-def retime(
-    change: Change, name: str, version: Version, time: datetime | None, overrules_lms: bool = False
-) -> None:
-    timed = Timed(assignment=name, owner=version.owner, moment=version.moment, time=time)
-    timed.overrules_lms = overrules_lms
-    change.decide(timed)
+def retime(change: Change, name: str, version: Version, time: datetime | None, **how: Any) -> None:
+    owner, moment = version.owner, version.moment
+    change.decide(Timed(assignment=name, owner=owner, moment=moment, time=time, **how))
 
 
 def settle_all(
@@ -35,10 +33,10 @@ def settle_all(
     """For everyone who waits for this reason, or `only` these. Returns whom it settled."""
     choice, found = _choice_for(reason, choice), change.record.standings(name)
     waits = [
-        (each, wait) for each in found.students.values() for wait in each.waits if not each.excused
+        (found.of(student), wait)
+        for student, wait in found.waits
+        if wait.reason is reason and (not only or student in only)
     ]
-    waits += [(found.of(stranger), wait) for stranger, wait in found.strangers]
-    waits = [(s, w) for s, w in waits if w.reason is reason and (not only or s.student in only)]
     if not only:  # where the mark stands the choice is another matter, and has a list of its own
         waits = [(standing, wait) for standing, wait in waits if wait.holds] or waits
     if not waits:

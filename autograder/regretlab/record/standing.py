@@ -127,11 +127,14 @@ class Standings:
         once = {each.owner: each for each in handed_in}
         return [once[owner] for owner in sorted(once)]
 
+    @property
+    def waits(self) -> list[tuple[str, Wait]]:
+        everyone = (each for each in self.students.values() if not each.excused)
+        return [(each.student, wait) for each in everyone for wait in each.waits] + self.strangers
+
     @cached_property
     def waiting(self) -> list[Waiting]:
-        everyone = (each for each in self.students.values() if not each.excused)
-        waits = [(each.student, wait) for each in everyone for wait in each.waits]
-        return listed(self.assignment, waits + self.strangers, self.is_plain)
+        return listed(self.assignment, self.waits, self.is_plain)
 
 
 class Record(Facts):

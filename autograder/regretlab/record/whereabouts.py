@@ -47,8 +47,7 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
 
 def strangers(assignment: Assignment) -> Iterator[tuple[str, Wait]]:
     """What concerns an id that is not in the class."""
-    people = assignment.facts.people
-    known = people.students.keys() | people.removed
+    known = assignment.facts.people.known
     for student, given in assignment.extensions.items():
         if student not in known and any(not e.from_lms and (e.days or e.until) for e in given):
             detail = "They have an extension, and are not known here."
