@@ -228,7 +228,8 @@ def _workbook(path: Path, titles: set[str]) -> Table:
             )
     try:
         book = load_workbook(io.BytesIO(content))
-        sheets = [_sheet(book.get_sheet_by_name(name).iter_rows()) for name in book.sheet_names]
+        pages = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+        sheets = [_sheet(page.iter_rows()) for page in pages]
     except CalamineError as error:
         raise RegretlabError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again, with no password."
