@@ -1,7 +1,8 @@
 """Dated copies of the gradebook, which holds the log of decisions.
 
 Each copy raises a number inside the gradebook, its edition. So a gradebook that has been replaced
-by an earlier one, or by a new one, has a lower edition than the last copy.
+by an earlier one, or by a new one, has a lower edition than the last copy. And record/ holds the
+number too, so one from an earlier backup has a lower edition than the gradebook.
 """
 
 import shutil
@@ -21,7 +22,7 @@ from regretlab.record.gradebook import Unusable, explained
 
 RECENT, DAYS = 15, 15  # what is kept: the newest copies, and the last one of each day
 ROLLING = "latest"
-DATABASE, _ABOUT = "gradebook.db", "about.json"
+DATABASE, _ABOUT, _EDITION = "gradebook.db", "about.json", "edition.json"
 _BY_HAND = "select count(*) from grade where manual_score is not null or extra_credit is not null"
 
 
@@ -30,7 +31,7 @@ class GradebookLost(RegretlabError):
 
 
 class RecordLost(RegretlabError):
-    """The versions that the gradebook's marks were given for are gone."""
+    """The versions that the gradebook's marks were given for are gone, or some of them are."""
 
 
 @dataclass
@@ -85,15 +86,22 @@ def require_sound(course: Course, file: Path, thoroughly: bool = False) -> None:
 
 
 def _require_record(course: Course, file: Path) -> None:
-    if is_blank(file) or _work(course).exists():
+    if is_blank(file):
         return
     with explained(), _connect(file) as live:
-        if _has_log(live) and live.execute("select 1 from regretlab_shown").fetchone():
-            raise RecordLost(
-                "record/ is missing, though the gradebook has marks. Put it back from your backup. "
-                "Or go on without earlier versions and what the LMS said of them: run `regretlab "
-                "restore --as-is`, import each download again, and grade."
-            )
+        edition = _edition(live)  # first: the record's rises before it
+        if not _work(course).exists():
+            is_lost = _has_log(live) and live.execute("select 1 from regretlab_shown").fetchone()
+            problem = "is missing, though the gradebook has marks"
+        else:
+            kept = stored.read(course.record / _EDITION, dict[str, int]) or {}
+            is_lost = kept.get("edition", edition) < edition
+            problem = "is older than the gradebook, so it may lack work"
+    if is_lost:
+        raise RecordLost(
+            f"record/ {problem}. Put it back from the gradebook's backup. Or go on without what it "
+            "lacks: run `regretlab restore --as-is`, import each download again, and grade."
+        )
 
 
 def _work(course: Course) -> Path:
@@ -119,7 +127,7 @@ def put_back(course: Course, file: Path) -> None:
         _set_aside(file)
         with _connect(folder(course, copy) / DATABASE) as saved, _connect(file) as live:
             saved.backup(live)
-            _set_edition(live, _next_edition(course))
+            _set_edition(course, live, _next_edition(course))
 
 
 def accept(course: Course, file: Path, empty: bytes) -> None:
@@ -131,7 +139,7 @@ def accept(course: Course, file: Path, empty: bytes) -> None:
             _set_aside(file)
             write_whole(file, empty)
         with _connect(file) as live:
-            _set_edition(live, _next_edition(course))
+            _set_edition(course, live, _next_edition(course))
 
 
 def fault(course: Course, file: Path, thoroughly: bool = False) -> str:
@@ -174,10 +182,10 @@ def _copy(course: Course, file: Path, why: str) -> None:
         return
     with _connect(file) as live:
         if not _has_students(live):  # nothing to keep, though it may be about to have results
-            _set_edition(live, _edition(live) or 1)  # nbgrader's own stand-in has none
+            _set_edition(course, live, _edition(live) or 1)  # nbgrader's own stand-in has none
             return
         edition = max(_edition(live) + 1, _next_edition(course))
-        _set_edition(live, edition)
+        _set_edition(course, live, edition)
         state, marks = _state(file), live.execute(_BY_HAND).fetchone()[0]
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
@@ -243,7 +251,8 @@ def _edition(database: sqlite3.Connection) -> int:
     return database.execute("pragma user_version").fetchone()[0]
 
 
-def _set_edition(database: sqlite3.Connection, edition: int) -> None:
+def _set_edition(course: Course, database: sqlite3.Connection, edition: int) -> None:
+    stored.write(course.record / _EDITION, {"edition": edition}, durable=True)
     database.execute(f"pragma user_version = {edition}")
 
 

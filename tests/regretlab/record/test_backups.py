@@ -169,6 +169,34 @@ def test_a_lost_record_stops_everything_until_it_is_back_or_given_up(marked, tmp
     assert scores(marked) == {"ana": 11.5}
 
 
+def test_work_from_an_earlier_backup_than_the_gradebook_gives_no_mark(marked, tmp_path):
+    def back_up(name):
+        for part in ("record", "submitted"):
+            shutil.copytree(marked.root / part, tmp_path / name / part)
+
+    def put_back(name):
+        for part in ("record", "submitted"):
+            shutil.rmtree(marked.root / part)
+            shutil.copytree(tmp_path / name / part, marked.root / part)
+
+    set_mark(marked, "tiny", "ana", "why_centre", 4)
+    back_up("monday")
+    submit(marked, "ana", solved(marked, largest="def largest(values):\n    return -1"))
+    grade_assignment(marked, "tiny", jobs=1)
+    back_up("tuesday")
+
+    put_back("monday")
+    for command in ("grade tiny", "export", "overview"):
+        with pytest.raises(RecordLost):
+            regretlab(marked, command)
+    put_back("tuesday")
+    assert scores(marked) == {"ana": 8.5}
+
+    put_back("monday")
+    restore("--as-is")
+    assert scores(marked) == {"ana": 11.5}
+
+
 def test_a_mark_from_the_formgrader_is_copied_by_the_next_command(marked):
     with gradebook(marked) as book:
         book.find_grade("check_average", "tiny", "tiny", "ana").manual_score = 2
