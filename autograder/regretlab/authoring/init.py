@@ -1,5 +1,7 @@
 """Make an independent course from the installed package."""
 
+import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +15,8 @@ from regretlab.authoring.origin import (
     record_origin,
     without_assignments,
 )
+from regretlab.classroom.config import load_config
+from regretlab.classroom.exchange import exchange_folder
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import ORIGIN_FILE, built_course_files, differing, write_whole
@@ -21,6 +25,7 @@ from regretlab.releases import complete_releases
 
 _GENERATED = ("gradebook.db", ".regretlab", "record", ORIGIN_FILE)
 _UNFINISHED = ".regretlab-unfinished"  # lets the next run take over from one that was killed
+_COURSE_ID = re.compile(rb"^c\.CourseDirectory\.course_id *= *[\"'].*\n?", re.MULTILINE)
 
 
 def init_course(
@@ -36,6 +41,10 @@ def init_course(
         files = without_assignments(files)
     files.pop(ORIGIN_FILE, None)
     ignored = files.pop(GITIGNORE, None) or packaged_course()[GITIGNORE]
+    if course_id := earlier and _unused_course_id(earlier, course):
+        config = _COURSE_ID.sub(b"", files[course.config_file.name])
+        setting = f"\nc.CourseDirectory.course_id = {course_id!r}\n"
+        files[course.config_file.name] = config + setting.encode()
     resumed = (course.root / _UNFINISHED).exists()
     made = [course.root / name for name in {*(name.split("/")[0] for name in files), *_GENERATED}]
     taken = sorted(path.name for path in made if path.exists() or path.is_symlink())
@@ -65,5 +74,16 @@ def init_course(
     had_own = (course.root / GITIGNORE).exists()
     if extend_gitignore(course, ignored) and had_own:
         say("Added to your .gitignore, so that git takes neither the seed nor students' data.")
+    if course_id:
+        say(f"Its course_id is {course_id}, to keep the terms apart in the exchange.")
     (course.root / _UNFINISHED).unlink()
     return course
+
+
+def _unused_course_id(earlier: Course, course: Course) -> str:
+    """Empty if the old one can stay. Sharing one, each term would collect the other's work."""
+    config = load_config(earlier)
+    old, folder = config.CourseDirectory.get("course_id"), exchange_folder(config)
+    if not old or (folder and not os.path.lexists(folder)):
+        return ""
+    return "-".join([old, *re.findall(r"\w+", course.root.name)])

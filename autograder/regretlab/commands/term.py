@@ -237,6 +237,3 @@ def new_term(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new f
 
     course = init_course(folder, print, earlier=Course.here())
     print(f"The new term is in {course.root}, with no students, marks or due dates.")
-    print(
-        "If it shares an exchange with this one, give it its own course_id in nbgrader_config.py."
-    )

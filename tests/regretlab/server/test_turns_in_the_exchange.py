@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from regretlab.course import Course
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
 from support.courses import run, submit
@@ -125,3 +126,19 @@ def test_a_removed_student_does_not_come_back(room):
     room.drop("ana", worth(room.course, 8))
     assert "has been removed" in room.collect(update=True)
     assert scores(room.course) == {}
+
+
+def test_a_new_term_and_the_last_never_collect_each_others_work(room, tmp_path):
+    room.submit("ana", worth(room.course, 8))
+    assert "regretlab-spring-2031" in regretlab(room.course, "new-term '../spring 2031'")
+    following = Course(tmp_path / "spring 2031")
+    run(following, "nbgrader", "release_assignment", "tiny")
+    room.inbound = room.root / "regretlab-spring-2031" / "inbound"
+    room.drop("bo", worth(following, 10))
+
+    for course in (room.course, following):
+        run(course, "nbgrader", "collect", "tiny")
+        regretlab(course, "grade tiny --jobs 1")
+
+    assert (list(scores(room.course)), list(scores(following))) == (["ana"], ["bo"])
+    assert following.config_file.read_text().count("course_id =") == 1

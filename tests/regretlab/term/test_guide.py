@@ -153,6 +153,7 @@ def test_the_worked_solutions_pass_the_public_checks(term):
 def test_next_year_has_the_course_and_none_of_the_class(term):
     course, following = term[0], Course(term[0].root.parent / "next-year")
     assert following.seed != course.seed
+    assert following.config_file.read_text() == course.config_file.read_text()  # no exchange
     for part in ("source", "solutions", "release"):
         assert tree(following.root / part) == tree(course.root / part)
     stored = b"".join(path.read_bytes() for path in following.root.rglob("*") if path.is_file())
