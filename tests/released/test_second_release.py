@@ -64,6 +64,8 @@ LISTED = {
     ("hw9", Reason.NEW_TASK): ["before_task"],
     ("hw10", Reason.OUT_OF_DATE): ["stale", "steady"],
 }
+# Two or three of the 63 have work on these, so the others' zeros are listed too.
+SPARSE = ("hw7", "hw8", "hw9", "hw10", "lab1", "ps1_bandits")
 OUTDATED_PAGES = ("after_feedback/hw7/", "replaced/hw1/")  # they mark an answer that is gone
 
 
@@ -94,6 +96,12 @@ def waiting(course, holds):
     record = read(course)
     found = (each for name in record.assignments for each in record.standings(name).waiting)
     return {(w.assignment, w.reason): w.everyone for w in found if w.holds == holds}
+
+
+def listed(recorded):
+    absent = [r for r in rows(recorded / "printed/export.csv") if r["status"] == "no submission"]
+    zeros = {name: [r["student_id"] for r in absent if r["assignment"] == name] for name in SPARSE}
+    return LISTED | {(name, Reason.NOT_COLLECTED): sorted(ids) for name, ids in zeros.items()}
 
 
 def assert_same_exports(recorded, course, names=EXPORTS, but=()):
@@ -147,7 +155,7 @@ def assert_same_at_the_desk(course):
 
 def assert_as_stored(recorded, course):
     assert_same_exports(recorded, course)
-    assert (waiting(course, holds=True), waiting(course, holds=False)) == (HELD, LISTED)
+    assert (waiting(course, holds=True), waiting(course, holds=False)) == (HELD, listed(recorded))
     assert_same_pages(recorded, course)
     assert_same_history(recorded, course)
     assert_same_at_the_desk(course)
@@ -159,7 +167,9 @@ def assert_as_regraded(recorded, course, exports=EXPORTS):
     assert scores(course, "hw10")["stale"] == 7
     held = {key: students for key, students in HELD.items() if key[1] is not Reason.NOT_GRADED}
     assert waiting(course, True) == held | {("hw1", Reason.UNMARKED): ["ungraded", "unmarked"]}
-    assert waiting(course, False) == {k: s for k, s in LISTED.items() if k[0] != "hw10"}
+    assert waiting(course, False) == {
+        k: s for k, s in listed(recorded).items() if k != ("hw10", Reason.OUT_OF_DATE)
+    }
     assert_same_pages(recorded, course)
     assert_same_history(recorded, course)
     assert_same_at_the_desk(course)
@@ -242,7 +252,7 @@ def test_the_copy_from_before_the_move_takes_back_all_since(recorded, course, gr
     regretlab(course, f"restore {copy}")
 
     assert_same_exports(recorded, course)
-    assert (waiting(course, holds=True), waiting(course, holds=False)) == (HELD, LISTED)
+    assert (waiting(course, holds=True), waiting(course, holds=False)) == (HELD, listed(recorded))
     assert_same_at_the_desk(course)
 
 
@@ -260,7 +270,7 @@ def test_a_copy_that_it_made_takes_back_only_what_came_after(recorded, course):
 
     later = {("hw10", Reason.UNMARKED): ["stale", "steady"]}
     later |= {("ps1_bandits", Reason.UNMARKED): ["slips", "steady"]}
-    assert (waiting(course, True), waiting(course, False)) == (HELD | later, LISTED)
+    assert (waiting(course, True), waiting(course, False)) == (HELD | later, listed(recorded))
     assert_same_exports(recorded, course, ["export"], but=("stale", "steady", "slips"))
 
 

@@ -306,6 +306,7 @@ class TermMachine(RuleBasedStateMachine):
                     if with_times:
                         self.model.list_time(version, time)
             self.model.bring(name, uploads)
+            self.model.imported[name] = self.model.now
 
     @rule(name=assignments, student=students, first=drafts, second=drafts, with_times=usually)
     def import_two_downloads_in_the_wrong_order(self, name, student, first, second, with_times):

@@ -115,6 +115,7 @@ class Term:
         self.graded = {}  # the suite, by (assignment, owner, work)
         self.pages = defaultdict(list)  # (time, work), by (assignment, student)
         self.solutions = {}
+        self.imported = {}  # when the last download was, by assignment
 
     # What happens
 
@@ -353,6 +354,8 @@ class Term:
             missing.append(SECOND_ID)
         if not anyones and due and due <= self.now:
             missing.append("everyone's")
+        elif found.versions == [None] and due and self.imported.get(name, due) < due < self.now:
+            missing.append(due)  # the LMS may have work that came between the import and then
         repeats = [each for each in found.versions if each and self.may_be_an_old_zip(name, each)]
         found.may_wait |= bool(missing or repeats)
         missing += repeats if len(found.versions) == 1 else []
@@ -372,6 +375,7 @@ class Term:
 
     def ignore_missing_work(self, name, student, reason):
         missing = [*self.uncollected[name], *self.counting(name, student).versions, "everyone's"]
+        missing.append(self.due_for(name, student))
         missing = [SECOND_ID] if reason == "unclaimed-work" else missing
         ignored = self.decided.ignored
         ignored[name, student] = (*ignored.get((name, student), ()), *missing)

@@ -161,6 +161,13 @@ class Assignment:
         return any(account.sent for account in self.accounts.values())
 
     @cached_property
+    def is_brought_in(self) -> bool:
+        """Whether the class's work has come. A few pieces put in by hand may have been mailed."""
+        work = [live for owner in self.owners if (live := self.shelf(owner).live)]
+        in_bulk = any(each.source != BY_HAND for own in work for each in own)
+        return in_bulk or len(work) * 10 > len(self.facts.people.students)
+
+    @cached_property
     def in_worksheet(self) -> dict[str, str]:
         """Those whose work a worksheet had and its zip did not, with its time on Moodle's clock."""
         imports, main = self._log.of(Importing, self.name), self.facts.people.main

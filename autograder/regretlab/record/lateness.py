@@ -1,7 +1,7 @@
 """How late a student's work is, and how many of their free days are left for it."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from regretlab.record.counting import counted, is_on_time
 from regretlab.record.facts import Assignment
@@ -42,7 +42,11 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
     elif time:
         found.by, found.days = time - due, started_days(due, time, facts.zone)
         claimed = None if corrected else version.claimed
-        if claimed and started_days(due, claimed, facts.zone) != found.days:
+        recorded = corrected.at if corrected else version.seen  # a script's rows have no such time
+        if recorded > datetime.min and started_days(due, recorded, facts.zone) < found.days:
+            detail = f"Its time, {facts.shown(time)}, was still to come when it was recorded."
+            doubt = Reason.TIME_UNKNOWN, detail
+        elif claimed and started_days(due, claimed, facts.zone) != found.days:
             detail = f"It gives {facts.shown(claimed)}, and {facts.shown(time)} was recorded."
             doubt = Reason.TIME_DISPUTED, detail
         elif (longer := assignment.longest_from_lms(student)) > due:

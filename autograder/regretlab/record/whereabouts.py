@@ -69,14 +69,18 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     """No submission becomes a 0, so look for where their work might be instead."""
     facts, owners = assignment.facts, assignment.owners_of
-    is_empty = not any(assignment.shelf(owner).live for owner in assignment.owners)
-    if is_empty and assignment.due and assignment.is_overdue(student):
-        yield Wait(Reason.NOT_COLLECTED, "It is due, and nobody's work has been brought in.")
+    imports, due = facts.log.of(Importing, assignment.name), assignment.due_for(student)
+    if due and due < facts.now:
+        if not assignment.is_brought_in:
+            yield Wait(Reason.NOT_COLLECTED, "It is due, and the class's work is not in.")
+        elif imports and imports[-1].at < due:
+            detail = "They could still hand in work when the last import was made."
+            yield Wait(Reason.NOT_COLLECTED, detail, f"by {due}")
     others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
     if unclaimed := [other for other in others if counted(assignment, other).version]:
         detail = f"The work under {', '.join(unclaimed)} might be theirs."
         yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
-    for each in facts.log.of(Importing, assignment.name):
+    for each in imports:
         if each.unplaced and student not in assignment.in_worksheet:
             detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
             yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))

@@ -4,15 +4,16 @@ import multiprocessing
 import os
 import signal
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
+from regretlab import times
 from regretlab.errors import RegretlabError
 from regretlab.lms.table import csv_text
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
-from support.lms import CANVAS, set_due, worth, write_zip
+from support.lms import CANVAS, DUE, set_due, worth, write_zip
 from support.term import copy_tiny, exported, regretlab, scores, waits, write
 
 NUMBERS = {"ana": 11, "bo": 12, "cy": 13, "di": 14}
@@ -62,6 +63,28 @@ def test_an_older_canvas_zip_replaces_nothing(course):
     regretlab(course, "accept tiny ana_101 2")
     assert "1 graded" in regretlab(course, "grade tiny --jobs 1")
     assert scores(course)["ana_101"] == 8
+
+
+@pytest.mark.parametrize("settling", ["import tiny all.zip", "accept tiny --waiting not-collected"])
+def test_an_import_before_someones_due_date_gives_them_no_zero(course, monkeypatch, settling):
+    def on(day):
+        monkeypatch.setattr(times, "now", lambda: DUE + timedelta(days=day))
+
+    def totals():
+        return {row["student_id"]: row["total"] for row in exported(course, "--totals")}
+
+    regretlab(course, "roster --add bo")
+    regretlab(course, "roster --add cy")
+    regretlab(course, "extend tiny bo --days 3")
+    on(1)
+    bring(course, {"ana_101_7_tiny.ipynb": 10})
+    assert waits(course) == {}
+
+    on(4)
+    assert waits(course) == {Reason.NOT_COLLECTED: ["bo"]}
+    assert totals() == {"ana_101": "10", "bo": "", "cy": "0"}
+    regretlab(course, settling)
+    assert totals() == {"ana_101": "10", "bo": "0", "cy": "0"}
 
 
 def test_an_older_moodle_download_takes_back_neither_work_nor_an_extension(course):

@@ -371,6 +371,35 @@ def test_a_dropped_partners_late_blank_waits(course):
     assert scores(course)["bo"] == 10
 
 
+def test_one_mailed_notebook_does_not_make_zeros_of_the_rest_of_the_class(course):
+    others = ["bo", "cy", *(f"s{number}" for number in range(7))]
+    for student in others[2:]:
+        regretlab(course, f"roster --add {student}")
+    copy_tiny(course, "next")
+    regretlab(course, f"due next {DUE}")
+    submit(course, "ana", work(course, "mailed", "next"), "next", timestamp=ON_TIME)
+    grade(course, "next")
+    assert waits(course, "next") == {Reason.NOT_COLLECTED: others}
+    assert [totals(course)[each]["total"] for each in ("ana", "bo")] == ["17", ""]
+    regretlab(course, "accept next --waiting not-collected")
+    assert totals(course)["bo"]["total"] == "10"
+
+
+@pytest.mark.parametrize("route", ["timestamp.txt", "accept", "a list"])
+def test_a_time_that_is_still_to_come_costs_nothing_until_it_is_mended(course, route):
+    mistyped = DUE.replace(year=2620)
+    if route == "timestamp.txt":
+        (course.submitted("bo", "tiny") / route).write_text(stamp(mistyped))
+    elif route == "accept":
+        regretlab(course, f"accept tiny bo --time '{mistyped}'")
+    else:
+        write(course, "times.csv", f"student,submitted_at\nbo,{mistyped}\n")
+        regretlab(course, "import tiny --times times.csv")
+    assert waits(course) == {Reason.TIME_UNKNOWN: ["bo"]}
+    regretlab(course, f"accept tiny bo --time '{LATE}'")
+    assert scores(course)["bo"] == 9
+
+
 def test_missing_work_is_a_zero_only_once_it_is_due_and_collected(course):
     copy_tiny(course, "next")
     regretlab(course, f"due next {DUE + DAY}")
