@@ -354,7 +354,7 @@ class Term:
             missing.append(SECOND_ID)
         if not anyones and due and due <= self.now:
             missing.append("everyone's")
-        elif found.versions == [None] and due and self.imported.get(name, due) < due < self.now:
+        elif found.versions == [None] and due and self.imported.get(name, due) < due <= self.now:
             missing.append(due)  # the LMS may have work that came between the import and then
         repeats = [each for each in found.versions if each and self.may_be_an_old_zip(name, each)]
         found.may_wait |= bool(missing or repeats)
