@@ -20,6 +20,7 @@ from regretlab.intake.folder import read_submission
 from regretlab.record.opening import changing, refresh
 from regretlab.record.standing import Record
 from regretlab.record.versions import addresses
+from regretlab.record.waits import Reason
 
 Start = Callable[[], None]
 _LONG_AGO = "1970-01-01 00:00:00 UTC"
@@ -92,13 +93,16 @@ def _release(step: Any, stock: Start, course: Course, name: str) -> None:
     record, sent, failed = refresh(course, course.assignment(name)), [], []
     for standing in record.standings(name).each_of(chosen(record, name, step.coursedir)):
         student = standing.student
-        if not course.feedback(student, name).is_dir():
+        is_stale = any(wait.reason is Reason.OUT_OF_DATE for wait in standing.doubts)
+        if is_stale or not course.feedback(student, name).is_dir():
             if standing.owner:
                 step.log.warning(
                     "%s has no page that is up to date: %s.", student, standing.summary
                 )
             continue
-        own = any(each.owner == student and each.stamp for each in standing.work.versions)
+        own = any(
+            v.stamp and record.people.main(v.owner) == student for v in standing.work.versions
+        )
         try:
             with temp_attrs(step.coursedir, student_id=glob.escape(student)):
                 stock()

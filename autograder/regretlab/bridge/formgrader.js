@@ -21,9 +21,15 @@ function completeLists() {
   $(document).on("ajaxSuccess", (_, xhr, {type}) => type === "PUT" && $("#failure").remove());
   $(document).on("show.bs.modal", () => $("input.timezone, input.modal-timezone")
     .attr("placeholder", regretlab.zone).parent().prev().text("Time zone, if not the course's"));
-  // A refused value must not be shown as if it had been saved.
+  // A refused value must not be shown as if it had been saved. A new row has seen nothing.
   const save = Backbone.Model.prototype.save;
-  Backbone.Model.prototype.save = function (values) { return save.call(this, values, {wait: true}); };
+  Backbone.Model.prototype.save = function (values) {
+    return save.call(this, {...values, seen: this.get("seen") ?? ""}, {wait: true});
+  };
+  // The log has the cause of a refusal, and its traceback adds nothing.
+  const logModal = createLogModal, refusal = /^[\w.]+\.(NbGraderException|ExchangeError): /m;
+  createLogModal = (id, title, message, log, error) =>
+    logModal(id, title, message, log, log && refusal.test(error) ? "" : error);
 
   const {SubmissionUI, StudentUI, StudentSubmissionUI, SubmittedNotebookUI} = window;
   const rows = [SubmissionUI, StudentUI, StudentSubmissionUI, SubmittedNotebookUI];

@@ -19,11 +19,12 @@ from tornado import web
 from regretlab.bridge.gradebook import CourseGradebook
 from regretlab.bridge.lists import Lists
 from regretlab.bridge.marking import boxes, decisions, work_of
-from regretlab.course import Course
+from regretlab.course import Course, marks_locked
 from regretlab.errors import RegretlabError
 from regretlab.record.gradebook import FORMGRADER
 from regretlab.record.opening import changing
 from regretlab.record.standing import Standing
+from regretlab.record.tasks import Overtaken
 
 _SCRIPT = Path(__file__).with_suffix(".js")
 
@@ -117,7 +118,26 @@ class _Box(_Handler):
         self.write(json.dumps(row.to_dict() | shown))
 
 
+class _Form(_Handler):
+    """Saving one replaces all of a row. So does adding a name that is there already."""
+
+    @web.authenticated
+    @check_notebook_dir
+    def put(self, name: str) -> None:
+        is_student = isinstance(self, apihandlers.StudentHandler)
+        with marks_locked(self.course):
+            seen = self.api.seen_student if is_student else self.api.seen_assignment
+            if self.get_json_body().get("seen") not in (
+                None,
+                seen(name.strip()),
+            ):  # a script sends none
+                raise Overtaken(f"{name} is there already, or has changed meanwhile. Reload.")
+            super().put(name)
+
+
 _WRAPPERS = {
+    apihandlers.AssignmentHandler: _Form,
+    apihandlers.StudentHandler: _Form,
     handlers.SubmissionHandler: _MarkingPage,
     apihandlers.GradeHandler: _Box,
     apihandlers.CommentHandler: _Box,
@@ -125,8 +145,10 @@ _WRAPPERS = {
 
 
 def _shown(standing: Standing, notebook: str) -> dict[str, Any]:
-    waits = [f"It waits: {wait.reason}." for wait in standing.waits if not wait.task]
-    summary = " ".join([f"This work: {standing.summary}.", standing.working, *waits])
+    waits = [f"It waits: {wait.reason}." for wait in standing.doubts if not wait.task]
+    summary = " ".join(
+        [f"This work: {standing.summary}.", standing.working, *waits, *standing.listed]
+    )
     return {"summary": summary, "boxes": boxes(standing, notebook)}
 
 

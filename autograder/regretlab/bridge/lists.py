@@ -21,10 +21,20 @@ class Lists(NbGraderAPI):
     def record(self) -> Record:
         return read(Course(Path(self.coursedir.root).resolve()))
 
+    def seen_assignment(self, name: str) -> str:
+        """What a save from its form would replace. Empty if there is nothing to lose."""
+        return str(self.record.due_dates.get(name) or "")
+
+    def seen_student(self, id_: str) -> str:
+        student = self.record.people.main(id_)
+        names = self._names(student).values() if student in self.record.people.students else ()
+        return str([*names]) if any(names) else ""
+
     def get_assignment(self, assignment_id: str, released: Any = None) -> Row | None:
         if not (row := super().get_assignment(assignment_id, released)):
             return None
         row |= self._average(assignment_id) | {"duedate_timezone": ""}  # so the course's
+        row["seen"] = self.seen_assignment(assignment_id)
         if due := self.record[assignment_id].due:
             clock = times.local(due, self.record.zone)
             row["display_duedate"] = self.record.shown(due)
@@ -67,6 +77,7 @@ class Lists(NbGraderAPI):
         notes = [f"{total.percent:.1f}% for the term so far"] if total.parts else []
         return self._names(student) | {
             "id": student,
+            "seen": self.seen_student(student),
             "score": sum(part.score for part in total.parts),
             "max_score": sum(part.max_score for part in total.parts),
             "notes": notes + [f"{name} waits: {why}" for name, why in total.waiting.items()],
@@ -106,7 +117,7 @@ class Lists(NbGraderAPI):
         if notebook and score is not None:
             score = max(0, row["score"] - standing.penalties.get(notebook, 0))
         waits = standing.reasons and f"waits: {standing.reasons}"
-        notes = list(filter(None, [waits, standing.working]))
+        notes = list(filter(None, [waits, standing.working, *standing.listed]))
         return row | {"score": score, "notes": notes, "needs_manual_grade": bool(waits)}
 
     def _average(self, assignment: str, notebook: str = "") -> Row:

@@ -134,6 +134,10 @@ class Due(Decision, kw_only=True):
     time: datetime | None = None
 
 
+class Undated(Decision, kw_only=True):
+    """The due date was taken away."""
+
+
 class Collecting(Decision, kw_only=True):
     """Whether work that was on time is preferred to later work."""
 
@@ -179,7 +183,8 @@ class Reversed(Decision, kw_only=True):
 EVENTS = (Returned, Published, Released, Importing, Imported)
 _decoder: msgspec.json.Decoder[Decision] = msgspec.json.Decoder(
     Marked | Extended | Grouped | Enrolled | Merged | Removed | Timed | Accepted | Settled
-    | Returned | Published | Released | Due | Collecting | Importing | Imported | Reversed
+    | Returned | Published | Released | Due | Undated | Collecting | Importing | Imported
+    | Reversed
 )  # fmt: skip
 
 

@@ -66,6 +66,11 @@ class Standing:
         return "; ".join(dict.fromkeys(wait.reason for wait in self.held_by))
 
     @property
+    def listed(self) -> list[str]:
+        """The doubts in spite of which the mark stands."""
+        return [f"{wait.detail} The mark stands." for wait in self.waits if not wait.holds]
+
+    @property
     def status(self) -> Status:
         if self.excused:
             return Status.EXCUSED

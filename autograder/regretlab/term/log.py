@@ -106,6 +106,8 @@ def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
             yield student, f"let the mark stand in spite of {reason}"
         case kinds.Due(time=time) if time:
             yield "", f"set the due date to {record.shown(time)}"
+        case kinds.Undated():
+            yield "", "took the due date away"
         case kinds.Published():
             yield "", "wrote the solutions"
         case Reversed(rows=rows) if not decision.assignment:

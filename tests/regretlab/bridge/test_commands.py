@@ -153,3 +153,9 @@ def test_a_removed_student_does_not_come_back(term):
     assert "cy" not in standings(term, "tiny").students
     with gradebook(term) as book:
         assert "cy" not in [student.id for student in book.students]
+
+
+def test_removing_an_assignment_cannot_drop_its_penalties_and_leave_its_marks(term):
+    done = run(term, "nbgrader", "db", "assignment", "remove", "tiny", "--force", check=False)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert scores(term)["ana"] == 12.6

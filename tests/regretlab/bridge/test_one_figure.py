@@ -292,6 +292,68 @@ def test_the_due_dates_box_is_read_rightly_or_refused(page, course):
 
 
 @pytest.mark.slow
+def save_form(page):
+    with page.expect_response(lambda response: response.request.method == "PUT") as saved:
+        page.click(".modal.in .save")
+    return saved.value.status
+
+
+def test_a_stale_list_does_not_put_back_an_old_due_date(page, course):
+    page.click(".edit a")
+    regretlab(course, "due tiny 2026-01-10 23:59")
+
+    assert save_form(page) == 409
+
+    assert "Reload" in page.inner_text("#failure")
+    assert scores(course)["ana"] == 14
+
+
+def test_one_page_saves_a_due_date_twice_and_taking_it_away_is_logged(page, course):
+    for time in ("2026-01-10T23:59", ""):
+        page.click(".edit a")
+        page.fill(".modal.in .modal-duedate", time)
+        assert save_form(page) == 200
+        page.locator(".modal").wait_for(state="detached")
+    assert read(course)["tiny"].due is None
+    assert "took the due date away" in regretlab(course, "export --log --to -")
+
+
+@pytest.mark.parametrize(
+    ("kind", "box", "old"), [("assignment", ".name", "tiny"), ("student", ".id", "ana")]
+)
+def test_adding_a_name_that_is_there_already_erases_nothing(page, course, kind, box, old):
+    with gradebook(course) as book:
+        book.update_or_create_student("ana", first_name="Ana")
+    before = read(course)
+    for name, status in ((old, 409), ("another", 200)):
+        page.goto(f"manage_{kind}s")
+        page.get_by_role("link", name=f"Add new {kind}").click()
+        page.fill(f".modal.in {box}", name)
+        assert save_form(page) == status
+    after = read(course)
+    assert after["tiny"].due == before["tiny"].due
+    assert after.people.students["ana"].first_name == "Ana"
+
+
+def test_a_refusal_is_said_with_no_traceback(page, course):
+    kind, said = press(page, "manage_assignments", ".release-feedback")
+    assert (kind, "no page to release" in said, "Traceback" in said) == ("error-modal", True, False)
+
+
+def test_late_work_after_feedback_is_listed_and_holds_nothing(page, course):
+    regretlab(course, "feedback tiny")
+    submit(course, "ana", solved(course, why_centre="Copied."), timestamp="2026-03-01 00:00:00 UTC")
+    regretlab(course, "grade tiny --jobs 1")
+    row = listed(page, "manage_submissions/tiny", ".student-id")["ana"]
+    open_work(page, course, "ana")
+    for shown in (row, page.inner_text(".standing >> nth=0")):
+        assert ("12.6" in shown, "The mark stands" in shown, "waits" in shown) == (
+            True,
+            True,
+            False,
+        )
+
+
 def test_a_plain_assignment_is_marked_with_the_same_care(page, course):
     write(course, "regretlab.toml", '[nbgrader]\nplain_assignments = ["tiny"]\n')
     run(course, "nbgrader", "generate_feedback", "tiny", "--student=cy")
