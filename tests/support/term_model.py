@@ -335,6 +335,8 @@ class Term:
             return Counting([*earlier.versions, *again], may_wait=True)  # with a new time
         if found.must_wait and any(each.work in works for each in found.versions):
             earlier.may_wait = True  # a partner's other work, which was handed in before it
+        closed_on = {v.work for v in self.versions[name] if v.arrived <= closed}
+        earlier.may_wait |= any(v.route == "folder" and v.work in closed_on for v in winners)
         # What replaces a folder's work and leaves its timestamp was not handed in at that time.
         lateness = [{None} if v.repairs else self.days_late(name, student, v) for v in winners]
         if name in self.decided.due and lateness and all(days == {0} for days in lateness):

@@ -1,7 +1,7 @@
 """What waits, and which marks a change has moved, as every command prints them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from regretlab.commands.terminal import some
@@ -28,9 +28,10 @@ def waiting_lines(waits: Iterable["Waiting"], in_full: bool = False) -> Iterator
 
 
 def final_marks(
-    record: "Record", names: Iterable[str], only: list[str] | None = None
+    record: "Record", names: Collection[str], only: list[str] | None = None
 ) -> dict[tuple[str, str], str]:
     """By (assignment, student): a score, or a word such as "excused"."""
+    names = record.assignments if names and record.policy.free_days else names  # they share those
     everyone = (each for name in names for each in record.standings(name, only).students.values())
     return {
         (each.assignment, each.student): each.summary.partition(" of ")[0]

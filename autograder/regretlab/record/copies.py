@@ -49,7 +49,7 @@ def refresh(record: Record, name: str, only: Collection[str] | None = None) -> N
     folders = record.course.root.glob(f"feedback/*/{name}")
     for student in standings.students if only is not None else [f.parent.name for f in folders]:
         if student not in current:
-            _remove_pages(record, standings.of(student))
+            _remove_pages(record, name, student)
 
 
 def page_fingerprint(standing: Standing) -> str:
@@ -244,18 +244,13 @@ def _copy_result(course: Course, assignment: str, version: Version, outcome: Out
     write_whole(folder / _COPIED, state())
 
 
-def _remove_pages(record: Record, standing: Standing) -> None:
-    """A page about other people's work is also taken back from the exchange."""
-    course, name, student = record.course, standing.assignment, standing.student
+def _remove_pages(record: Record, name: str, student: str) -> None:
+    """From the exchange too, where it would give the old mark, or show misfiled work."""
+    course = record.course
     if not course.feedback(student, name).is_dir():
         return
-    pages = record[name].pages.get(student, [])
-    theirs = {
-        each.content for owner in standing.work.owners for each in record[name].shelf(owner).live
-    }
-    if not pages or pages[-1].work not in theirs:
-        for copy in delivered(record, name, student):
-            copy.unlink()
-    if any(each.zipped for each in pages):
+    for copy in delivered(record, name, student):
+        copy.unlink()
+    if any(each.zipped for each in record[name].pages.get(student, [])):
         (course.root / f"feedback-{name}.zip").unlink(missing_ok=True)
     shutil.rmtree(course.feedback(student, name))

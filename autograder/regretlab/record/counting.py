@@ -134,7 +134,11 @@ class _Count:
             return new
         # Someone whose work was on time has a claim to it. So has one who was shown another's.
         in_time = self._due and not new.repair and is_on_time(self._assignment, new, self._due)
-        self._list_after_feedback(old, new, not old or bool(in_time) or self._has_moved(old))
+        # What a person puts back owes nothing to the feedback, which may have been on a slip.
+        earlier = {each.content for each in found.versions if each.seen <= cutoff}
+        is_back = new.source == BY_HAND and new.content in earlier
+        holds = not old or bool(in_time) or is_back or self._has_moved(old)
+        self._list_after_feedback(old, new, holds)
         return old or new
 
     def _list_after_feedback(self, old: Version | None, new: Version, holds: bool) -> None:
@@ -164,7 +168,9 @@ class _Count:
             old = latest.get(version.owner)
             if not old or (newer := self._replaces(version, old)):
                 latest[version.owner] = version
-                doubts.pop(version.owner, None)
+                pair = doubts.pop(version.owner, None)
+                if pair and not self._replaces(version, pair[0]):  # it inherits the doubt
+                    doubts[version.owner] = pair[0], version
             elif newer is None:
                 latest[version.owner], doubts[version.owner] = version, (old, version)
         if not latest:

@@ -25,6 +25,7 @@ from regretlab.record.decisions import (
     Imported,
     Importing,
     Marked,
+    Merged,
     Released,
     Returned,
     Settled,
@@ -233,9 +234,16 @@ class Assignment:
     def extensions(self) -> dict[str, list[Extended]]:
         """A person's last word replaces all before it. What the LMS gives since can only add."""
         found: dict[str, list[Extended]] = defaultdict(list)
+        joined = {each.other: each.id for each in self._log.of(Merged)}
+
+        def replaces(new: Extended, old: Extended) -> bool:
+            ids = {new.student, old.student}
+            were_apart = len(ids) > 1 and any(new.id < joined.get(id_, 0) for id_ in ids)
+            return not were_apart and (old.from_lms or not new.from_lms)
+
         for each in self._log.of(Extended, self.name):
             own = found[self.facts.people.main(each.student)]
-            own[:] = [*(e for e in own if each.from_lms and not e.from_lms), each]
+            own[:] = [*(old for old in own if not replaces(each, old)), each]
         return dict(found)
 
     def is_excused(self, student: str) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from regretlab.classroom.config import gradebook_file, load_config
 from regretlab.course import Course, marks_locked
 from regretlab.record import backups, migration
-from regretlab.record.decisions import EVENTS, Decision, Marked, Reversed
+from regretlab.record.decisions import EVENTS, Accepted, Decision, Marked, Reversed
 from regretlab.record.gradebook import Gradebook, Log
 from regretlab.record.migration.log import decisions_in
 from regretlab.record.opening import changing
@@ -56,6 +56,9 @@ def _go_back(change: Change, folder: Path, why: str) -> None:
             same += 1
         rows += [each.id for each in now[same:]]
         again += then[same:]
+        for each in [*now[same:], *then[same:]]:  # the folder follows the choice of version
+            if isinstance(each, Accepted) and record[each.assignment].shelf(each.owner).inbox:
+                change.arrivals.append((each.assignment, each.owner))
     change.decisions += [Reversed(rows=rows, why=why)] if rows else []
     change.decisions += sorted(again, key=lambda each: each.id)
     change.due_dates = copy.due_dates()

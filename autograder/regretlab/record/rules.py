@@ -65,7 +65,7 @@ class Policy:
         text = f"Late by {counted(days, 'started day')}"
         if free:
             text += f", less {counted(free, 'free day')} ({left} left)"
-        if not penalty:
+        if not (penalty or (self._percent and days > free)):
             return f"{text}: no penalty."
         earned, penalty = round(earned, 2), round(penalty, 2)
         if not self.ours:

@@ -109,10 +109,14 @@ def _unread(assignment: Assignment, version: Version) -> Iterator[Wait]:
     ):
         detail = "Moodle has a later submission, but the zip has the same files. Is it an old zip?"
         yield Wait(Reason.NOT_COLLECTED, detail, version.key)
-    if version.source == BY_HAND and before and (outcome := assignment.outcome(before[-1])):
-        old, new = (
-            {*(f for f in v.files.items() if is_notebook(f[0]))} for v in (before[-1], version)
-        )
-        if outcome.tasks and old < new and len(old) >= len({t.notebook for t in assignment.tasks}):
-            detail = f"{min(new - old)[0]} was put beside their work, and not in its place."
+    wanted, new = len({task.notebook for task in assignment.tasks}), _notebooks(version)
+    for each in before if version.source == BY_HAND else ():
+        outcome, old = assignment.outcome(each), _notebooks(each)
+        if old < new and len(old) >= wanted and (not outcome or outcome.tasks):
+            detail = f"{min(new - old)[0]} was put beside their notebook. Put it in its place."
             yield Wait(Reason.UNCLAIMED_WORK, detail, version.key)
+            return
+
+
+def _notebooks(version: Version) -> set[tuple[str, str]]:
+    return {(name, kept) for name, kept in version.files.items() if is_notebook(name)}

@@ -13,6 +13,7 @@ from regretlab.errors import RegretlabError
 from regretlab.lms.table import csv_text
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
+from support.courses import submit
 from support.lms import CANVAS, DUE, set_due, worth, write_zip
 from support.term import copy_tiny, exported, regretlab, scores, waits, write
 
@@ -85,6 +86,16 @@ def test_an_import_before_someones_due_date_gives_them_no_zero(course, monkeypat
     assert totals() == {"ana_101": "10", "bo": "", "cy": "0"}
     regretlab(course, settling)
     assert totals() == {"ana_101": "10", "bo": "0", "cy": "0"}
+
+
+def test_a_second_upload_with_no_time_does_not_settle_a_doubt_about_mailed_work(tiny):
+    submit(tiny, "ana_101", worth(tiny, 10).encode(), timestamp="")
+    regretlab(tiny, "grade tiny --jobs 1")
+    for serial in (1, 2):
+        bring(tiny, {f"ana_101_{serial}_tiny.ipynb": 8})
+        assert waits(tiny) == {Reason.TWO_VERSIONS: ["ana_101"]}
+    regretlab(tiny, "accept tiny --waiting two-versions --as old")
+    assert scores(tiny) == {"ana_101": 10}
 
 
 def test_an_older_moodle_download_takes_back_neither_work_nor_an_extension(course):

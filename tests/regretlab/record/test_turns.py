@@ -8,7 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from regretlab.record.opening import read, standings
+from regretlab.record import backups
+from regretlab.record.opening import read, refresh, standings
 from regretlab.record.versions import submission
 from regretlab.record.waits import Reason, Status
 from regretlab.times import stamp
@@ -163,6 +164,54 @@ def test_a_resubmission_that_is_saved_beside_the_first_is_not_passed_over(course
     shutil.rmtree(course.submitted("ana", "TINY"), ignore_errors=True)
     grade(course)
     assert scores(course)["ana"] == 10
+
+
+def test_a_notebook_that_is_put_beside_ungraded_work_waits_through_later_changes(course):
+    folder = submit(course, "cy", work(course, "by-cy", largest=WRONG), timestamp=LATE)
+    refresh(course, "tiny")
+    (folder / "tiny (1).ipynb").write_text(json.dumps(work(course, "mailed")))
+    grade(course)
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"]}
+    (folder / "timestamp.txt").write_text(ON_TIME)
+    grade(course)
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"]}
+
+
+def test_joining_two_ids_keeps_the_longer_extension_until_a_new_one_is_given(course):
+    submit(course, "cy2", work(course, "by-cy"), timestamp=stamp(DUE + 3 * DAY))
+    grade(course)
+    for command in ("extend tiny cy --days 5", "extend tiny cy2 --days 1", "roster --merge cy2 cy"):
+        regretlab(course, command)
+    assert scores(course)["cy"] == 10
+    regretlab(course, "extend tiny cy2 --days 0")
+    assert scores(course)["cy"] == 7
+
+
+def test_a_restore_puts_the_version_that_counts_back_in_the_folder(course):
+    folder = submit(course, "ana", work(course, "second"), timestamp=stamp(DUE))
+    grade(course)
+    copy = backups.copies(course)[-1].name
+    backups.keep(course, course.root / "gradebook.db", "the slip")
+    regretlab(course, "accept tiny ana 1")
+    assert "by-ana" in (folder / "tiny.ipynb").read_text()
+    regretlab(course, f"restore {copy}")
+    assert (scores(course)["ana"], "second" in (folder / "tiny.ipynb").read_text()) == (10, True)
+
+
+def test_an_excuse_says_which_later_mark_its_free_day_moves(course):
+    write(course, "regretlab.toml", RULES + "free_days = 1")
+    copy_tiny(course, "next")
+    regretlab(course, f"due next {DUE + DAY}")
+    for name, days in (("tiny", 1), ("next", 2)):
+        submit(course, "cy", work(course, "by-cy", name), name, timestamp=stamp(DUE + days * DAY))
+        grade(course, name)
+    assert "Marks moved in next: cy 9 -> 10" in regretlab(course, "extend tiny cy --excuse")
+
+
+def test_the_working_does_not_call_late_work_that_earned_nothing_free(course):
+    submit(course, "cy", released(course), timestamp=LATE)
+    grade(course)
+    assert "takes 10% of 0 points" in standings(course, "tiny").of("cy").working
 
 
 def test_a_restore_says_what_it_takes_back(course):

@@ -142,3 +142,45 @@ def test_a_new_term_and_the_last_never_collect_each_others_work(room, tmp_path):
 
     assert (list(scores(room.course)), list(scores(following))) == (["ana"], ["bo"])
     assert following.config_file.read_text().count("course_id =") == 1
+
+
+@pytest.mark.parametrize("mending", ["accept", "copy back"])
+def test_a_page_about_misfiled_work_leaves_the_exchange_once_their_own_is_back(room, mending):
+    course, folder = room.course, room.course.submitted("ana", "tiny")
+    room.set_due(now(hours=1))
+    room.submit("ana", worth(course, 8))
+    collect_and_grade(room)
+    (folder / "tiny.ipynb").write_text(worth(course, 10))
+    for command in ("grade tiny --jobs 1", "feedback tiny"):
+        regretlab(course, command)
+    run(course, "nbgrader", "release_feedback", "tiny")
+    assert len(list(room.root.glob("*/feedback/*.html"))) == 1
+
+    if mending == "copy back":
+        (folder / "tiny.ipynb").write_text(worth(course, 8))
+        assert waits(course) == {Reason.AFTER_FEEDBACK: ["ana"]}
+        regretlab(course, "grade tiny --jobs 1")
+    else:
+        regretlab(course, "accept tiny ana 1")
+
+    assert room.fetch_feedback("ana") == []
+
+
+def test_a_page_is_not_released_while_its_grading_is_out_of_date(room):
+    room.submit("ana", worth(room.course, 8))
+    collect_and_grade(room)
+    regretlab(room.course, "feedback tiny")
+    suite = room.course.suites / "tiny" / "test_largest.py"
+    suite.write_text(suite.read_text() + "\n# mended\n")
+    said = run(room.course, "nbgrader", "release_feedback", "tiny", check=False).stderr
+    assert "ana has no page that is up to date" in said
+    assert not list(room.root.glob("*/feedback/*"))
+
+
+def test_a_page_is_released_to_a_second_id_with_no_warning(room):
+    room.submit("a.ito", worth(room.course, 8))
+    collect_and_grade(room)
+    for command in ("roster --add ana", "roster --merge a.ito ana", "feedback tiny"):
+        regretlab(room.course, command)
+    assert "WARNING" not in run(room.course, "nbgrader", "release_feedback", "tiny").stderr
+    assert len(room.fetch_feedback("a.ito")) == 1
