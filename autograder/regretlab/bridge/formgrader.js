@@ -28,8 +28,8 @@ function completeLists() {
   };
   // The log has the cause of a refusal, and its traceback adds nothing.
   const logModal = createLogModal, refusal = /^[\w.]+\.(NbGraderException|ExchangeError): /m;
-  createLogModal = (id, title, message, log, error) =>
-    logModal(id, title, message, log, log && refusal.test(error) ? "" : error);
+  createLogModal = (id, title, message, log, error) => logModal(
+    id, title, message, log?.replace(/^\[DEBUG\].*\n/gm, ""), log && refusal.test(error) ? "" : error);
 
   const {SubmissionUI, StudentUI, StudentSubmissionUI, SubmittedNotebookUI} = window;
   const rows = [SubmissionUI, StudentUI, StudentSubmissionUI, SubmittedNotebookUI];

@@ -337,7 +337,8 @@ def test_adding_a_name_that_is_there_already_erases_nothing(page, course, kind, 
 
 def test_a_refusal_is_said_with_no_traceback(page, course):
     kind, said = press(page, "manage_assignments", ".release-feedback")
-    assert (kind, "no page to release" in said, "Traceback" in said) == ("error-modal", True, False)
+    assert (kind, "no page to release" in said) == ("error-modal", True)
+    assert "Traceback" not in said and "DEBUG" not in said
 
 
 def test_late_work_after_feedback_is_listed_and_holds_nothing(page, course):
