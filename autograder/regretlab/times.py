@@ -10,6 +10,7 @@ from regretlab.errors import RegretlabError, nearest
 
 YEAR = re.compile(r"[0-9]{4}")
 _CLOCK = re.compile(r"[0-9](?:[:.h][0-9]{2}(?![0-9.])| ?[ap]\.?m\b)", re.IGNORECASE)
+_AFTERNOON_AM = re.compile(r"[ T](1[3-9]|2[0-3])([:.][0-9]{2}){0,2}\s?a\.?m\b", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![0-9])([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{2,4})")
 _YEAR_FIRST = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])([0-9]{1,2})(?::?([0-5][0-9]))?", re.IGNORECASE)
@@ -97,6 +98,8 @@ def possible_times(text: str) -> list[datetime]:
 
 
 def _read(text: str, zone: tzinfo) -> datetime:
+    if _AFTERNOON_AM.search(text):
+        raise RegretlabError(f"{text!r} has an hour past 12, and says AM.")
     found = _read_clock(text, zone)
     if (named := _WEEKDAY.search(text)) and named[1].lower() != _WEEKDAYS[found.weekday()]:
         raise RegretlabError(f"{text!r} names another day of the week than its date has.")

@@ -52,6 +52,7 @@ def test_a_date_that_can_be_read_only_one_way_is_read(text):
     ("text", "cause"),
     [
         ("2026-10-01 23:59 EST", "has EDT, not EST"),
+        ("2026-10-01 13:00 AM", "says AM"),
         ("2026-10-01 23:59 IST", "several time zones"),
         ("2026-10-01 23:59 ET", "not a date and time"),
         ("2026-10-01 23:59 Eastern", "not a date and time"),

@@ -505,6 +505,13 @@ class TermMachine(RuleBasedStateMachine):
             self.school.set_rules(*late)
             self.model.percent_per_day, self.model.free_days = late
 
+    def dated_by_a_list(self, name, owner):
+        there, own = self.version_in_folder(name, owner), self.model.own(name, owner)
+        uploads = [v for v in own if v.route == self.sites[name] and not v.withdrawn]
+        if there and there.route == "folder" and uploads:
+            return max(uploads, key=lambda v: v.serial or v.stamp)
+        return there
+
     @rule(name=assignments, which=picks, hours=st.sampled_from([1, 13, 30]), listed=st.booleans())
     def correct_a_time(self, name, which, hours, listed):
         if not (sent := [each for each in self.standings(name) if each.version]):
@@ -517,7 +524,7 @@ class TermMachine(RuleBasedStateMachine):
                     student,
                     *(o for o, s in self.model.decided.second_ids.items() if s == student),
                 ]
-                corrected = [v for v in (self.version_in_folder(name, each) for each in ids) if v]
+                corrected = [v for v in (self.dated_by_a_list(name, each) for each in ids) if v]
                 lms.import_(name, times=self.school.times_sheet({student: time}))
             else:
                 corrected = [self.modelled(name, standing.version)]
@@ -526,7 +533,7 @@ class TermMachine(RuleBasedStateMachine):
                 if listed:
                     self.model.list_time(version, time)
                 else:
-                    self.model.decided.times[version.original] = time, True
+                    self.model.decided.times[version] = time, True
 
     @rule(days=st.sampled_from([0, 0, 1]), minutes=st.sampled_from([-40, 0, -600]))
     def let_time_pass(self, days, minutes):
@@ -614,7 +621,7 @@ class TermMachine(RuleBasedStateMachine):
             else:
                 self.mark(name, version, task, points=None)
         elif choice == "on-time":
-            term.decided.times[version.original] = model.ON_TIME, False
+            term.decided.times[version] = model.ON_TIME, False
         elif choice == "alone":
             team, groups = term.team(name, student), term.decided.groups[name]
             term.decided.groups[name] = {s: g for s, g in groups.items() if s not in team}

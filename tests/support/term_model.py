@@ -61,9 +61,10 @@ class Version:
     withdrawn: bool = False
     kept: datetime = field(default=datetime.max, repr=False)  # by when a command had seen it
 
-    @property
-    def original(self):
-        return self.repairs.original if self.repairs else self
+    def look_up(self, decided, default=None):
+        """What was decided of this version, or else of the one that it repairs."""
+        inherited = self.repairs.look_up(decided, default) if self.repairs else default
+        return decided.get(self, inherited)
 
 
 @dataclass(frozen=True)
@@ -152,9 +153,9 @@ class Term:
 
     def list_time(self, version, time):
         """A list that repeats itself undoes nothing."""
-        if self.decided.listed.get(version.original) != time:
-            self.decided.listed[version.original] = time
-            self.decided.times[version.original] = time, False
+        if version.look_up(self.decided.listed) != time:
+            self.decided.listed[version] = time
+            self.decided.times[version] = time, False
 
     def accept(self, name, student, version, owner=""):
         """With no version, none of those so far counts, and `owner` says whose is meant."""
@@ -215,7 +216,7 @@ class Term:
         return self.decided.extensions.get((name, student)) == EXCUSED
 
     def time_of(self, version):
-        time, _ = self.decided.times.get(version.original, (version.stamp, False))
+        time, _ = version.look_up(self.decided.times, (version.stamp, False))
         return version.stamp if time == ON_TIME else time
 
     def sent(self, version):
@@ -225,7 +226,7 @@ class Term:
     def days_late(self, name, student, version):
         """A set of readings, in which None is a time that nobody knows."""
         due = self.due_for(name, student)
-        time, overrules = self.decided.times.get(version.original, (version.stamp, False))
+        time, overrules = version.look_up(self.decided.times, (version.stamp, False))
         if not due and version.late and time != ON_TIME:
             return {0, None} if overrules else {None}
         if not due or time == ON_TIME or (version.late is False and not overrules):
@@ -247,6 +248,9 @@ class Term:
             if old.serial and new.serial and old.serial != new.serial:
                 before, after = old.serial, new.serial
             return [old, new] if before and after and after < before else [new]
+        dated = self.time_of(old) if old.route == "folder" and old.work != new.work else None
+        if dated and after and dated > after and (after > before or 0 < old.serial < new.serial):
+            return [old, new]
         if old.serial and new.serial:
             return [new if new.serial > old.serial else old]
         if before and after:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
@@ -16,6 +17,7 @@ from regretlab.limits import MB, Limits
 from regretlab.lms import canvas
 from regretlab.lms.formats import read_entry_name
 from regretlab.lms.people import Person, Upload
+from regretlab.times import in_utc
 
 MAX_ENTRIES = 50_000
 MAX_MB = 4096
@@ -50,23 +52,24 @@ def open_download(path: Path, users: Container[str], limits: Limits) -> Iterator
             entries = checked_entries(archive, path.stat().st_size)
         if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > MAX_MB * MB:
             raise _too_big(path.name)
-        yield Download(archive, path.name, users, limits)
+        yield Download(archive, path, users, limits)
 
 
 class Download:
     """`unplaced` gathers (entry, reason), and `notes` whatever else the instructor should know."""
 
     def __init__(
-        self, archive: zipfile.ZipFile, name: str, users: Container[str], limits: Limits
+        self, archive: zipfile.ZipFile, path: Path, users: Container[str], limits: Limits
     ) -> None:
-        self._archive, self.name = archive, name
+        self._archive, self.name = archive, path.name
+        self.made = in_utc(datetime.fromtimestamp(path.stat().st_mtime, UTC))
         self.unplaced: list[tuple[str, str]] = []
         self.notes: list[str] = []
         entries = archive.infolist()
         named = {entry: readings for entry in entries if (readings := self._identify(entry))}
         if not named:
             example = "{}: {}".format(*self.unplaced[0]) if self.unplaced else "It has no files."
-            raise RegretlabError(f"{name} holds no submission that can be placed. {example}")
+            raise RegretlabError(f"{self.name} holds no submission that can be placed. {example}")
         uploads = canvas.likeliest(list(named.values()), users)
         self.lms = Counter(upload.lms for upload in uploads).most_common(1)[0][0]
         self.parcels: dict[str, Parcel] = {}

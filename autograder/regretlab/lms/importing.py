@@ -20,7 +20,7 @@ from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing, read
 from regretlab.record.settling import retime
 from regretlab.record.standing import Record
-from regretlab.record.versions import Version, content_of
+from regretlab.record.versions import BY_HAND, Shelf, Version, content_of
 from regretlab.record.writing import Change
 from regretlab.times import stamp, time_zone
 
@@ -142,7 +142,7 @@ def _take_times(
         team = assignment.team(main := record.people.main(student))[1]
         ids = [main, *(id_ for id_ in team if id_ not in record.people.students)]
         owners = [owner for id_ in ids for owner in assignment.owners_of.get(id_, ())]
-        versions = [brought.get(owner) or assignment.shelf(owner).in_inbox for owner in owners]
+        versions = [brought.get(owner) or _listed(assignment.shelf(owner)) for owner in owners]
         found |= {each.owner: (each, time) for each in versions if each}
         if len(team) == 1 and not any(versions):
             report.notes.append(f"{student} has a time, and no work here.")
@@ -151,6 +151,14 @@ def _take_times(
         if owner not in brought:
             is_new = is_new and assignment.time_of(version) != time
             (report.retimed if is_new else report.unchanged).append(owner)
+
+
+def _listed(shelf: Shelf) -> Version | None:
+    """The version that a list dates. The LMS knows nothing of what was mailed since."""
+    uploads = [each for each in shelf.live if each.source in ("Canvas", MOODLE)]
+    if uploads and shelf.in_inbox and shelf.in_inbox.source == BY_HAND:
+        return max(uploads, key=lambda each: (each.serial, each.origin, each.number))
+    return shelf.in_inbox
 
 
 def _correct(

@@ -218,8 +218,11 @@ def _from_lms(record: Record, sheet: Sheet) -> dict[Student, list[str]]:
 
 def _from_list(record: Record, listing: _List) -> dict[Student, list[str]]:
     listing.require(STUDENT)
-    ids = listing.columns([each for each in STUDENT if each not in ("student", *CANVAS_ID)])
-    names = NAME if ids else NAME[:-1]  # "student" is the name, if another column is the id
+    # "student" is the name, if another column is the id and none is the name.
+    is_named = listing.columns([*NAME[:-1], *LAST_NAME])
+    no_ids = CANVAS_ID if is_named else ("student", *CANVAS_ID)
+    ids = listing.columns([each for each in STUDENT if each not in no_ids])
+    names = NAME if ids and not is_named else NAME[:-1]
     rows = {
         row.line: [row.identifier(i) for i in ids or listing.columns(STUDENT)]
         for row in listing.rows

@@ -100,6 +100,7 @@ class Senders:
         return Importing(
             assignment=self._name,
             name=self._download.name,
+            downloaded=self._download.made,
             owners=[*self.by_owner],
             accounts={owner: each for owner, each in accounts.items() if each != known.get(owner)},
             lacking=self.lacking,

@@ -28,18 +28,18 @@ def take_worksheet(
     for id_, time in times.items():
         if zone and (student := senders.students.get(id_, "")) in senders.lacking:
             senders.lacking[student] = f"{local(time, zone):%Y-%m-%d %H:%M}"
-    is_older, groups = _is_older(assignment, senders), _groups(assignment, senders)
-    if is_older:
-        notes.append(f"{sheet.name} is older than one before it, so it takes nothing back.")
-        groups = []
+    if _is_older(assignment, senders):
+        notes.append(f"{sheet.name} is older than one before it, so only its times are read.")
+        return []
+    groups = _groups(assignment, senders)
     if not zone:
         notes.append(f"The times and extensions in {sheet.name} were not read. Give --timezone.")
         return groups
     usual = sheet.usual_due_date(zone, assignment.due)
-    if usual and assignment.due not in (None, usual):
+    if usual and assignment.due and assignment.due.replace(second=0) != usual:  # it has minutes
         notes.append(_other_due_date(assignment, sheet, usual, [*times.values()], bool(given)))
     dates = sheet.extensions(zone, usual)
-    return [*groups, *_extensions(assignment, senders, sheet, dates, is_older)]
+    return [*groups, *_extensions(assignment, senders, sheet, dates)]
 
 
 def _is_older(assignment: Assignment, senders: Senders) -> bool:
@@ -75,11 +75,7 @@ def _other_due_date(
 
 
 def _extensions(
-    assignment: Assignment,
-    senders: Senders,
-    sheet: MoodleWorksheet,
-    dates: dict[str, datetime],
-    is_older: bool,
+    assignment: Assignment, senders: Senders, sheet: MoodleWorksheet, dates: dict[str, datetime]
 ) -> list[Extended]:
     """Only those that Moodle has changed, so that a person's word since then stands."""
     name, main, found = assignment.name, assignment.facts.people.main, []
@@ -88,9 +84,7 @@ def _extensions(
     for id_, person in sheet.people.items():
         # Someone who is not known yet has their extension under their address or username.
         who = senders.students.get(id_) or next(iter(person.handles), "")
-        until, before = dates.get(id_), last.get(main(who))
-        is_shorter = before and (not until or until < before)
-        if who and until != before and not (is_shorter and is_older):
+        if who and (until := dates.get(id_)) != last.get(main(who)):
             found.append(Extended(assignment=name, student=who, until=until, from_lms=True))
             found[-1].by = MOODLE
     return found

@@ -123,6 +123,7 @@ def is_sound(course: Course, copy: Copy) -> bool:
 def put_back(course: Course, file: Path) -> None:
     """The last sound copy, in place of a gradebook that is lost, which is kept beside it."""
     copy = next(each for each in reversed(copies(course)) if is_sound(course, each))
+    _require_record(course, folder(course, copy) / DATABASE)
     with explained():
         _set_aside(file)
         with _connect(folder(course, copy) / DATABASE) as saved, _connect(file) as live:

@@ -133,7 +133,7 @@ class _Count:
             found.waits += doubts
             return new
         # Someone whose work was on time has a claim to it. So has one who was shown another's.
-        in_time = self._due and not new.repair and is_on_time(self._assignment, new, self._due)
+        in_time = self._due and not new.repairs and is_on_time(self._assignment, new, self._due)
         # What a person puts back owes nothing to the feedback, which may have been on a slip.
         earlier = {each.content for each in found.versions if each.seen <= cutoff}
         is_back = new.source == BY_HAND and new.content in earlier
@@ -203,7 +203,10 @@ class _Count:
             then, now = (is_on_time(assignment, each, self._due) for each in (old, new))
             if then != now and None not in (then, now):
                 return now
-        later = self._is_later(new, old)
+        later, sent = self._is_later(new, old), self._sent(new)
+        mailed = assignment.time_of(old) if old.source == BY_HAND else None
+        if later and mailed and sent and mailed > sent and new.content != old.content:
+            return None  # a person has dated the work in the folder after this
         if later and new.content == old.content and new.source != "Moodle" and self._due:
             return bool(is_on_time(assignment, new, self._due))  # pressing Submit again is free
         if later is not None:

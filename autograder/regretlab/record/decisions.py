@@ -161,6 +161,7 @@ class Importing(Decision, kw_only=True):
     """An import began. It has work for `owners`, and brings these accounts up to date."""
 
     name: str
+    downloaded: datetime = datetime.max  # by its file's date
     owners: list[str] = []
     accounts: dict[str, Account] = {}
     lacking: dict[str, str] = {}  # who has work by the sheet, from when, and none in the zip

@@ -280,7 +280,11 @@ class Assignment:
         return dict(found)
 
     def corrections(self, version: Version) -> list[Timed]:
-        return self._corrections.get((version.owner, version.moment), [])
+        """A repair has the original's, and then its own: it may be new work that was mailed."""
+        own = self._corrections.get((version.owner, version.moment), [])
+        if not version.repairs:
+            return own
+        return self.corrections(self.shelf(version.owner).versions[version.repairs - 1]) + own
 
     def correction(self, version: Version) -> Timed | None:
         return next(reversed(self.corrections(version)), None)

@@ -147,7 +147,12 @@ class Gradebook:
             query = "select last_name, first_name, email, lms_user_id from student where id = ?"
             old = Student(student.id, *(cell or "" for cell in self.sql(query, student.id)[0]))
             new = {key: text for key, text in asdict(student).items() if not getattr(old, key)}
-            new = {key: text for key, text in new.items() if text}
+            known = set(old.name.split())  # a name that is split another way has no part missing
+            new = {
+                key: text
+                for key, text in new.items()
+                if text and not (key.endswith("_name") and known >= set(text.split()))
+            }
             # The same words, split another way, are no change.
             if correct and student.name and {*student.name.split()} != {*old.name.split()}:
                 new |= {"last_name": student.last_name, "first_name": student.first_name}

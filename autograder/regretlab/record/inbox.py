@@ -154,8 +154,9 @@ class Inbox:
         repaired = there if there and stamp and stamp == there.files.get(TIMESTAMP_FILE) else None
         details: dict[str, Any] = {"serial": there.serial if there else 0}
         if original := same[-1] if same else repaired:
-            kept = ("stamp", "moment", "claimed", "late")
-            details |= {name: getattr(original, name) for name in kept} | {"repair": True}
+            kept = ("stamp", "claimed", "late")
+            details |= {name: getattr(original, name) for name in kept}
+            details["repairs"] = original.number
         return shelf.add(work, self._now, BY_HAND, **details)
 
     @cached_property

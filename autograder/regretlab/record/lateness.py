@@ -10,6 +10,8 @@ from regretlab.record.waits import Reason, Wait
 from regretlab.record.whereabouts import doubts_about_work
 from regretlab.times import started_days
 
+_LONGEST_POSTPONEMENT = timedelta(days=14)  # of the due date here, past Canvas's
+
 
 @dataclass
 class Lateness:
@@ -26,19 +28,15 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
     if not version:
         return found
     time, corrected, doubt = assignment.time_of(version), assignment.correction(version), None
-    is_stale = not (corrected and corrected.overrules_lms) and _has_earlier_time(
-        assignment, version
-    )
-    if due and is_on_time(assignment, version, due) and not is_stale:
+    is_final = corrected and corrected.overrules_lms
+    conflict = "" if is_final else _conflict_with_canvas(assignment, version)
+    if due and is_on_time(assignment, version, due) and not conflict:
         return found
     if not due:
         detail = f"Canvas has it as late, but {assignment.name} has no due date here."
         doubt = (Reason.TIME_UNKNOWN, detail) if version.late and not corrected else None
-    elif is_stale:
-        doubt = (
-            Reason.TIME_UNKNOWN,
-            "Its time is that of an earlier upload. Is the list an old one?",
-        )
+    elif conflict:
+        doubt = Reason.TIME_UNKNOWN, conflict
     elif time:
         found.by, found.days = time - due, started_days(due, time, facts.zone)
         claimed = None if corrected else version.claimed
@@ -64,13 +62,16 @@ def lateness(assignment: Assignment, student: str) -> Lateness:
     return found
 
 
-def _has_earlier_time(assignment: Assignment, version: Version) -> bool:
-    """Whether Canvas has it as late, though its time is no later than an upload's before it."""
-    time = assignment.time_of(version) if version.late else None
-    before = (
-        each for each in assignment.shelf(version.owner).live if 0 < each.serial < version.serial
-    )
-    return any(time and then and time <= then for then in map(assignment.time_of, before))
+def _conflict_with_canvas(assignment: Assignment, version: Version) -> str:
+    """Why the time can hardly be right, for work that Canvas has as late."""
+    if not (version.late and assignment.due and (time := assignment.time_of(version))):
+        return ""
+    before = (v for v in assignment.shelf(version.owner).live if 0 < v.serial < version.serial)
+    if any(then and time <= then for then in map(assignment.time_of, before)):
+        return "Its time is that of an earlier upload. Is the list an old one?"
+    if time < assignment.due - _LONGEST_POSTPONEMENT:
+        return f"Canvas has it as late, but its time is {assignment.facts.shown(time)}."
+    return ""
 
 
 def free_days_left(assignment: Assignment, student: str) -> tuple[int, list[Wait]]:

@@ -118,8 +118,12 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
     elif choice == "gone" and wait.reason is Reason.WITHDRAWN:
         assignment.inbox.withdraw(version.owner)
         _let_stand(change, standing, Wait(wait.reason, "", f"{version.key} is gone"))
+    elif choice == "gone":  # of a draft
+        live = assignment.shelf(version.owner).live
+        submitted = [each for each in live if not each.draft and each.content != version.content]
+        accept(change, standing, max(submitted, key=lambda each: each.origin, default=None))
     else:
-        accept(change, standing, None if choice == "gone" else version)
+        accept(change, standing, version)
 
 
 def _judgement(change: Change, mark: Mark, reason: Reason, choice: str) -> Marked:

@@ -28,13 +28,13 @@ class Version(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     seen: datetime  # when it came into the record
     source: Source
     stamp: str = ""  # its time, as that was written
-    moment: str = ""  # names that time for a correction; a repair shares the original's
+    moment: str = ""  # names that time for a correction
     origin: str = ""  # its folder in the exchange, or its time on the clock of Moodle's worksheet
     claimed: datetime | None = None  # the time that it gave, if that was not believed
     serial: int = 0  # Canvas's number for its last file
     late: bool | None = None  # Canvas's verdict
     draft: bool = False
-    repair: bool = False  # changed by hand, and still with the time of the version before
+    repairs: int = 0  # the version whose time it has, if it is that one changed by hand
     notes: list[str] = []
     refusal: str = ""
 

@@ -91,7 +91,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.TWO_VERSIONS: (_VERSIONS, _NEW_OR_OLD),
     Reason.AFTER_FEEDBACK: (_VERSIONS, _NEW_OR_OLD),
-    Reason.DRAFT: ("", {"submitted": "it counts", "gone": "there is no submission"}),
+    Reason.DRAFT: (
+        "",
+        {"submitted": "it counts", "gone": "only what they submitted before counts"},
+    ),
     Reason.UNREADABLE: (_VERSIONS, _AS_BLANK),
     Reason.REFUSED: (_VERSIONS, _AS_BLANK),
     Reason.ERROR: (_GRADE, {}),

@@ -73,8 +73,8 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     if due and due < facts.now:
         if not assignment.is_brought_in:
             yield Wait(Reason.NOT_COLLECTED, "It is due, and the class's work is not in.")
-        elif imports and imports[-1].at < due:
-            detail = "They could still hand in work when the last import was made."
+        elif imports and all(min(each.downloaded, each.at) < due for each in imports):
+            detail = "They could still hand in work when the last download was made."
             yield Wait(Reason.NOT_COLLECTED, detail, f"by {due}")
     others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
     if unclaimed := [other for other in others if counted(assignment, other).version]:

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -160,6 +160,94 @@ def test_the_same_list_again_does_not_undo_a_time_that_a_person_gave(course):
     bring(course, {"bo_LATE_102_2_tiny.ipynb": 10}, "--times times.csv")
     regretlab(course, "import tiny --times times.csv")
     assert scores(course) == {"bo_102": 10}
+
+
+def mail(course, student, points, edits=1):
+    """Over their notebook, and with their timestamp.txt left as it was."""
+    (course.submitted(student, "tiny") / "tiny.ipynb").write_text(
+        worth(course, points) + "\n" * edits
+    )
+    regretlab(course, "grade tiny --jobs 1")
+
+
+def test_a_list_of_times_dates_the_upload_and_not_what_was_mailed_since(course):
+    bring(course, {"bo_102_1_tiny.ipynb": 8})
+    mail(course, "bo_102", 10)
+    regretlab(course, "accept tiny bo_102 --time '2026-03-09 10:00'")
+    write(course, "times.csv", "user_id,submitted_at\n102,2026-03-05T12:00:00Z")
+    regretlab(course, "import tiny --times times.csv")
+    assert scores(course) == {"bo_102": 7}
+    regretlab(course, "accept tiny bo_102 1")
+    assert standings(course, "tiny").of("bo_102").time == datetime(2026, 3, 5, 12)
+
+
+def test_the_time_of_mailed_work_passes_to_its_repair_and_not_to_the_upload(course):
+    from_moodle(course, {"ana": 8}, ana=row(EARLY))
+    mail(course, "ana", 10)
+    regretlab(course, "accept tiny ana --time '2026-03-09 10:00'")
+    mail(course, "ana", 10, edits=2)
+    assert scores(course) == {"ana": 7}
+    regretlab(course, "accept tiny ana 1")
+    assert scores(course) == {"ana": 8}
+
+
+def test_an_upload_from_before_the_time_of_mailed_work_waits(course):
+    from_moodle(course, {"ana": 8}, ana=row(EARLY))
+    mail(course, "ana", 10)
+    regretlab(course, "accept tiny ana --time '2026-03-09 10:00'")
+    from_moodle(course, {"ana": 10}, ana=row(LATE))
+    assert waits(course) == {Reason.TWO_VERSIONS: ["ana"]}
+
+
+def test_canvass_late_with_a_time_a_year_early_waits(course):
+    write(course, "times.csv", "user_id,submitted_at\n102,2025-03-08T12:00:00Z")
+    bring(course, {"bo_LATE_102_2_tiny.ipynb": 10}, "--times times.csv")
+    assert waits(course) == {Reason.TIME_UNKNOWN: ["bo_102"]}
+    regretlab(course, "accept tiny --waiting time-unknown")
+    assert scores(course) == {"bo_102": 10}
+
+
+def test_an_older_worksheet_does_not_bring_back_an_extension_that_was_cut(course):
+    older = {"ana": row(EARLY), "cy": row(LATE, EXTENDED)}
+    from_moodle(course, {"ana": 8, "cy": 10}, **older)
+    from_moodle(course, {"ana": 10, "cy": 10}, ana=row(ON_TIME), cy=row(LATE))
+    regretlab(course, "accept tiny --waiting extension-cut")
+    from_moodle(course, {"ana": 8, "cy": 10}, **older)
+    assert scores(course) == {"ana": 10, "cy": 9}
+
+
+def test_setting_a_draft_aside_leaves_what_was_submitted_before(course):
+    draft = "Draft (not submitted)"
+    from_moodle(course, {"ana": 8}, ana=row(EARLY))
+    from_moodle(course, {"ana": 10, "bo": 10}, ana=row(ON_TIME, draft), bo=row(ON_TIME, draft))
+    regretlab(course, "accept tiny --waiting draft --as gone")
+    assert (scores(course), waits(course)) == ({"ana": 8, "bo": None}, {})
+
+
+def test_the_end_of_a_day_is_moodles_last_minute_of_it(course):
+    regretlab(course, "due tiny 2026-03-06")
+    from_moodle(course, {"ana": 10}, ana=row(ON_TIME, due="6 March 2026, 11:59 PM"))
+    assert scores(course) == {"ana": 10}
+
+
+def test_a_zip_from_before_the_due_date_gives_no_zero_whenever_it_is_imported(course):
+    regretlab(course, "roster --add bo")
+    write_zip(course.root / "all.zip", {"ana_101_7_tiny.ipynb": worth(course, 10)})
+    for hours, expected in ((-1, ["bo"]), (1, None)):
+        made = (DUE + timedelta(hours=hours)).replace(tzinfo=UTC).timestamp()
+        os.utime(course.root / "all.zip", (made, made))
+        regretlab(course, "import tiny all.zip")
+        assert waits(course).get(Reason.NOT_COLLECTED) == expected
+
+
+def test_a_rosters_student_column_is_the_id_if_another_has_the_name(course):
+    write(course, "class.csv", "student,name,email\nana,Ana Okafor,ana@example.edu\n")
+    regretlab(course, "roster class.csv")
+    write(course, "canvas.csv", 'Student,ID,SIS Login ID,Section\n"Okafor, Ana",101,ana,A\n')
+    bring(course, {"okaforana_101_7_tiny.ipynb": 10}, "--sheet canvas.csv")
+    assert [each.who for each in standings(course, "tiny").students.values()] == [
+        "Ana Okafor (ana)"
+    ]
 
 
 def test_forgiving_lateness_does_not_bring_back_an_earlier_version(course):

@@ -197,6 +197,22 @@ def test_work_from_an_earlier_backup_than_the_gradebook_gives_no_mark(marked, tm
     assert scores(marked) == {"ana": 11.5}
 
 
+def test_restore_does_not_pair_a_later_gradebook_with_a_backups_work(marked, tmp_path):
+    shutil.copytree(marked.root, tmp_path / "backup")
+    submit(marked, "bo", solved(marked))
+    grade_assignment(marked, "tiny", jobs=1)
+    for part in ("record", "submitted"):
+        shutil.rmtree(marked.root / part)
+        shutil.copytree(tmp_path / "backup" / part, marked.root / part)
+    shutil.copy(tmp_path / "backup" / "gradebook.db", marked.root)
+
+    with pytest.raises(RecordLost):
+        restoring.restore(marked)
+
+    restore("--as-is")
+    assert (list(scores(marked)), mark(marked)) == (["ana"], 1.5)
+
+
 def test_a_mark_from_the_formgrader_is_copied_by_the_next_command(marked):
     with gradebook(marked) as book:
         book.find_grade("check_average", "tiny", "tiny", "ana").manual_score = 2
