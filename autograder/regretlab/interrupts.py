@@ -21,5 +21,5 @@ def _keep_interrupt(dropped: "sys.UnraisableHookArgs") -> None:
         if frame.f_code is not _keep_interrupt.__code__:  # where it would be dropped too
             raise interrupt  # which also unsets this function
 
-    # A second signal could land in this very hook, so it would not do.
+    # Not by sending the signal again, which would be handled, and dropped, inside this hook.
     sys.setprofile(raise_again)

@@ -125,12 +125,10 @@ class _Form(_Handler):
     @check_notebook_dir
     def put(self, name: str) -> None:
         is_student = isinstance(self, apihandlers.StudentHandler)
+        seen = self.get_json_body().get("seen")  # a script sends none
         with marks_locked(self.course):
-            seen = self.api.seen_student if is_student else self.api.seen_assignment
-            if self.get_json_body().get("seen") not in (
-                None,
-                seen(name.strip()),
-            ):  # a script sends none
+            shown = self.api.seen_student if is_student else self.api.seen_assignment
+            if seen not in (None, shown(name.strip())):
                 raise Overtaken(f"{name} is there already, or has changed meanwhile. Reload.")
             super().put(name)
 

@@ -218,11 +218,13 @@ def _from_lms(record: Record, sheet: Sheet) -> dict[Student, list[str]]:
 
 def _from_list(record: Record, listing: _List) -> dict[Student, list[str]]:
     listing.require(STUDENT)
-    # "student" is the name, if another column is the id and none is the name.
-    is_named = listing.columns([*NAME[:-1], *LAST_NAME])
-    no_ids = CANVAS_ID if is_named else ("student", *CANVAS_ID)
+    # "student" is the name if another column is the id, unless it has logins beside the names.
+    is_login = listing.columns([*NAME[:-1], *LAST_NAME]) and not any(
+        " " in listing.cell(row, ["student"]) for row in listing.rows
+    )
+    no_ids = CANVAS_ID if is_login else ("student", *CANVAS_ID)
     ids = listing.columns([each for each in STUDENT if each not in no_ids])
-    names = NAME if ids and not is_named else NAME[:-1]
+    names = NAME if ids and not is_login else NAME[:-1]
     rows = {
         row.line: [row.identifier(i) for i in ids or listing.columns(STUDENT)]
         for row in listing.rows

@@ -250,6 +250,12 @@ def test_a_rosters_student_column_is_the_id_if_another_has_the_name(course):
     ]
 
 
+def test_a_rosters_student_column_of_full_names_is_no_id(course):
+    write(course, "class.csv", "student,last_name,email\nAna Okafor,Okafor,ana@example.edu\n")
+    regretlab(course, "roster class.csv")
+    assert list(scores(course)) == ["ana@example.edu"]
+
+
 def test_forgiving_lateness_does_not_bring_back_an_earlier_version(course):
     from_moodle(course, {"ana": 8}, ana=row(ON_TIME))
     from_moodle(course, {"ana": 10}, ana=row(LATE))
