@@ -63,9 +63,10 @@ def upgrade(course, ours, dry_run=False):
 
 
 def everything(course):
-    """The gradebook counts by its rows, since keeping a copy stamps its file."""
+    """The gradebook counts by its rows, since keeping a copy stamps it, and record/ with it."""
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
         files = tree(course.root) | {"gradebook.db": list(database.iterdump())}
+    del files["record/edition.json"]
     for name in (name for name in files if name.startswith("record/work/")):
         files[name] = json.loads(files[name]) | {"signature": ""}  # only a cache
     return files, course.seed, read_origin(course)

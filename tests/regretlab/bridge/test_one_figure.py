@@ -291,7 +291,6 @@ def test_the_due_dates_box_is_read_rightly_or_refused(page, course):
     assert read(course)["tiny"].due == datetime.fromisoformat(utc)
 
 
-@pytest.mark.slow
 def save_form(page):
     with page.expect_response(lambda response: response.request.method == "PUT") as saved:
         page.click(".modal.in .save")
@@ -355,6 +354,7 @@ def test_late_work_after_feedback_is_listed_and_holds_nothing(page, course):
         )
 
 
+@pytest.mark.slow
 def test_a_plain_assignment_is_marked_with_the_same_care(page, course):
     write(course, "regretlab.toml", '[nbgrader]\nplain_assignments = ["tiny"]\n')
     run(course, "nbgrader", "generate_feedback", "tiny", "--student=cy")
