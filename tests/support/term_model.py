@@ -264,11 +264,10 @@ class Term:
         for new in versions:
             pairs = [(old, each) for old in last for each in self.later(old, new)]
             is_late = name in self.decided.due and self.days_late(name, student, new) != {0}
-            if new.route in ("Canvas", "exchange") and is_late and len(last) == 1:
+            is_same = all(old.work == new.work for old in last)
+            if new.route in ("Canvas", "exchange") and is_late and is_same:
                 # The same work again, and late, costs nothing.
-                again = [
-                    old for old in last if old.work == new.work and self.later(old, new) == [new]
-                ]
+                again = [old for old in last if self.later(old, new) == [new]]
                 pairs = [(old, old if old in again else each) for old, each in pairs]
             last = list({each: 0 for _, each in pairs}) or [new]
         return last
