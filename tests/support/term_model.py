@@ -8,7 +8,7 @@ from collections import defaultdict
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, pairwise
 from zoneinfo import ZoneInfo
 
 ZONE = ZoneInfo("America/New_York")
@@ -259,15 +259,21 @@ class Term:
             return [new]
         return [old, new]
 
+    def in_order(self, versions):
+        """The order of the imports makes no difference, where the true one is known."""
+        for n, (old, new) in enumerate(pairwise(versions)):
+            if "folder" not in (old.route, new.route) and self.later(old, new) == [old]:
+                return self.in_order([*versions[:n], new, old, *versions[n + 2 :]])
+        return versions
+
     def last_of(self, name, student, versions):
         last = []
-        for new in versions:
+        for new in self.in_order(versions):
             pairs = [(old, each) for old in last for each in self.later(old, new)]
             is_late = name in self.decided.due and self.days_late(name, student, new) != {0}
-            is_same = all(old.work == new.work for old in last)
-            if new.route in ("Canvas", "exchange") and is_late and is_same:
+            if new.route in ("Canvas", "exchange") and is_late:
                 # The same work again, and late, costs nothing.
-                again = [old for old in last if self.later(old, new) == [new]]
+                again = [v for v in last if v.work == new.work and self.later(v, new) == [new]]
                 pairs = [(old, old if old in again else each) for old, each in pairs]
             last = list({each: 0 for _, each in pairs}) or [new]
         return last
@@ -283,7 +289,10 @@ class Term:
         times = {each: self.sent(each) for each in last}
         clear = all(times.values()) and len(own) == len(last) == len(set(times.values()))
         if len({each.work for each in last}) == 1:
-            return Counting([min(last, key=times.get)] if clear else last)
+            # Whether other work came between one owner's copies decides whose time counts.
+            between = len(own) < len(last) and len({each.work for each in versions}) > 1
+            copies = [min(last, key=times.get)] if clear else last
+            return Counting(copies, may_wait=between and bool(self.percent_per_day))
         if len({self.decided.second_ids.get(owner, owner) for owner in own}) == 1:
             by = {each: times[each] or each.arrived for each in last}
             latest = max(last, key=by.get)

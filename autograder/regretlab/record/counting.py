@@ -164,7 +164,7 @@ class _Count:
         self, base: Version | None, versions: list[Version], waits: list[Wait]
     ) -> Version | None:
         latest, doubts = {base.owner: base} if base else {}, dict[str, tuple[Version, Version]]()
-        for version in versions:
+        for version in self._as_handed_in(versions):
             old = latest.get(version.owner)
             if not old or (newer := self._replaces(version, old)):
                 latest[version.owner] = version
@@ -184,12 +184,32 @@ class _Count:
             waits.append(Wait(Reason.DIFFERENT_WORK, detail, about))
         elif others and self._is_later(by_time[-1], others[-1]) is None:  # two ids of one student
             doubts[first_copy.owner] = others[-1], first_copy
-        if pair := doubts.get(first_copy.owner):
-            numbers = " and ".join(str(self._found.number(each)) for each in pair)
-            detail = f"It is not clear which of versions {numbers} was handed in later."
+        if (pair := doubts.get(first_copy.owner)) and (detail := self._doubt(*pair)):
             waits.append(Wait(Reason.TWO_VERSIONS, detail, about))
             self._found.rivals[Reason.TWO_VERSIONS] = pair
         return first_copy
+
+    def _as_handed_in(self, versions: list[Version]) -> list[Version]:
+        """An older download takes its place in time. What a person put in the folder stays put."""
+        ordered: list[Version] = []
+        for new in versions:
+            place = len(ordered)
+            for at in reversed([n for n, old in enumerate(ordered) if old.owner == new.owner]):
+                old = ordered[at]
+                if BY_HAND in (old.source, new.source) or self._is_later(new, old) is not False:
+                    break
+                place = at
+            ordered.insert(place, new)
+        return ordered
+
+    def _doubt(self, old: Version, new: Version) -> str:
+        """What is unclear about the two, if it could change the mark."""
+        numbers = f"{self._found.number(old)} and {self._found.number(new)}"
+        if old.content != new.content:
+            return f"It is not clear which of versions {numbers} was handed in later."
+        if self._assignment.facts.policy.penalises:
+            return f"Versions {numbers} are the same work, but other work may have come between."
+        return ""
 
     def _replaces(self, new: Version, old: Version) -> bool | None:
         """`new` came into the same folder's record after `old`. None if nothing tells."""

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from datetime import UTC, datetime, timedelta
+from itertools import permutations
 
 import pytest
 
@@ -96,6 +97,42 @@ def test_a_second_upload_with_no_time_does_not_settle_a_doubt_about_mailed_work(
         assert waits(tiny) == {Reason.TWO_VERSIONS: ["ana_101"]}
     regretlab(tiny, "accept tiny --waiting two-versions --as old")
     assert scores(tiny) == {"ana_101": 10}
+
+
+@pytest.mark.parametrize("percent", [0, 10])
+def test_a_doubt_between_copies_of_the_same_work_waits_only_if_lateness_costs(course, percent):
+    write(
+        course, "regretlab.toml", f'[late]\npercent_per_day = {percent}\n[term]\ntimezone = "UTC"'
+    )
+    submit(course, "ana_101", worth(course, 10).encode(), timestamp="2026-03-05 09:00:00 UTC")
+    regretlab(course, "grade tiny --jobs 1")
+    bring(course, {"ana_LATE_101_1_tiny.ipynb": 8})
+    write(course, "times.csv", "student,time\nana_101,2026-03-07 09:00")
+    bring(course, {"ana_LATE_101_2_tiny.ipynb": 10}, "--times times.csv")
+
+    if percent:
+        assert waits(course) == {Reason.TWO_VERSIONS: ["ana_101"]}
+        assert "Versions 1 and 3 are the same work" in regretlab(course, "explain tiny ana_101")
+        regretlab(course, "accept tiny --waiting two-versions --as old")
+    assert waits(course) == {}
+    assert scores(course) == {"ana_101": 10}
+
+
+@pytest.mark.parametrize(("worths", "score"), [((10, 8, 10), 9), ((8, 10, 10), 10)])
+def test_the_order_in_which_downloads_are_imported_changes_no_mark(course, worths, score):
+    uploads = [("", "05 09:00"), ("", "06 09:00"), ("LATE_", "07 09:00")]
+    orders = dict(enumerate(permutations(range(3)), start=101))
+    for turn in range(3):
+        entries, listed = {}, ["student,time"]
+        for student, order in orders.items():
+            (late, time), serial = uploads[order[turn]], order[turn] + 1
+            entries[f"ana_{late}{student}_{serial}_tiny.ipynb"] = worths[order[turn]]
+            listed.append(f"ana_{student},2026-03-{time}")
+        write(course, "times.csv", "\n".join(listed))
+        bring(course, entries, "--times times.csv")
+
+    assert waits(course) == {}
+    assert scores(course) == {f"ana_{student}": score for student in orders}
 
 
 def test_an_older_moodle_download_takes_back_neither_work_nor_an_extension(course):
