@@ -4,21 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-import msgspec
-from msgspec.structs import replace
-
 from regretkit.reading.layout import notebook_layouts
 from regretlab import markdown
 from regretlab.course import Course, marks_locked
-from regretlab.desk import queue, views
+from regretlab.desk import drafts, queue, revising, views
 from regretlab.desk.classes import Class
+from regretlab.desk.drafts import Json
 from regretlab.desk.queue import Claim, Claims, Pile, alias
-from regretlab.desk.views import Json
+from regretlab.desk.requests import Request
+from regretlab.desk.revising import Revise
 from regretlab.files import digest
-from regretlab.record.decisions import Marked, Reversed
+from regretlab.record.decisions import Reversed
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing
-from regretlab.record.rubric import Rubric
 from regretlab.record.settling import settle_all
 from regretlab.record.tasks import Overtaken, Task, find_task
 from regretlab.record.waits import Reason
@@ -26,15 +24,6 @@ from regretlab.record.writing import Change
 
 _MOST_COMMENTS = 200
 Seen = tuple[str, str, str]  # the versions of an answer, of the tests' score and of its mark
-
-
-class Request(msgspec.Struct, kw_only=True):
-    """`page` tells one open page from another."""
-
-    assignment: str
-    task: str = ""
-    page: str = ""
-    marker: str = ""
 
 
 class Show(Request):
@@ -70,14 +59,6 @@ class Save(Request):
     comment: str
 
 
-class Revise(Request):
-    """Replace the rubric whose version is `rubric`. Without `apply`, only show the effect."""
-
-    rubric: str
-    source: str
-    apply: bool = False
-
-
 class Settle(Request):
     """`seen` is the cases that were shown, as `Waiting.students`. `only` is one of those."""
 
@@ -106,7 +87,7 @@ class Desk:
             rows = [
                 _heading(task, titles[task.notebook, task.name])
                 | queue.progress(queue.piles(marks.values()))
-                | {"outOfStep": len(_revalued(group.assignment.scheme.rubric(task), marks))}
+                | {"outOfStep": len(revising.revalued(group.assignment.scheme.rubric(task), marks))}
                 for task in group.assignment.tasks
                 for marks in [group.marks(task)]
             ]
@@ -117,7 +98,7 @@ class Desk:
         layouts = notebook_layouts(self.course.release(request.assignment))
         with self._class(request) as group:
             task, scheme = group.task(request.task), group.assignment.scheme
-            out_of_step = _revalued(scheme.rubric(task), group.marks(task))
+            out_of_step = revising.revalued(scheme.rubric(task), group.marks(task))
         layout = next(each for each in layouts if each.name == task.notebook)
         return {
             **_heading(task, views.titles([layout])[task.notebook, task.name]),
@@ -151,7 +132,7 @@ class Desk:
             "pile": view,
             "progress": queue.progress(piles),
             "others": sorted(set(taken.values())),
-            "rubric": views.rubric(rubric),
+            "rubric": drafts.rubric(rubric),
             "comments": _reusable(marks),
         }
 
@@ -179,7 +160,7 @@ class Desk:
         with marks_locked(self.course):
             with changing(self.course) as change:
                 task, marks = _marks_now(change, request, request.seen)
-                judgement = _rubric_as_seen(change, request, task).decide(
+                judgement = revising.rubric_as_seen(change, request, task, request.rubric).decide(
                     request.items, request.adjustment
                 )
                 judgement.comment, judgement.action = request.comment.strip(), request.action
@@ -218,31 +199,8 @@ class Desk:
         return {"students": undone}
 
     def revise(self, request: Revise) -> Json:
-        """Change a rubric, and with it every mark that was made from its items."""
-        with self._class(request) as group, changing(self.course) as change:
-            task, marks = _marks_now(change, request)
-            old = _rubric_as_seen(change, request, task)
-            new = Rubric.parse(request.source.strip("\n"), task.points)
-            judgements = _revalued(new, marks)
-            if request.apply and new != old:
-                change.record[request.assignment].scheme.rewrite(task, new.source)
-            if request.apply:
-                change.touch(request.assignment)
-                change.backup = f"changing the rubric of {task.name}" if judgements else ""
-                for owner, judgement in judgements.items():
-                    signed = replace(judgement, by=request.marker, why="The rubric changed.")
-                    # Nobody has looked at the answer, so a doubt about the tests' score stays.
-                    auto = marks[owner].given.last.auto
-                    change.decide(replace(marks[owner].decision(signed), auto=auto))
-        moves: dict[tuple[float, float], list[str]] = {}
-        for owner, judgement in judgements.items():
-            move = marks[owner].given.points or 0.0, judgement.points or 0.0
-            if move[0] != move[1]:
-                moves.setdefault(move, []).append(group.who(owner))
-        return {
-            "rubric": views.rubric(new),
-            "moves": [{"from": a, "to": b, "who": who} for (a, b), who in sorted(moves.items())],
-        }
+        with self._class(request) as group:
+            return revising.revise(group, request)
 
     def settle(self, request: Settle) -> Json:
         """For those who were shown, and nobody who has come to wait since."""
@@ -269,6 +227,13 @@ class Desk:
     def _hold(self, request: Request, students: list[str]) -> None:
         claim = Claim(request.marker, _question(request), students) if students else None
         Claims.set(self.course, request.page, claim)
+
+
+READING = {call.__name__: call for call in (Desk.overview, Desk.question, Desk.everyone)}
+WRITING = {
+    call.__name__: call
+    for call in (Desk.show, Desk.hold, Desk.save, Desk.undo, Desk.revise, Desk.settle)
+}
 
 
 def _question(request: Request) -> str:
@@ -315,13 +280,6 @@ def _marks_now(
     return task, {mark.owner: mark for mark in marks if mark}
 
 
-def _rubric_as_seen(change: Change, request: Save | Revise, task: Task) -> Rubric:
-    rubric = change.record[request.assignment].scheme.rubric(task)
-    if rubric.version != request.rubric:
-        raise Overtaken("The rubric has changed since you saw it.")
-    return rubric
-
-
 def _versions(mark: Mark) -> Seen:
     rows = repr(mark.given.rows).encode()
     return mark.found.answer, str(mark.found.auto), digest([("", rows)])[:16]
@@ -335,17 +293,6 @@ def _as_seen(mark: Mark | None, seen: Seen, action: str) -> Mark:
     if _versions(mark) != seen and mark.given.action != action:
         raise Overtaken(f"This was marked by {mark.given.changed_by or 'someone'} meanwhile.")
     return mark
-
-
-def _revalued(rubric: Rubric, marks: dict[str, Mark]) -> dict[str, Marked]:
-    """The new judgement for each mark whose items are no longer as the rubric has them."""
-    changed = {}
-    for owner, mark in marks.items():
-        if (old := mark.given.last).items and rubric.items:
-            new = rubric.redecide(old)
-            if (new.items, new.points) != (old.items, old.points):
-                changed[owner] = new
-    return changed
 
 
 def _reusable(marks: dict[str, Mark]) -> list[str]:

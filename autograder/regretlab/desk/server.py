@@ -1,41 +1,30 @@
 """The desk's addresses in a Jupyter server, which supplies the log-in and the XSRF check."""
 
 import asyncio
-import base64
 import gc
 import getpass
-import hashlib
 import os
 import signal
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
 
 import msgspec
-from jinja2 import Template
 from jupyter_server.auth import Authorizer, authorized
 from jupyter_server.auth.identity import LegacyIdentityProvider, PasswordIdentityProvider
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
-from markupsafe import Markup
 from tornado import web
 
-from regretlab.course import ENGINE, Course
-from regretlab.desk.marking import Desk
+from regretlab.course import Course
+from regretlab.desk import assembly
+from regretlab.desk.marking import READING, WRITING, Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
 from regretlab.pages.evidence import evidence_page
 from regretlab.record.opening import read
 from regretlab.record.tasks import Overtaken, Refused
-
-_PAGE = Path(__file__).with_name("page")
-_READING = {call.__name__: call for call in (Desk.overview, Desk.question, Desk.everyone)}
-_WRITING = {
-    call.__name__: call
-    for call in (Desk.show, Desk.hold, Desk.save, Desk.undo, Desk.revise, Desk.settle)
-}
 
 
 class _Handler(JupyterHandler):
@@ -62,7 +51,6 @@ class _Page(_Handler):
         if self.get_argument("token", None):  # the cookie is set, so keep it out of the history
             self.redirect(self.request.path)
             return
-        template, script, style = _page_files()
         settings = {
             "base": url_path_join(self.base_url, "desk/"),
             "xsrf": self.xsrf_token.decode(),
@@ -70,17 +58,11 @@ class _Page(_Handler):
             "suggestedName": getpass.getuser(),
             "course": digest([(str(self.desk.course.root), b"")])[:12],
         }
-        name = self.desk.course.root.name
-        self.finish(template.render(script=script, style=style, settings=settings, course=name))
+        self.finish(assembly.page(self.desk.course.root.name, settings))
 
     @property
     def content_security_policy(self) -> str:
-        script, style = (_source_hash(text) for text in _page_files()[1:])
-        return (
-            f"default-src 'none'; script-src {script}; style-src {style}; img-src data:; "
-            "style-src-attr 'unsafe-inline'; connect-src 'self'; base-uri 'none'; "
-            "form-action 'none'; frame-ancestors 'self'"
-        )
+        return assembly.policy()
 
 
 class _Evidence(_Handler):
@@ -115,12 +97,12 @@ class _Api(_Handler, APIHandler):
             await self._reply(lambda: {"assignments": self.desk.assignments()})
         else:
             arguments = {key: self.get_argument(key) for key in self.request.arguments}
-            await self._call(_READING.get(name), msgspec.json.encode(arguments))
+            await self._call(READING.get(name), msgspec.json.encode(arguments))
 
     @web.authenticated
     @authorized
     async def post(self, name: str) -> None:
-        await self._call(_WRITING.get(name), self.request.body)
+        await self._call(WRITING.get(name), self.request.body)
 
     async def _call(self, method: Callable[..., Any] | None, body: bytes) -> None:
         if method is None:
@@ -195,21 +177,3 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
             (rf"{base}/api/(\w+)", _Api, shared),
         ],
     )
-
-
-@cache
-def _page_files() -> tuple[Template, Markup, Markup]:
-    """One reply holds the whole page, so nothing is served without log-in."""
-
-    def joined(*paths: Path) -> Markup:
-        return Markup("\n".join(path.read_text("utf-8") for path in paths))
-
-    script = joined(
-        *(_PAGE / f"{name}.js" for name in ("saving", "home", "marking", "dialogs", "start"))
-    )
-    style = joined(_PAGE / "desk.css", ENGINE / "pages" / "templates" / "prose.css")
-    return Template(str(joined(_PAGE / "desk.html")), autoescape=True), script, style
-
-
-def _source_hash(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,7 +1,6 @@
 """Questions, rubrics and answers as the page shows them. Only `Html` may be put in as markup."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from markupsafe import Markup as Html
 from pygments import highlight
@@ -13,10 +12,10 @@ from regretkit.reading.layout import Layout
 from regretkit.reading.pictures import Answer, Gatherer, files_in
 from regretlab import markdown
 from regretlab.course import Course
+from regretlab.desk import drafts
 from regretlab.desk.classes import Class
+from regretlab.desk.drafts import Json
 from regretlab.desk.queue import alias
-from regretlab.pages.templating import number
-from regretlab.record.decisions import Marked
 from regretlab.record.marks import Given, Mark
 from regretlab.record.results import answer_to, result_of
 from regretlab.record.rubric import Rubric
@@ -24,8 +23,6 @@ from regretlab.record.tasks import Task
 from regretlab.record.waits import REMEDIES, Reason, Waiting
 from regretlab.term.log import mark_history
 from regretlab.term.worked import SOLUTION_DELIMITER
-
-Json = dict[str, Any]
 
 
 def titles(layouts: list[Layout]) -> dict[tuple[str, str], Html]:
@@ -75,27 +72,6 @@ def answer(task: Task, given: Answer) -> Html:
     return Html(highlight(given.text, lexer, HtmlFormatter(cssclass="code", linespans="line")))
 
 
-def rubric(shown: Rubric) -> Json:
-    """`full` and `none` are the drafts for all of the marks and for none of them."""
-    whole = shown.whole
-    short = round(shown.most - shown.total(whole), 6)
-    adds_up = not whole or abs(shown.sum(whole) - shown.most) < 0.01
-    return {
-        "version": shown.version,
-        "source": shown.source,
-        "items": [
-            {"html": markdown.render_line(item.text), "points": item.points, "parent": item.parent}
-            for item in shown.items
-        ],
-        "notes": markdown.render(shown.notes),
-        "warning": ""
-        if adds_up
-        else f"The items add up to {number(shown.sum(whole))}, not {number(shown.most)}.",
-        "full": {"items": whole, "adjustment": short if short or not whole else None},
-        "none": {"items": [], "adjustment": -shown.total([])},
-    }
-
-
 def work(group: Class, mark: Mark, current: Rubric) -> Json:
     """One student's answer, with its mark."""
     record, task, standing = group.record, mark.task, group.works[mark.owner]
@@ -115,8 +91,8 @@ def work(group: Class, mark: Mark, current: Rubric) -> Json:
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
         "message": next((each.message for each in exercises if each.name == task.name), ""),
         "extra": mark.given.extra,
-        "draft": _draft(mark.earlier or mark.given, current),
-        "kept": _kept(mark, current),
+        "draft": drafts.draft(mark.earlier or mark.given, current),
+        "kept": drafts.kept(mark, current),
         "given": given(mark),
         "history": [
             {"points": line.after, "by": line.by, "at": _moment(line.at), "why": line.why}
@@ -148,30 +124,6 @@ def _earlier_answer(group: Class, task: Task, earlier: Given) -> Html | None:
         if (found := outcome.tasks.get(task.key)) and found.answer == earlier.last.answer:
             return answer(task, answer_to(group.record.course, outcome, task))
     return None
-
-
-def _draft(given: Given, current: Rubric) -> Json:
-    """A `loose` mark was given without the rubric, so choosing an item replaces it."""
-    items, adjustment, last = [], None, given.last
-    if last.items:
-        items, adjustment = current.chosen(last), last.adjustment or None
-    if given.points is not None and not items:
-        adjustment = round(given.points - current.total([]), 6)
-    loose = not items and not (last.offered and given.points)
-    return {"items": items, "adjustment": adjustment, "comment": given.comment, "loose": loose}
-
-
-def _kept(mark: Mark, current: Rubric) -> Json | None:
-    """The draft that keeps the points that are shown, with its items if they still give those."""
-    given = mark.earlier or mark.given
-    if (points := mark.found.auto if given.points is None else given.points) is None:
-        return None
-    points, draft = min(max(points, 0.0), mark.task.points), _draft(given, current)
-    if not (
-        draft["items"] and current.decide(draft["items"], draft["adjustment"]).points == points
-    ):
-        draft = _draft(Given(Marked(), points), current)
-    return {"points": points} | {key: draft[key] for key in ("items", "adjustment", "loose")}
 
 
 def _moment(time: datetime) -> datetime:

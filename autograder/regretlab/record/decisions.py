@@ -41,6 +41,7 @@ class Marked(Decision, kw_only=True):
     items: list[Applied] = []
     adjustment: float = 0.0  # the part of `points` that no item gave
     offered: list[str] = []  # a key for each item of the rubric, to follow them when it changes
+    assigned: list[str] = []  # the loose pieces that the marker took as the answer, by id
     action: str = ""  # those that share one were made together, and are undone together
 
 

@@ -135,6 +135,9 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
     if mark.earlier:
         return [wait(Reason.ANSWER_CHANGED, "The answer has changed since a person marked it.")]
     if given.points is None:
+        if found.loose and found.auto is not None and not given.extra:
+            places = "; ".join(found.loose.values())
+            return [wait(Reason.ELSEWHERE, f"The answer may be in {places}.")]
         if found.missing and found.blank and task.key in assignment.added_tasks:
             return [wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it.")]
         if found.auto is None:

@@ -1,7 +1,6 @@
 """Keep what the grader made of a version, and read it back."""
 
 import json
-import re
 
 import msgspec
 
@@ -11,11 +10,10 @@ from regretlab.files import digest
 from regretlab.record import store
 from regretlab.record.tasks import Task
 from regretlab.record.versions import Found, Outcome
-from regretlab.result.answers import SUFFIX, read_answers
+from regretlab.result.answers import SUFFIX, fingerprint, read_answers
+from regretlab.result.loose import LOOSE_FILE, Piece, read_pieces
 from regretlab.result.record import Result
 from regretlab.result.store import Graded
-
-_PICTURE = re.compile(r"!\[[^\]]*\]\(picture-\d+\)")
 
 
 def keep_result(course: Course, graded: Graded, basis: str) -> Outcome:
@@ -46,11 +44,12 @@ def answer_to(course: Course, outcome: Outcome, task: Task) -> Answer:
     return answers_of(course, outcome, task.notebook).get(task.name, Answer())
 
 
-def fingerprint(answer: Answer) -> str:
-    """Of the words and the pictures: not of spacing, nor of where the pictures are stored."""
-    words = " ".join(_PICTURE.sub("", answer.text).split())
-    parts = [("words", words), *(("picture", uri) for uri in answer.pictures.values())]
-    return digest((kind, part.encode(errors="replace")) for kind, part in parts)[:24]
+def pieces_for(course: Course, outcome: Outcome, task: Task) -> list[Piece]:
+    """What else in the work could be this task's answer, or a part of it."""
+    if not ((found := outcome.tasks.get(task.key)) and found.loose):
+        return []
+    pieces = read_pieces(store.fetch(course, outcome.files[LOOSE_FILE]))
+    return [piece for piece in pieces if task.key in piece.tasks]
 
 
 def _found(graded: Graded) -> dict[str, Found]:
@@ -76,4 +75,10 @@ def _found(graded: Graded) -> dict[str, Found]:
         key, blank = f"{written.notebook}/{written.name}", not written.digest
         missing = written.name in result.missing
         found[key] = Found(answers.get(key, ""), 0.0 if blank else None, blank, missing)
+    for piece in read_pieces(graded.files.get(LOOSE_FILE, b"[]")):
+        for key in piece.tasks:
+            # A mark is for all that the marker was shown.
+            task = found.setdefault(key, Found(""))
+            task.answer = digest([(task.answer, piece.id.encode())])[:24]
+            task.loose[piece.id] = piece.label
     return found

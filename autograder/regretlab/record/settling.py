@@ -129,9 +129,9 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
 def _judgement(change: Change, mark: Mark, reason: Reason, choice: str) -> Marked:
     most, kept, why = mark.task.points, mark.as_given(), f"Settled {reason} as {choice}."
     rubric, points = change.record[mark.assignment].scheme.rubric(mark.task), kept.points or 0.0
-    if choice in ("zero", "full", "tests"):
-        tests = mark.found.auto if reason is Reason.REVIEW else None
-        return Marked(points={"zero": 0.0, "full": most, "tests": tests}[choice], why=why)
+    if choice in ("zero", "full", "tests", "none"):
+        tests = mark.found.auto if reason in (Reason.REVIEW, Reason.ELSEWHERE) else None
+        return Marked(points={"zero": 0.0, "full": most}.get(choice, tests), why=why)
     if choice == "scale" and kept.out_of:
         points = round(points * most / kept.out_of, 6)
     # The items stay with the mark wherever they still add up to it.

@@ -61,6 +61,7 @@ class Found(msgspec.Struct, omit_defaults=True):
     missing: bool = False  # the notebook has no cell for it
     review: list[str] = []
     likeness: str = ""  # shared by wrong answers that behave alike
+    loose: dict[str, str] = {}  # what else could be its answer: each piece's label, by its id
 
 
 class Outcome(msgspec.Struct, kw_only=True, omit_defaults=True):

@@ -43,6 +43,7 @@ class Reason(StrEnum):
     EXTENSION_CUT = "extension-cut"
     FREE_DAYS = "free-days"
     NEW_TASK = "new-task"
+    ELSEWHERE = "elsewhere"
     REVIEW = "review"
     POINTS_CHANGED = "points-changed"
     ANSWER_CHANGED = "answer-changed"
@@ -112,6 +113,7 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.FREE_DAYS: ("regretlab overview", {}),
     Reason.NEW_TASK: (_DESK, {"zero": "0 for that task", "full": "full marks for it"}),
+    Reason.ELSEWHERE: (_DESK, {"none": "none of it is the answer, so the mark so far stands"}),
     Reason.REVIEW: (_DESK, {"tests": "the tests' score stands"}),
     Reason.POINTS_CHANGED: (
         _DESK,

@@ -1,6 +1,7 @@
 """A submission's answers with their pictures, stored when it is graded."""
 
 import posixpath
+import re
 from pathlib import PurePosixPath
 
 import msgspec
@@ -8,8 +9,10 @@ import msgspec
 from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, written_answers
 from regretkit.reading.pictures import Answer, Gatherer, Reader
+from regretlab.files import digest
 
 SUFFIX = ".answers.json"  # after the notebook's name
+_PICTURE = re.compile(r"!\[[^\]]*\]\(picture-\d+\)")
 
 
 class _Stored(msgspec.Struct):
@@ -42,6 +45,13 @@ class Answers:
         """The tasks for which it has no cell."""
         there = {item.slot.name for item in self.matched if item.slot}
         return [name for name in self.answers if name not in there]
+
+
+def fingerprint(answer: Answer) -> str:
+    """Of the words and the pictures: not of spacing, nor of where the pictures are stored."""
+    words = " ".join(_PICTURE.sub("", answer.text).split())
+    parts = [("words", words), *(("picture", uri) for uri in answer.pictures.values())]
+    return digest((kind, part.encode(errors="replace")) for kind, part in parts)[:24]
 
 
 def read_answers(content: bytes) -> dict[str, Answer]:
