@@ -1,10 +1,11 @@
-"""The system's Chromium, which can reach only this machine, and a Jupyter server for it."""
+"""The system's Chromium and Firefox, which reach only this machine, and a Jupyter server."""
 
 import json
 import os
 import re
 import secrets
 import shutil
+import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
@@ -57,16 +58,55 @@ def chromium():
     program, environment = _find_chromium()
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     options = ["--disable-background-networking", "--no-proxy-server", offline]
+    with (
+        _playwright(environment) as playwright,
+        playwright.chromium.launch(executable_path=program, args=options) as browser,
+    ):
+        yield browser
+
+
+@contextmanager
+def firefox():
+    """As `chromium`, and not while that is open. It is a stock Firefox, over WebDriver BiDi."""
+    program, environment = _find_firefox()
+    with socket.socket() as closed, _playwright(environment) as playwright:
+        closed.bind(("127.0.0.1", 0))  # never listens: the proxy for all but loopback
+        offline = {
+            "network.proxy.type": 1,
+            "network.proxy.socks": "127.0.0.1",
+            "network.proxy.socks_port": closed.getsockname()[1],
+            "network.proxy.failover_direct": False,
+            "network.proxy.allow_bypass": False,
+            "network.dns.disabled": True,
+        }
+        with playwright.firefox.launch(
+            channel="moz-firefox", executable_path=program, firefox_user_prefs=offline
+        ) as browser:
+            yield browser
+
+
+@contextmanager
+def _playwright(environment):
+    if system.IS_DEBIAN and not mathjax().is_file():
+        system.unpack("libjs-mathjax")
     with ExitStack() as stack:
         with patch.dict(os.environ, environment):  # Playwright's own driver needs libatomic
             playwright = stack.enter_context(sync_playwright())
-        yield stack.enter_context(playwright.chromium.launch(executable_path=program, args=options))
+        yield playwright
+
+
+def _find_firefox():
+    """The machine's own, or else Debian's unpacked."""
+    for name in ("firefox-esr", "firefox"):
+        if (program := shutil.which(name)) and not Path("/snap/firefox").exists():
+            return program, {}
+    assert system.IS_DEBIAN, "Install Firefox, and not as a snap."
+    root = system.unpack("firefox-esr", "fonts-dejavu-core", "libatomic1")
+    return root / "usr/lib/firefox-esr/firefox-esr", system.environment()
 
 
 def _find_chromium():
     """The machine's own, or else Debian's unpacked, or else Playwright's download."""
-    if system.IS_DEBIAN and not mathjax().is_file():
-        system.unpack("libjs-mathjax")
     for name in ("chromium", "chromium-browser", "google-chrome"):
         # A snap cannot read pages under /tmp.
         if (program := shutil.which(name)) and not Path("/snap/chromium").exists():
