@@ -18,8 +18,8 @@ class Limits:
     reply_mb: float = 4
     disk_mb: float = 32
     threads: float = 64
-    file_mb: float = 50
-    submission_mb: float = 100
+    file_mb: float = 100
+    submission_mb: float = 200
     files: float = 1000
     cells: float = 1000
     cell_kb: float = 200

@@ -18,7 +18,7 @@ from markupsafe import Markup
 
 from regretkit.reading.cells import Cell, read_cells
 from regretkit.reading.layout import Layout
-from regretkit.reading.pictures import CODE, Gatherer, files_in
+from regretkit.reading.pictures import CODE, Gatherer, browsers_show, files_in
 from regretlab.tex import Typesetter
 
 LONGEST = 20_000  # characters. Longer text is shown as typed: Markdown can take quadratic time.
@@ -139,12 +139,17 @@ def _rendered(text: str, pictures: dict[str, str], to_html: Callable[[str], str]
     page = to_html(_ASIDE.sub(set_aside, _NOT_TEXT.sub("?", text)))
     pieces = dict(enumerate(aside))  # each is used once, even if entities spell its placeholder
     page = _PLACEHOLDER.sub(lambda match: pieces.pop(int(match[1][:9]), ""), page)
+    page += "".join(_picture("", address, pictures) for address in list(pictures))  # as in code
     return Markup(_CLEANER.clean(page))
 
 
 def _picture(words: str, address: str, pictures: dict[str, str]) -> str:
-    if uri := pictures.pop(address, ""):
+    if browsers_show(uri := pictures.pop(address, "")):
         return f'<img src="{html.escape(uri)}" alt="{html.escape(words or "Picture")}">'
+    if address.startswith("linked"):  # such as a paper that a question cites
+        return ""
+    if address == "left-out":
+        return f'<span class="lost">{html.escape(words)}</span>'
     return f'<span class="lost">Picture not shown: {html.escape(words or address)}</span>'
 
 

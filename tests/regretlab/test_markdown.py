@@ -76,21 +76,22 @@ def test_a_pictures_kind_comes_from_its_content(kind):
         ("![](gone.png)", "gone.png is a file that does not come with the notebook."),
         ("![](attachment:gone.png)", "gone.png is no longer attached to its cell."),
         ("<img src='https://example.org/a.png'>", "is on the web"),
-        ("![](photo.heic)", "photo.heic is not a PNG, JPEG, GIF or WebP picture."),
+        ("![](proof.docx)", "proof.docx is not a PDF, nor a picture such as"),
         (f"![]({URI})" * (MOST_PICTURES + 1), "past the limit of 30"),
     ],
 )
 def test_a_picture_that_cannot_show_says_why(text, why):
-    answer = submitted(text, {"work/photo.heic": b"\0\0\0\x18ftypheic"})
+    answer = submitted(text, {"work/proof.docx": b"PK"})
     assert why in answer.lost[0]
     assert why in soup(answer.text, answer.pictures).select_one(".lost").text
 
 
-def test_showing_one_file_many_times_cannot_fill_the_memory():
-    gatherer = Gatherer(lambda path: picture() + bytes(25 * 2**20))
+def test_showing_one_file_many_times_cannot_fill_the_memory(monkeypatch):
+    monkeypatch.setattr("regretkit.reading.pictures.MOST_MB", 6)
+    gatherer = Gatherer(lambda path: picture() + bytes(5 * 2**19))
     answers = [gatherer.answer([Cell(1, "markdown", "![](a.png)" * 2)]) for _ in range(3)]
     assert [len(answer.pictures) for answer in answers] == [2, 1, 0]
-    assert answers[2].lost == ["A picture is past the limit of 60 MB in a notebook."]
+    assert answers[2].lost == ["A picture is past the limit of 6 MB in a notebook."]
 
 
 @pytest.mark.parametrize(

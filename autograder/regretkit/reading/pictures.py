@@ -1,9 +1,9 @@
-"""Find the pictures that a written answer shows, wherever the student put them."""
+"""Find the pictures and PDFs that a written answer shows, wherever the student put them."""
 
 import base64
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from regretkit.reading.cells import Cell, section, text_of
 
 MOST_PICTURES = 30  # in one answer
-MOST_MB = 60  # in one notebook
+MOST_MB = 200  # in one notebook
 CODE = r"(?<!`)(?P<ticks>`{1,9})(?!`).{1,4000}?(?<!`)(?P=ticks)(?!`)"
 _PICTURE = re.compile(
     CODE
@@ -21,16 +21,36 @@ _PICTURE = re.compile(
       (?: \(\s?(?P<address>data:[^()]+|(?:[^()\n]|\([^()\n]{0,20}\)){1,500})\)
         | \[(?P<label>[^\[\]\n]{1,50})\] )
     | <img\s(?:[^<>]{0,300}?\s)?src\s?=\s?(?P<source>"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)[^<>]{0,300}>
+    | \[[^\[\]\n]{0,200}\]
+      (?: \(\s?(?P<target>(?:[^()\n]|\([^()\n]{0,20}\)){1,500})\)
+        | \[(?P<target_label>[^\[\]\n]{1,50})\](?!\() )
+    | <(?:a|embed|iframe|object)\s(?:[^<>]{0,300}?\s)?(?:href|src|data)\s?=\s?
+      (?P<embedded>"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)[^<>]{0,300}>(?:[^<>\[]{0,200}</\w{1,6}>)?
     """,
     re.DOTALL | re.VERBOSE | re.IGNORECASE,
 )
 _LABELLED = re.compile(r"^ {0,3}\[([^\[\]\n]{1,50})\]: *(\S+) *$", re.MULTILINE)
 _TITLE = re.compile(r"""\s["'][^"']{0,200}["']$""")
-_KINDS = {
+# By its suffix, since [PV](s) is maths.
+_FILE = re.compile(
+    r"[^#?]+\.(?:pdf|png|jpe?g|gif|webp|hei[cf]|tiff?|bmp|docx?|odt|rtf|pages|svg)(?=$|[#?])", re.I
+)
+_OPENED = re.compile(
+    r"""^[^#\n]{0,200}?\b(?P<call>Image|Image\.open|imread|IFrame)\(\s{0,40}(?:\w{1,9}\s?=\s?)?
+    r?(?P<quote>["'])(?P<name>[^"'{\n]{1,200})(?P=quote)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_BROWSER_KINDS = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
+}
+_KINDS = _BROWSER_KINDS | {
+    "image/heic": rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)",
+    "image/tiff": rb"II\*\0|MM\0\*",
+    "image/bmp": rb"BM....\0\0\0\0",
+    "application/pdf": rb"\s{0,100}%PDF-",
 }
 
 # The content of the file at this path beside the notebook, or None.
@@ -41,12 +61,13 @@ Reader = Callable[[str], bytes | None]
 class Answer:
     """Markdown that shows each picture as `![words](address)`.
 
-    `pictures` has the data URI for each address, and `lost` a sentence for each one without.
+    A file that the text only links to has an address that starts with "linked".
     """
 
     text: str = ""
-    pictures: dict[str, str] = field(default_factory=dict)
-    lost: list[str] = field(default_factory=list)
+    pictures: dict[str, str] = field(default_factory=dict)  # the data URI for each address
+    lost: list[str] = field(default_factory=list)  # a sentence for each that has none
+    original: str = ""  # its fingerprint as submitted, once the grader has scaled its pictures
 
 
 class Gatherer:
@@ -64,14 +85,20 @@ class Gatherer:
     def _text(self, cell: Cell, answer: Answer) -> str:
         if cell.kind == "code":
             drawn = [self._show(uri, "Figure as submitted", cell, answer) for uri in figures(cell)]
-            return "\n\n".join([f"````python\n{cell.source}\n````", *drawn])
+            for call in _OPENED.finditer(cell.source):
+                if call["call"] == "IFrame" or not figures(cell):  # a frame's page is never saved
+                    drawn.append(self._follow(call["name"], cell, answer))
+            return "\n\n".join([f"````python\n{cell.source}\n````", *filter(None, drawn)])
         labels, used = dict(_LABELLED.findall(cell.source)), set()
 
         def replace(match: re.Match[str]) -> str:
+            if link := match["target"] or match["embedded"] or labels.get(match["target_label"]):
+                used.add(_bare(link))
+                return f"{match[0]} {self._follow(_bare(link), cell, answer)}".rstrip()
             address = match["address"] or match["source"] or labels.get(match["label"])
             if not address:
                 return match[0]
-            address = html.unescape(_TITLE.sub("", address.strip()).strip("<>\"'"))
+            address = _bare(address)
             used.update([match["label"], address, unquote(address)])
             before = len(answer.pictures)
             shown = self._show(address, match["alt"] or "", cell, answer)
@@ -85,21 +112,34 @@ class Gatherer:
         rest = [self._show(one, "", cell, answer) for one in attached if one not in used]
         return "\n\n".join([text, *rest])
 
+    def _follow(self, link: str, cell: Cell, answer: Answer) -> str:
+        """What to put after a link. One to the web is taken for a citation."""
+        file = _FILE.match(link)
+        if not file or link.lower().startswith(("http:", "https:", "www.")):
+            return ""
+        try:
+            uri = self._uri(file[0], cell, answer)
+        except _Lost as lost:
+            _note(lost, answer)
+            return ""
+        if uri in answer.pictures.values():
+            return ""
+        address = f"linked-{len(answer.pictures) + 1}"
+        answer.pictures[address] = uri
+        return f"![{_as_words(unquote(file[0])[-100:])}]({address})"
+
     def _show(self, address: str, words: str, cell: Cell, answer: Answer) -> str:
         try:
-            if len(answer.pictures) + len(answer.lost) >= MOST_PICTURES:
-                raise _Lost(f"A picture is past the limit of {MOST_PICTURES} in an answer.")
-            uri = self._uri(address, cell)
+            uri = self._uri(address, cell, answer)
         except _Lost as lost:
-            sentence = " ".join(str(lost).split())
-            if sentence not in answer.lost:
-                answer.lost.append(sentence)
-            return f"![{re.sub(r'[][]', '', sentence)}](lost)"
+            return f"![{_as_words(_note(lost, answer))}](lost)"
         address = f"picture-{len(answer.pictures) + 1}"
         answer.pictures[address] = uri
         return f"![{words}]({address})"
 
-    def _uri(self, address: str, cell: Cell) -> str:
+    def _uri(self, address: str, cell: Cell, answer: Answer) -> str:
+        if len(answer.pictures) + len(answer.lost) >= MOST_PICTURES:
+            raise _Lost(f"A picture is past the limit of {MOST_PICTURES} in an answer.")
         if self._bytes_left < 0:
             raise _Lost(f"A picture is past the limit of {MOST_MB} MB in a notebook.")
         scheme, _, rest = address.partition(":")
@@ -110,19 +150,34 @@ class Gatherer:
             attachments = section(cell.stored, "attachments")
             if not (bundle := attachments.get(rest) or attachments.get(unquote(rest))):
                 raise _Lost(f"{name} is no longer attached to its cell.")
-            content = _decoded(bundle)
+            content = _decoded(bundle, _BROWSER_KINDS) or _decoded(bundle, bundle)
         elif scheme in ("http", "https"):
             raise _Lost(f"{name} is on the web, and nothing is fetched for marking.")
         elif not (content := self._read(unquote(address).replace("\\", "/")) or b""):
             raise _Lost(f"{name} is a file that does not come with the notebook.")
         self._bytes_left -= len(content)
-        if not (uri := _as_uri(content)):
-            raise _Lost(f"{name} is not a PNG, JPEG, GIF or WebP picture.")
+        if not (uri := as_uri(content)):
+            raise _Lost(f"{name} is not a PDF, nor a picture such as a PNG, JPEG or HEIC.")
         return uri
 
 
 class _Lost(Exception):
     """A picture cannot be shown. The message says why."""
+
+
+def _note(lost: _Lost, answer: Answer) -> str:
+    sentence = " ".join(str(lost).split())
+    if sentence not in answer.lost:
+        answer.lost.append(sentence)
+    return sentence
+
+
+def _as_words(text: str) -> str:
+    return re.sub(r"[][\n]", "", text)
+
+
+def _bare(address: str) -> str:
+    return html.unescape(_TITLE.sub("", address.strip()).strip("<>\"'"))
 
 
 def files_in(folder: Path) -> Reader:
@@ -142,16 +197,25 @@ def figures(cell: Cell) -> list[str]:
     """The pictures among a code cell's saved outputs, as data URIs."""
     outputs = cell.stored.get("outputs")
     bundles = [section(output, "data") for output in outputs] if isinstance(outputs, list) else []
-    return [uri for bundle in bundles if (uri := _as_uri(_decoded(bundle)))]
+    return [uri for bundle in bundles if (uri := as_uri(_decoded(bundle, _BROWSER_KINDS)))]
 
 
-def _as_uri(content: bytes) -> str:
-    kind = next((kind for kind, start in _KINDS.items() if re.match(start, content, re.DOTALL)), "")
+def kind_of(content: bytes) -> str:
+    """The media type of a picture or a PDF, by its first bytes. Anything else has none."""
+    return next((kind for kind, start in _KINDS.items() if re.match(start, content, re.DOTALL)), "")
+
+
+def as_uri(content: bytes) -> str:
+    kind = kind_of(content)
     return kind and f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _decoded(bundle: Any) -> bytes:
-    kinds = [kind for kind in bundle if kind in _KINDS] if isinstance(bundle, dict) else []
+def browsers_show(uri: str) -> bool:
+    return uri.startswith(tuple(f"data:{kind};" for kind in _BROWSER_KINDS))
+
+
+def _decoded(bundle: Any, wanted: Container[str]) -> bytes:
+    kinds = [kind for kind in bundle if kind in wanted] if isinstance(bundle, dict) else []
     return _from_base64(text_of(bundle[kinds[0]])) if kinds else b""
 
 

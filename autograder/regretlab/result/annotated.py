@@ -44,7 +44,7 @@ def annotated_notebook(
         if slot.role == "check":
             cell["outputs"] = _mark_outputs(marks[slot.name])
         elif slot.kind == "code" and slot in own:
-            cell["outputs"] = _figure_outputs(own[slot])
+            cell["outputs"] = _figure_outputs(own[slot], work)
         cells += [cell, *added[slot]]
     cells = [{"id": f"submitted-{number}", **cell} for number, cell in enumerate(cells)]
     return json.dumps({**released, "cells": cells, "nbformat_minor": 5}).encode()
@@ -84,11 +84,11 @@ def _sort_cells(
         if in_slot or in_answer:
             continue
         if cell.kind == "code":
-            if (outputs := _figure_outputs(cell)) or (item.edited and cell.source.strip()):
+            if (outputs := _figure_outputs(cell, work)) or (item.edited and cell.source.strip()):
                 source = f"# The student's cell {cell.number}\n{cell.source}"
                 added[above].append(_code(source, outputs))
         elif item.edited and cell.source.strip():
-            text = prose.block(work.gatherer.answer([cell]))
+            text = prose.block(work.shown([cell]))
             source = f"*The student's cell {cell.number}:*\n\n{text}"
             added[above].append({"cell_type": "markdown", "metadata": {}, "source": source})
     return own, added
@@ -99,10 +99,12 @@ def _fits(item: Matched, slot: Slot) -> bool:
     return slot.kind == "code" and (slot.role in ("answer", "written") or not item.edited)
 
 
-def _figure_outputs(cell: Cell) -> list[Json]:
+def _figure_outputs(cell: Cell, work: Answers) -> list[Json]:
     """A cell's saved pictures, each labelled; nothing else that it saved."""
-    outputs = []
-    for uri in figures(cell):
+    saved = {f"picture-{number}": uri for number, uri in enumerate(figures(cell), start=1)}
+    shown = work.displayable(Answer(pictures=saved))
+    outputs = [_stream(sentence) for sentence in shown.lost]
+    for uri in shown.pictures.values():
         kind, _, content = uri.removeprefix("data:").partition(";base64,")
         picture = {"output_type": "display_data", "metadata": {}, "data": {kind: content}}
         outputs += [_stream("Figure as submitted, not rerun:"), picture]

@@ -2,17 +2,19 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 import msgspec
 
+from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, written_answers
 from regretkit.reading.pictures import Answer, Gatherer, Reader
 from regretlab.files import digest
 
 SUFFIX = ".answers.json"  # after the notebook's name
-_PICTURE = re.compile(r"!\[[^\]]*\]\(picture-\d+\)")
+_PICTURE = re.compile(r"!\[[^\]]*\]\((?:picture|linked)-\d+\)")
 
 
 class _Stored(msgspec.Struct):
@@ -21,18 +23,30 @@ class _Stored(msgspec.Struct):
 
 
 class Answers:
-    """One submitted notebook. `answers` has each question's Markdown and each exercise's code."""
+    """One submitted notebook. `answers` has each question's Markdown and each exercise's code.
+
+    `displayable` scales an answer's photos, and turns its PDFs into pages.
+    """
 
     def __init__(
-        self, layout: Layout, matched: list[Matched], files: dict[str, bytes], path: PurePosixPath
+        self,
+        layout: Layout,
+        matched: list[Matched],
+        files: dict[str, bytes],
+        path: PurePosixPath,
+        displayable: Callable[[Answer], Answer] = lambda answer: answer,
     ) -> None:
-        self.layout, self.matched = layout, matched
+        self.layout, self.matched, self.displayable = layout, matched, displayable
         self.gatherer = Gatherer(_reader(files, path))
         self.written = written_answers(layout, matched)
-        self.answers = {name: self.gatherer.answer(cells) for name, cells in self.written.items()}
+        self.answers = {name: self.shown(cells) for name, cells in self.written.items()}
         for name in layout.points:
             code = (item.cell.source for item in matched if name in item.defines)
             self.answers[name] = Answer("\n\n".join(code))
+
+    def shown(self, cells: list[Cell]) -> Answer:
+        """Any of its cells, as a page can show them."""
+        return self.displayable(self.gatherer.answer(cells))
 
     def lost_pictures(self) -> list[str]:
         return [
@@ -49,6 +63,8 @@ class Answers:
 
 def fingerprint(answer: Answer) -> str:
     """Of the words and the pictures: not of spacing, nor of where the pictures are stored."""
+    if answer.original:
+        return answer.original
     words = " ".join(_PICTURE.sub("", answer.text).split())
     parts = [("words", words), *(("picture", uri) for uri in answer.pictures.values())]
     return digest((kind, part.encode(errors="replace")) for kind, part in parts)[:24]

@@ -45,13 +45,18 @@ _FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC)
 
 
 def confinement(
-    kind: Confinement, limits: Limits, scratch: Path, readable: list[str], listable: list[str]
+    kind: Confinement,
+    limits: Limits,
+    scratch: Path | None,
+    readable: list[str],
+    listable: list[str],
 ) -> Callable[[], None]:
     """What each child calls. The rules are built here, once, since there are hundreds."""
     steps = [lambda: cap_resources(limits)]
     if kind == "user":
-        scratch.parent.chmod(0o711)
-        os.chown(scratch, NOBODY, NOBODY)
+        if scratch:
+            scratch.parent.chmod(0o711)
+            os.chown(scratch, NOBODY, NOBODY)
         steps.append(_become_nobody)
     if kind != "none":
         steps.append(_drop_capabilities)
@@ -69,7 +74,9 @@ def confinement(
     return confine
 
 
-def _file_rules(readable: list[str], listable: list[str], scratch: Path) -> Callable[[], None]:
+def _file_rules(
+    readable: list[str], listable: list[str], scratch: Path | None
+) -> Callable[[], None]:
     from py_landlock import AccessFs as Access
     from py_landlock import abi, landlock_sys
 
@@ -81,7 +88,7 @@ def _file_rules(readable: list[str], listable: list[str], scratch: Path) -> Call
         *((path, read if Path(path).is_dir() else Access.READ_FILE) for path in readable),
         *((path, Access.READ_DIR) for path in listable),
         (os.devnull, Access.READ_FILE | write),
-        (str(scratch), read | write | arrange | Access.REFER),
+        *([(str(scratch), read | write | arrange | Access.REFER)] if scratch else []),
     ):
         descriptor = os.open(path, os.O_PATH)
         rule = landlock_sys.PathBeneathAttr(allowed_access=access & handled, parent_fd=descriptor)

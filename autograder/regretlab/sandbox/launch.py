@@ -47,7 +47,7 @@ class ForkServer:
         self._cap = limits.reply_mb * MB
         self._control, theirs = socket.socketpair()
         with theirs:
-            self._process = _python(
+            self._process = start_python(
                 f"from regretlab.sandbox.fork_server import main; main({theirs.fileno()})",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -121,7 +121,7 @@ def launch_interpreter(limits: Limits, folder: Path, import_from: list[Path]) ->
     """An unconfined child that runs in `folder`."""
     (child_reads, we_write), (we_read, child_writes) = os.pipe(), os.pipe()
     code = "from regretlab.sandbox.child import main; main()"
-    process = _python(code, stdin=child_reads, stdout=child_writes, cwd=folder)
+    process = start_python(code, stdin=child_reads, stdout=child_writes, cwd=folder)
     channel = Channel(we_read, we_write, limits.reply_mb * MB)
     channel.send(pack([astuple(limits), list(map(str, import_from))]))
     Channel(child_reads, child_writes).close()  # last, so that a dead child cannot fail the send
@@ -135,7 +135,7 @@ def launch_interpreter(limits: Limits, folder: Path, import_from: list[Path]) ->
     return Launched(process.pid, channel, end)
 
 
-def _python(code: str, **options: Any) -> "subprocess.Popen[bytes]":
+def start_python(code: str, **options: Any) -> "subprocess.Popen[bytes]":
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     environment = {
         **{key: os.environ[key] for key in ("SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ},
