@@ -38,10 +38,10 @@ class Marked(Decision, kw_only=True):
     points: float | None | UnsetType = UNSET  # None takes the mark away
     extra: float | None | UnsetType = UNSET
     comment: str | None | UnsetType = UNSET
+    assigned: list[str] | UnsetType = UNSET  # the loose pieces that are the answer, by id
     items: list[Applied] = []
     adjustment: float = 0.0  # the part of `points` that no item gave
     offered: list[str] = []  # a key for each item of the rubric, to follow them when it changes
-    assigned: list[str] = []  # the loose pieces that the marker took as the answer, by id
     action: str = ""  # those that share one were made together, and are undone together
 
 

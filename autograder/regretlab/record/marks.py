@@ -25,6 +25,7 @@ class Given:
     points: float | None = None
     extra: float = 0.0
     comment: str = ""
+    assigned: list[str] = field(default_factory=list)  # the loose pieces that are the answer
     rows: list[int] = field(default_factory=list)
     action: str = ""  # of the latest decision
     changed_by: str = ""
@@ -40,6 +41,8 @@ class Given:
             self.extra = decision.extra or 0.0
         if decision.comment is not UNSET:
             self.comment = decision.comment or ""
+        if decision.assigned is not UNSET:
+            self.assigned = decision.assigned
         self.rows.append(decision.id)
         self.action, self.changed_by = decision.action, decision.by
 
