@@ -3,8 +3,10 @@
 import base64
 import html
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -40,6 +42,7 @@ _OPENED = re.compile(
     r?(?P<quote>["'])(?P<name>[^"'{\n]{1,200})(?P=quote)""",
     re.MULTILINE | re.VERBOSE,
 )
+_PART = re.compile(rb'"(attachments|outputs|source|widgets)":')
 _BROWSER_KINDS = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -198,6 +201,21 @@ def figures(cell: Cell) -> list[str]:
     outputs = cell.stored.get("outputs")
     bundles = [section(output, "data") for output in outputs] if isinstance(outputs, list) else []
     return [uri for bundle in bundles if (uri := as_uri(_decoded(bundle, _BROWSER_KINDS)))]
+
+
+def how_to_shrink(notebook: bytes) -> str:
+    """A sentence about what fills a notebook that is too large. Its first part is enough."""
+    sizes, part, start = Counter({b"": 0}), b"", 0
+    for key in islice(_PART.finditer(notebook), 100_000):
+        sizes[part] += key.start() - start
+        part, start = key[1], key.start()
+    sizes[part] += len(notebook) - start
+    largest = sizes.most_common(1)[0][0]
+    if largest == b"attachments" or (largest == b"source" and b";base64," in notebook):
+        return "Most of it is pasted pictures: paste fewer, or smaller copies."
+    if largest == b"outputs":
+        return "Most of it is saved outputs: clear the largest, or show smaller pictures there."
+    return "Leave out large data, outputs and pictures."
 
 
 def kind_of(content: bytes) -> str:

@@ -3,11 +3,14 @@
 import os
 import re
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from regretkit.reading.pictures import how_to_shrink
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.files import digest
 from regretlab.limits import MB, Limits
@@ -46,6 +49,7 @@ class Allowance:
     def __init__(self, limits: Limits, notes: list[str]) -> None:
         self._limits, self._notes = limits, notes
         self._files = self._bytes = 0
+        self._largest: list[tuple[int, str]] = []
 
     @property
     def files_left(self) -> int:
@@ -58,17 +62,26 @@ class Allowance:
                 f"The submission has more than the limit of {self._limits.files:g} files."
             )
 
-    def admits(self, name: str, size: int) -> bool:
+    def admits(
+        self, name: str, size: int, start: Callable[[int], bytes] = lambda most: b""
+    ) -> bool:
+        """`start` reads the file's first bytes, so that a refusal can say what fills it."""
         if size > self._limits.file_mb * MB:
             problem = f"{name} is larger than the limit of {self._limits.file_mb:g} MB for a file"
             if is_notebook(name) or is_zip(name):
-                raise Refused(f"{problem}. Clear the notebook's outputs and submit it again.")
+                seen = start(int(self._limits.file_mb * MB)) if is_notebook(name) else b""
+                raise Refused(f"{problem}. {how_to_shrink(seen)} Then submit it again.")
             self._notes.append(f"{problem}, and was ignored.")
             return False
         self._bytes += size
+        self._largest = sorted([*self._largest, (size, name)], reverse=True)[:3]
         if self._bytes > self._limits.submission_mb * MB:
             limit = self._limits.submission_mb
-            raise Refused(f"The submission is larger than the limit of {limit:g} MB in all.")
+            largest = ", ".join(f"{name} ({size / MB:.3g} MB)" for size, name in self._largest)
+            raise Refused(
+                f"The submission is larger than the limit of {limit:g} MB in all. "
+                f"Its large files include {largest}."
+            )
         return True
 
 
@@ -134,7 +147,7 @@ def _read(folder: Path, prefix: str, submission: Submission, allowance: Allowanc
             _read(Path(entry.path), f"{name}/", submission, allowance)
         elif not stat.S_ISREG(status.st_mode):
             submission.notes.append(f"{name} is a link or a special file, and was ignored.")
-        elif allowance.admits(name, status.st_size):
+        elif allowance.admits(name, status.st_size, partial(_content, entry.path)):
             submission.files[name] = _content(entry.path, status.st_size)
 
 

@@ -60,7 +60,7 @@ def test_an_enormous_file_is_judged_without_being_read(tmp_path):
         sparse.truncate(2**36)
     submission = read_submission(tmp_path, "s1", Limits())
     assert (submission.files, submission.refusal) == ({}, "")
-    assert "video.mp4 is larger than the limit of 50 MB" in submission.notes[0]
+    assert "video.mp4 is larger than the limit of 100 MB" in submission.notes[0]
 
 
 def test_a_zip_of_countless_entries_is_refused_unparsed(zipped, monkeypatch):
