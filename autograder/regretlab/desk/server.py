@@ -2,19 +2,21 @@
 
 import asyncio
 import gc
-import getpass
 import os
+import re
 import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_type_hints
 
 import msgspec
+from jupyter_core.application import JupyterApp
+from jupyter_core.paths import jupyter_runtime_dir
 from jupyter_server.auth import Authorizer, authorized
 from jupyter_server.auth.identity import LegacyIdentityProvider, PasswordIdentityProvider
-from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from jupyter_server.base.handlers import APIHandler, AuthenticatedFileHandler, JupyterHandler
 from jupyter_server.serverapp import ServerApp
-from jupyter_server.utils import url_path_join
+from jupyter_server.utils import url_escape, url_path_join
 from tornado import web
 
 from regretlab.course import Course
@@ -22,19 +24,40 @@ from regretlab.desk import assembly
 from regretlab.desk.marking import READING, WRITING, Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
+from regretlab.intake.folder import file_name
 from regretlab.pages.evidence import evidence_page
 from regretlab.record.opening import read
 from regretlab.record.tasks import Overtaken, Refused
 
+_NO_LOG_IN = (
+    "The desk needs a log-in, and this Jupyter server has none. Run `regretlab desk` in the course "
+    "folder, or give this server a token or a password."
+)
+_TAKEN_FROM_JUPYTER = ("certfile", "keyfile", "browser")
+
 
 class _Handler(JupyterHandler):
+    """Only for those who have logged in, and for no other site, whatever the server allows."""
+
     auth_resource = "contents"  # whoever may change the course's files may mark
+    allow_origin, allow_origin_pat, allow_credentials = "", None, False
 
     def initialize(self, desk: Desk) -> None:
         self.desk = desk
 
+    async def prepare(self) -> None:  # type: ignore[override]
+        if not self.identity_provider.auth_enabled:  # Jupyter would make up a user for anyone
+            self.set_status(403)
+            self.set_header("Content-Type", "text/plain; charset=UTF-8")
+            raise web.Finish(_NO_LOG_IN)
+        await super().prepare()
+        unchecked = self.settings.get("disable_check_xsrf") and not self.token_authenticated
+        if unchecked and self.request.method == "POST":
+            web.RequestHandler.check_xsrf_cookie(self)
+
     def set_default_headers(self) -> None:
         super().set_default_headers()
+        self.clear_header("Access-Control-Allow-Origin")  # the server's own headers may hold it
         self.set_header("Cache-Control", "no-store")
 
     @property
@@ -55,8 +78,7 @@ class _Page(_Handler):
             "base": url_path_join(self.base_url, "desk/"),
             "xsrf": self.xsrf_token.decode(),
             "account": self.account,
-            "suggestedName": getpass.getuser(),
-            "course": digest([(str(self.desk.course.root), b"")])[:12],
+            "course": _tag(self.desk.course),
         }
         self.finish(assembly.page(self.desk.course.root.name, settings))
 
@@ -110,7 +132,7 @@ class _Api(_Handler, APIHandler):
 
         def work() -> Any:
             request = msgspec.json.decode(body, type=get_type_hints(method)["request"])
-            request.marker = self.account or request.marker.strip() or getpass.getuser()
+            request.marker = self.account or request.marker.strip()
             request.assignment = self.desk.course.released(request.assignment)
             return method(self.desk, request)
 
@@ -126,6 +148,35 @@ class _Api(_Handler, APIHandler):
         self.finish(msgspec.json.encode(reply, enc_hook=str))  # Markup is a kind of str
 
 
+class _Report(AuthenticatedFileHandler):
+    """The class report and what it links to, at the addresses that Jupyter gives those files.
+
+    Jupyter hides where a click in a file came from, and then refuses it for not saying. It does so
+    because a file may hold scripts. Here none can run, so the log-in is enough.
+    """
+
+    @property
+    def content_security_policy(self) -> str:
+        return "frame-ancestors 'self'; sandbox allow-same-origin"
+
+    def check_xsrf_cookie(self) -> None:
+        pass
+
+
+class _Inbox(_Report):
+    """A browser lists a folder on its own disk, and Jupyter does not."""
+
+    @web.authenticated
+    @authorized
+    def get(self, path: str) -> None:  # type: ignore[override]
+        root = Path(self.root)
+        if not ((folder := (root / path).resolve()).is_relative_to(root) and folder.is_dir()):
+            raise web.HTTPError(404)
+        names = sorted(file_name(each.name) for each in folder.iterdir())
+        self.set_header("Content-Type", "text/plain; charset=UTF-8")
+        self.finish("\n".join([f"In Jupyter's file browser, {path} holds:", "", *names]))
+
+
 class _DeskOnly(Authorizer):
     """The address that `regretlab desk` prints lets people mark, and not run code or read files."""
 
@@ -133,9 +184,23 @@ class _DeskOnly(Authorizer):
         return isinstance(handler, _Handler)
 
 
+class DeskServer(ServerApp):
+    def load_config_file(self, suppress_errors: bool = True) -> None:  # type: ignore[override]
+        """The user's settings are for their notebooks, and may switch the log-in off."""
+        theirs = JupyterApp(config_file_name=self.config_file_name)
+        theirs.load_config_file()
+        for name in theirs.config.ServerApp.keys() & _TAKEN_FROM_JUPYTER:
+            setattr(self, name, theirs.config.ServerApp[name])
+
+
 def serve(course: Course, ip: str, port: int, open_browser: bool) -> None:
-    """A Jupyter server with the desk and nothing else."""
-    server = ServerApp.instance(
+    """A Jupyter server with the desk and nothing else, and a new token."""
+    for name in ("JUPYTER_TOKEN", "JUPYTER_TOKEN_FILE"):
+        os.environ.pop(name, None)
+    server = DeskServer.instance(
+        # With Jupyter's own secret, a log-in to any other server of this user would count here.
+        cookie_secret_file=str(Path(jupyter_runtime_dir(), f"regretlab_{_tag(course)}_secret")),
+        allow_unauthenticated_access=False,
         root_dir=str(course.root),
         default_url="/desk/",
         jpserver_extensions={"regretlab.desk": True},
@@ -152,6 +217,10 @@ def serve(course: Course, ip: str, port: int, open_browser: bool) -> None:
     )
     gc.freeze()  # or collections would search the libraries while a marker waits
     server.start()
+
+
+def _tag(course: Course) -> str:
+    return digest([(str(course.root), b"")])[:12]
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
@@ -175,5 +244,18 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
             (f"{base}/?", _Page, shared),
             (f"{base}/evidence", _Evidence, shared),
             (rf"{base}/api/(\w+)", _Api, shared),
+            *_report_routes(server, course),
         ],
     )
+
+
+def _report_routes(server: ServerApp, course: Course) -> list[Any]:
+    root = Path(server.root_dir).resolve()
+    if not course.root.is_relative_to(root):
+        return []
+    folders = map(url_escape, course.root.relative_to(root).parts)
+    files = re.escape(url_path_join(server.base_url, "files", *folders))
+    return [
+        (rf"{files}/reports/(.+\.html)", _Report, {"path": str(course.root / "reports")}),
+        (rf"{files}/(submitted/[^/]+/[^/]+/)", _Inbox, {"path": str(course.root)}),
+    ]

@@ -18,6 +18,7 @@ from regretlab.record.marks import Mark
 from regretlab.record.opening import read
 from regretlab.record.results import result_of
 from regretlab.record.standing import Standing
+from regretlab.record.waits import Waiting
 from regretlab.result.record import ExerciseResult
 
 
@@ -75,6 +76,7 @@ def write_report(course: Course, assignment: str) -> Path:
         page = render(
             "report.html",
             standings=found,
+            cases=_cases,
             works=works,
             marked=marked,
             evidence={o: quote(p.relative_to(path.parent).as_posix()) for o, p in evidence.items()},
@@ -88,6 +90,14 @@ def write_report(course: Course, assignment: str) -> Path:
         )
         write_whole(path, page)
     return path
+
+
+def _cases(waiting: Waiting) -> list[tuple[tuple[str, ...], list[str]]]:
+    """The students of each row, and all that is said of just them."""
+    details = defaultdict(list)
+    for detail, students in waiting.students.items():
+        details[tuple(students)].append(detail)
+    return list(details.items())
 
 
 def _attempts(course: Course, works: list[Standing]) -> Iterator[Attempt]:

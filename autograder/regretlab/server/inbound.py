@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 
 from regretlab.classroom.collecting import Exchange
@@ -172,10 +173,14 @@ def _read_folder(folder: int, prefix: str, owner: int, copy: Copy, allowance: Al
         with _part(name, folder, printable(path), owner) as (part, status):
             if stat.S_ISDIR(status.st_mode):
                 _read_folder(part, f"{path}/", owner, copy, allowance)
-            elif allowance.admits(printable(path), status.st_size):
+            elif allowance.admits(printable(path), status.st_size, partial(_start, part)):
                 with os.fdopen(part, "rb", closefd=False) as file:
                     copy.files[path] = file.read(status.st_size)
             _note_arrival(part, status, copy)
+
+
+def _start(file: int, size: int) -> bytes:
+    return os.pread(file, size, 0)
 
 
 def _note_arrival(part: int, before: os.stat_result, copy: Copy) -> None:
