@@ -64,8 +64,8 @@ TRICKS = {
     "pipe is a special file": lambda f, secret: os.mkfifo(f / "pipe"),
     "The submission is a special file": lambda f, secret: (shutil.rmtree(f), os.mkfifo(f)),
     "The submission is a file": lambda f, secret: (shutil.rmtree(f), f.touch()),
-    "limit of 50 MB for a file": lambda f, secret: grow(f / "tiny.ipynb", 100_000),
-    "limit of 100 MB in all": lambda f, secret: [grow(f / f"{n}.dat", 40) for n in range(3)],
+    "limit of 100 MB for a file": lambda f, secret: grow(f / "tiny.ipynb", 100_000),
+    "limit of 200 MB in all": lambda f, secret: [grow(f / f"{n}.dat", 70) for n in range(3)],
     "limit of 1000 files": lambda f, secret: [(f / str(n)).touch() for n in range(1001)],
 }
 
