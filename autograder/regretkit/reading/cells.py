@@ -29,6 +29,11 @@ class Cell:
     stored: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
+def is_notebook(name: str) -> bool:
+    # Browsers and mail clients add .txt or .json to a downloaded notebook.
+    return name.lower().removesuffix(".txt").removesuffix(".json").endswith(".ipynb")
+
+
 def read_cells(content: bytes, most: float = math.inf) -> list[Cell]:
     try:
         notebook = json.loads(content)

@@ -11,6 +11,10 @@ from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
 
 _DEFINITION = re.compile(r"^(?:def +(\w+) *\(|class +(\w+) *[(:]|(\w+) *= *lambda\b)", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"[.…?*_#]{0,9}(?:todo[.!:*_]{0,5})?", re.IGNORECASE)
+_PART_LABELS = re.compile(
+    r"[*_#-]{0,5}(?:part)?\(?a[).:*]{1,5}(?:[*_#-]{0,5}(?:part)?\(?[b-h][).:*]{1,5}){1,7}", re.I
+)
 
 
 @dataclass
@@ -70,20 +74,20 @@ def definitions(source: str) -> list[str]:
 
 
 def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Cell]]:
-    """Each written question's non-blank cells: its own, and text added straight below.
+    """Each written question's non-blank cells: its own, and text added straight above or below.
 
     Failing those, it is the question's cell if that has grown: the two cells were merged, or the
     answer was typed in the wrong one.
     """
     answers: dict[str, list[Cell]] = {slot.name: [] for slot in layout.having("written")}
+    asked_by = {above: slot for above, slot in _questions(layout) if above.role == "provided"}
     current = None
     for item in matched:
-        current = item.slot or current
-        continues = item.slot is not None or item.cell.kind != "code"
-        if current and current.role == "written" and continues:
-            text = item.cell.source
-            if text.strip() and not _same_text(text, current.source):
-                answers[current.name].append(item.cell)
+        if item.slot:
+            current = item.slot if item.slot.role == "written" else asked_by.get(item.slot)
+        belongs = item.slot is current if item.slot else item.cell.kind != "code"
+        if current and belongs and not _is_blank(item.cell, current):
+            answers[current.name].append(item.cell)
     for question, slot in _questions(layout):
         if not answers[slot.name]:
             answers[slot.name] = [
@@ -164,6 +168,16 @@ def _match_written_answers(layout: Layout, matched: list[Matched]) -> None:
 def _questions(layout: Layout) -> list[tuple[Slot, Slot]]:
     """Each written answer's cell, after the cell that asks for it."""
     return [pair for pair in pairwise(layout.slots) if pair[1].role == "written"]
+
+
+def _is_blank(cell: Cell, stub: Slot) -> bool:
+    """Also if all that was added is the labels of its parts. One alone could be a choice."""
+    text, released = squeezed(cell.source), _released_text(stub.source)
+    if cell.stored.get("attachments") and "attachment:" not in released:
+        return False
+    rest = text.replace(released, "") if released else text
+    is_skeleton = rest != text or "\n" in cell.source.strip()
+    return bool(_PLACEHOLDER.fullmatch(rest) or is_skeleton and _PART_LABELS.fullmatch(rest))
 
 
 def _has_grown(text: str, question: Slot, answer: Slot) -> bool:

@@ -245,6 +245,8 @@ class _Reader:
             case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic" | "run_line_magic"), given)):
                 magic = getattr(given[0], "value", "") if given else ""
                 found.prepares_imports |= at_top and magic in SUPPLY_CODE
+                if at_top and magic == "run":  # its failure explains any name that is missing
+                    found.binds.add("*")
             case ast.Expr(ast.Call(ast.Attribute() as method)) if at_top:
                 found.calls_on.add(_root(method))
             case ast.Global(names):

@@ -6,22 +6,30 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import PurePosixPath
 
+import msgspec
+
+from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout
-from regretkit.reading.matching import Matched, repairs, written_answers
+from regretkit.reading.loose import places_of
+from regretkit.reading.loose_files import Work
+from regretkit.reading.matching import repairs
 from regretkit.reading.program import program
 from regretlab.errors import GraderError, UpgradeNeeded
 from regretlab.files import digest, tree
 from regretlab.first_kit import require_provided
+from regretlab.grading.elsewhere import Notebook, Trial, gather
 from regretlab.grading.setup import Setup
 from regretlab.history import earlier_cells
 from regretlab.intake.archives import with_zips_opened
-from regretlab.intake.companions import companions, provided_files
+from regretlab.intake.companions import companions, edited_files, provided_files
 from regretlab.intake.folder import Refused, Submission
 from regretlab.intake.notebooks import Unreadable, find_notebooks
+from regretlab.intake.pictures import Pictures
 from regretlab.intake.renamed import with_names_restored
 from regretlab.plurals import counted
 from regretlab.result.annotated import annotated_notebook
 from regretlab.result.answers import SUFFIX, Answers, written_out
+from regretlab.result.loose import LOOSE_FILE, Piece
 from regretlab.result.record import ExerciseResult, Result, Status, WrittenResult
 from regretlab.result.store import Graded
 from regretlab.result.ungraded import ungraded
@@ -88,46 +96,54 @@ class Grader:
         return graded
 
     def _mark(self, submission: Submission, notes: list[str], public_only: bool) -> Graded:
-        limits, allowances = self.setup.limits, Allowances(self.setup.limits)
-        files = with_names_restored(with_zips_opened(submission.files, limits, notes), notes)
-        require_provided(self.setup.course, self.setup.assignment, self.provided, files.values())
+        setup, limits = self.setup, self.setup.limits
+        files = with_zips_opened(submission.files, limits, notes)
+        unopened = list(notes)  # so far, each is about something that was left out
+        files = with_names_restored(files, notes)
+        require_provided(setup.course, setup.assignment, self.provided, files.values())
         found = find_notebooks(files, self.layouts, limits, notes, self.earlier)
-        exercises, review, written, missing, notebooks = [], [], [], [], {}
-        for layout in self.layouts:
-            matched: list[Matched] = []
-            path = PurePosixPath()
-            marks = _not_submitted(layout)
-            if notebook := found.get(layout.name):
-                matched, path = notebook.matched, notebook.path
-                code = program(layout, matched)
-                notes += repairs(layout, matched) + code.notes
-                beside = companions(files, path, self.provided, limits, notes)
-                marked = self.marker.mark(layout, code, beside, allowances, public_only)
-                marks = marked.exercises
-                notes += marked.notes
-                review += marked.review
-            exercises += marks
-            written += _written(layout, matched)
-            work = Answers(layout, matched, files, path)
-            notes += work.lost_pictures()
-            missing += work.missing()
-            notebooks[f"{layout.name}{SUFFIX}"] = written_out(work.answers)
-            notebooks[f"{layout.name}.ipynb"] = annotated_notebook(
-                self.released[layout.name], work, marks, notes[:_MAX_NOTES]
-            )
-        result = Result(
-            student=submission.student,
-            assignment=self.setup.assignment,
-            status="graded",
-            score=round(sum(exercise.score or 0 for exercise in exercises), 6),
-            max_score=round(sum(self.points.values()), 6),
-            notes=list(dict.fromkeys(notes)),
-            exercises=exercises,
-            written=written,
-            review=review,
-            missing=missing,
+        result = Result(submission.student, setup.assignment, "graded", 0, 0, notes, [])
+        allowances, notebooks = Allowances(limits), {}
+        with Pictures(setup.course.root, setup.confinement, limits) as pictures:
+            for layout in self.layouts:
+                own = found.get(layout.name) or Found(PurePosixPath(), [])
+                work = Answers(layout, own.matched, files, own.path, pictures.displayable)
+                notebook = notebooks[layout.name] = Notebook(work, _not_submitted(layout))
+                if own.matched:
+                    notebook.beside = companions(files, own.path, self.provided, limits, notes)
+                    notebook.edited = edited_files(files, own.path, self.provided)
+                    self._run(notebook, result, allowances, public_only)
+                result.exercises += notebook.marks
+                result.written += _written(work)
+                result.missing += work.missing()
+                notes += work.lost_pictures()
+            rest = Work(self.layouts, found, files, self.provided, self.earlier, unopened)
+            pieces = gather(rest, notebooks, pictures, None if public_only else self._trial())
+            _conclude(result, pieces)
+            made = {LOOSE_FILE: msgspec.json.encode(pieces)} if pieces else {}
+            for name, notebook in notebooks.items():
+                made[f"{name}{SUFFIX}"] = written_out(notebook.work.answers)
+                made[f"{name}.ipynb"] = annotated_notebook(
+                    self.released[name], notebook.work, notebook.marks, result.notes[:_MAX_NOTES]
+                )
+        return Graded(result, made)
+
+    def _run(
+        self, notebook: Notebook, result: Result, allowances: Allowances, public_only: bool
+    ) -> None:
+        layout, matched = notebook.work.layout, notebook.work.matched
+        notebook.code = code = program(layout, matched)
+        marked = self.marker.mark(layout, code, notebook.beside, allowances, public_only)
+        notebook.marks = marked.exercises
+        result.notes += repairs(layout, matched) + code.notes + marked.notes
+        result.review += marked.review
+
+    def _trial(self) -> Trial:
+        """Other code has time of its own, so that the graded code can't use it up."""
+        allowances = Allowances(self.setup.limits)
+        return lambda layout, code, files: (
+            self.marker.mark(layout, code, files, allowances).exercises
         )
-        return Graded(result, notebooks)
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -157,12 +173,24 @@ def _not_submitted(layout: Layout) -> list[ExerciseResult]:
     ]
 
 
-def _written(layout: Layout, matched: list[Matched]) -> list[WrittenResult]:
+def _written(work: Answers) -> list[WrittenResult]:
     texts = {
-        name: "".join(cell.source for cell in cells).encode()
-        for name, cells in written_answers(layout, matched).items()
+        name: "".join(cell.source or " " for cell in cells).encode()
+        for name, cells in work.written.items()
     }
     return [
-        WrittenResult(name, layout.name, digest([(name, text)])[:16] if text else "")
+        WrittenResult(name, work.layout.name, digest([(name, text)])[:16] if text else "")
         for name, text in texts.items()
     ]
+
+
+def _conclude(result: Result, pieces: list[Piece]) -> None:
+    result.score = round(sum(exercise.score or 0 for exercise in result.exercises), 6)
+    result.max_score = round(sum(exercise.max_score for exercise in result.exercises), 6)
+    for piece in pieces:
+        for key in piece.tasks:
+            result.elsewhere.setdefault(key.rpartition("/")[2], []).append(piece.label)
+    if pieces:
+        places = places_of(piece.label for piece in pieces)
+        result.notes.insert(0, f"Besides each answer's own cell, a marker sees {places}.")
+    result.notes = list(dict.fromkeys(result.notes))

@@ -1,9 +1,13 @@
 """The files that go into the sandbox beside a notebook: helper modules and small data."""
 
 import importlib.machinery
+import json
+import re
 import sys
+from contextlib import suppress
 from pathlib import PurePosixPath
 
+from regretkit.reading.cells import NotANotebook, read_cells
 from regretkit.reading.layout import HANDOUT_FILE
 from regretkit.student.public import CASES_FILE
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
@@ -16,6 +20,7 @@ _NOT_FOR_ANSWERS = {
     *("test_public.py", "pytest.ini"),
 }
 _MAX_NAME_BYTES = 255
+_RUN = re.compile(rb"%run .{1,200}")
 
 
 def provided_files(release: dict[str, bytes]) -> dict[str, bytes]:
@@ -36,16 +41,12 @@ def companions(
 ) -> dict[str, bytes]:
     """The provided files, and the student's own from the notebook's folder."""
     chosen, room = dict(provided), limits.disk_mb * MB / 2
-    own = {
-        str(path.relative_to(notebook.parent)): files[str(path)]
-        for path in map(PurePosixPath, files)
-        if path.is_relative_to(notebook.parent) and path != notebook.parent
-    }
-    for name in sorted(provided_files(own), key=lambda name: (not name.endswith(".py"), name)):
-        if name in provided:
-            if own[name] != provided[name]:
-                notes.append(f"The released {name} was used in place of your copy.")
-        elif _shadows(name):
+    beside = _beside(files, notebook)
+    own = provided_files(beside) | _notebooks_that_are_run(beside)
+    for name in edited_files(files, notebook, provided):
+        notes.append(f"The released {name} was used in place of your copy.")
+    for name in sorted(own.keys() - provided, key=lambda name: (not name.endswith(".py"), name)):
+        if _shadows(name):
             notes.append(f"{name} was ignored: its name belongs to a library or to pytest.")
         elif len(own[name]) > room or not _can_be_written(name, chosen):
             notes.append(f"{name[:100]} could not be placed beside the notebook for grading.")
@@ -53,6 +54,38 @@ def companions(
             chosen[name] = own[name]
             room -= len(own[name])
     return chosen
+
+
+def edited_files(
+    files: dict[str, bytes], notebook: PurePosixPath, provided: dict[str, bytes]
+) -> dict[str, bytes]:
+    """The student's copies of provided files, where they differ by more than line endings."""
+    return {
+        name: own
+        for name, own in _beside(files, notebook).items()
+        if name in provided and own.splitlines() != provided[name].splitlines()
+    }
+
+
+def _beside(files: dict[str, bytes], notebook: PurePosixPath) -> dict[str, bytes]:
+    return {
+        str(path.relative_to(notebook.parent)): files[str(path)]
+        for path in map(PurePosixPath, files)
+        if path.is_relative_to(notebook.parent) and path != notebook.parent
+    }
+
+
+def _notebooks_that_are_run(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Those that a `%run` names, with only their code: a photo would fill the folder."""
+    notebooks = {name: content for name, content in files.items() if name.endswith(".ipynb")}
+    commands = b" ".join(line for each in notebooks.values() for line in _RUN.findall(each))
+    found = {}
+    for name in (name for name in notebooks if name.removesuffix(".ipynb").encode() in commands):
+        with suppress(NotANotebook):
+            code = [cell.source for cell in read_cells(notebooks[name]) if cell.kind == "code"]
+            cells = [{"cell_type": "code", "source": source} for source in code]
+            found[name] = json.dumps({"cells": cells}).encode()
+    return found
 
 
 def _shadows(name: str) -> bool:

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from regretkit.reading.cells import is_notebook
 from regretkit.reading.pictures import how_to_shrink
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.files import digest
@@ -83,11 +84,6 @@ class Allowance:
                 f"Its large files include {largest}."
             )
         return True
-
-
-def is_notebook(name: str) -> bool:
-    # Browsers and mail clients add .txt or .json to a downloaded notebook.
-    return name.lower().removesuffix(".txt").removesuffix(".json").endswith(".ipynb")
 
 
 def is_zip(name: str) -> bool:

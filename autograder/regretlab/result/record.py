@@ -86,6 +86,7 @@ class Result:
     superseded: "Result | None" = None
     review: list[Review] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    elsewhere: dict[str, list[str]] = field(default_factory=dict)  # places to look, by task
 
     def to_json(self, extra: dict[str, Any] | None = None) -> str:
         return json.dumps((extra or {}) | _fields(self), default=_fields) + "\n"

@@ -154,7 +154,7 @@ def test_zip_entries_that_point_outside_are_ignored(grade, notebook, zipped, tmp
 def test_zip_names_that_no_disk_can_hold_are_noted(grade, notebook, zipped):
     names = ["x" * 300, "y" * 60_000, "data", "data/inside"]
     result = grade(files={"a.zip": zipped({"tiny.ipynb": notebook} | dict.fromkeys(names, "x"))})
-    assert (result.score, len(result.notes)) == (8, 4)
+    assert (result.score, len(result.notes)) == (8, 5)
     assert len(said(result)) < 1000
 
 

@@ -1,0 +1,185 @@
+"""What a notebook holds beyond the release and its answers, and which tasks that could answer.
+
+A marker sees each such piece beside those tasks, and one that is blank waits until they have.
+"""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from regretkit.reading.aiming import questions_of
+from regretkit.reading.cells import Cell
+from regretkit.reading.layout import Layout, Slot
+from regretkit.reading.matching import Matched, definitions, written_answers
+from regretkit.reading.prose import Familiar, said_in, shows_a_picture, words
+
+# In new words. The more a text says, the further from a question it may be and still answer it.
+SHORT, MIDDLING, LONG = 5, 15, 40
+_HEADING = re.compile(r"^#+ .{0,50}$", re.MULTILINE)
+_DOES_SOMETHING = re.compile(r"^[ \t]*(?!import |from |check\(|status\(|pass\b)[^\s#%!]", re.M)
+_GIVES_A_RESULT = re.compile(r"\b(?:return|yield|lambda)\b|\bself\.\w+ *=")
+_NAMES_A_FILE = re.compile(r"\w\.(?:pdf|png|jpe?g|heic|py|ipynb|txt|docx?)\b", re.IGNORECASE)
+_POINTS_AWAY = re.compile(
+    r"\b(?:see|above|below|previous|attached|photo|scan|pdf|file)\b|\A\s*[^\W\d]+ [^\W\d]+\W*\Z",
+    re.IGNORECASE,
+)
+_LEAST_ATTEMPT = 3  # lines
+_MOST_NAMED = 4
+
+
+@dataclass
+class Loose:
+    label: str  # such as "cell 14"
+    tasks: set[str]
+    cells: list[Cell] = field(default_factory=list)  # what to show, unless that is the file itself
+    file: str = ""
+    code: list[Cell] = field(default_factory=list)  # to run, if it defines an exercise anew
+
+
+class Search:
+    """For one released notebook. `matched` is the student's that is graded, if they have one."""
+
+    def __init__(
+        self, layout: Layout, matched: list[Matched], unanswered: Collection[str], known: Familiar
+    ) -> None:
+        self.layout, self.matched, self.known = layout, matched, known
+        self.questions, self.answers = questions_of(layout), written_answers(layout, matched)
+        self._pointing = {name for name, cells in self.answers.items() if _only_points(cells)}
+        self.blank = self._pointing | {n for n in self.questions.places if not self.answers.get(n)}
+        self.unanswered = set(unanswered)  # exercises
+
+    def in_the_notebook(self, of_other_masters: Collection[str]) -> Iterator[Loose]:
+        skipped = {cell.number for cells in self.answers.values() for cell in cells}
+        added = (item.cell for item in self.matched if not item.slot)
+        skipped |= {cell.number for cell in added if cell.source in of_other_masters}
+        yield from self.in_cells(self.matched, skipped, self.known)
+        for name, cells in self.answers.items():
+            text = "\n\n".join(cell.source for cell in cells)
+            others = (
+                self._also_answered(name, text) if self.blank and name not in self.blank else set()
+            )
+            if others := others | self.exercises_defined_in(text):
+                yield Loose(f"the answer to {self.questions.title(name)}", others, cells)
+
+    def in_cells(
+        self, matched: list[Matched], skipped: Collection[int], known: Familiar, file: str = ""
+    ) -> Iterator[Loose]:
+        places = {slot: at for at, slot in enumerate(self.layout.slots)}
+        above, heading = -1, set[str]()
+        for item in matched:
+            if item.slot:
+                above, heading = places[item.slot], set()
+            if item.cell.number in skipped or not item.edited:
+                continue
+            # A heading such as "Question 3" speaks for the cells below it.
+            heading = self.questions.opened_by(said := said_in(item.cell)) or heading
+            tasks = self._questions_for(item, said, above, heading, known)
+            if tasks := tasks | self._exercises_for(item, above, known):
+                label = f"cell {item.cell.number}{file and f' of {file}'}"
+                yield Loose(label, tasks, [item.cell])
+
+    def questions_for(self, text: str, new: int, above: int, heading: set[str]) -> set[str]:
+        """For a text with `new` unfamiliar words, which follows the released cell `above`."""
+        if not new:
+            return set()
+        questions, blank = self.questions, self.blank
+        tasks = heading | questions.named_in(text) | questions.touching(above)
+        if heading & blank:
+            return tasks
+        if new >= SHORT:
+            tasks |= questions.echoed_in(text) | (questions.near(above) & blank)
+        if new >= MIDDLING:
+            tasks |= questions.near(above) | (questions.either_side(above) & blank)
+        if new >= (MIDDLING if questions.is_at_an_end(above) else LONG):
+            tasks = (tasks or questions.either_side(above)) | blank
+        return tasks
+
+    def exercises_defined_in(self, text: str) -> set[str]:
+        """Of the unanswered ones, though it be in a comment or a print-out. A stub is none."""
+        found = set()
+        for slot in self.layout.having("answer") if self.unanswered else ():
+            for start in re.finditer(rf"\b(?:def|class) +{slot.name}\b", text):
+                body = text[start.end() : start.end() + 2 * len(slot.source)]
+                if "NotImplementedError" not in re.split(r"\bcheck\(|\ndef ", body)[0]:
+                    found.add(slot.name)
+        return found & self.unanswered
+
+    def _questions_for(
+        self, item: Matched, said: str, above: int, heading: set[str], known: Familiar
+    ) -> set[str]:
+        cell, questions = item.cell, self.questions
+        if _adds_a_picture(item):
+            return (heading or questions.near(above) or questions.either_side(above)) | self.blank
+        body = said if cell.kind == "code" else _HEADING.sub("", said)
+        tasks = self.questions_for(said, len(known.new_words(body)), above, heading)
+        if cell.kind == "code":
+            inside = said_in(cell, in_functions=True)
+            if (named := questions.named_in(inside, in_passing=False)) and known.new_words(inside):
+                tasks |= named
+            if not item.slot and _DOES_SOMETHING.search(cell.source):  # it may work out a number
+                tasks |= heading | questions.touching(above)
+        return tasks
+
+    def _exercises_for(self, item: Matched, above: int, known: Familiar) -> set[str]:
+        if not self.unanswered:
+            return set()
+        released = {"", *map(str.strip, item.released.split("\n"))}
+        lines = [line for line in item.cell.source.split("\n") if line.strip() not in released]
+        added, said = "\n".join(lines), said_in(item.cell, in_functions=True)
+        own = [name.lower() for name in definitions(added) if name not in self.layout.points]
+        tasks = {n for n in self.unanswered if difflib.get_close_matches(n.lower(), own, 1, 0.7)}
+        in_a_stub = bool(item.slot and item.slot.role == "answer")
+        beside = self.layout.slots[max(above, 0) : above + (1 if in_a_stub else 2)]
+        for stub in self.layout.having("answer") if len(lines) > 1 and not item.slot else ():
+            if stub.name in {slot.name for slot in beside} and _works_like(stub, added):
+                tasks.add(stub.name)
+        if (
+            _GIVES_A_RESULT.search(added)
+            or _adds_a_picture(item)
+            or len(known.new_words(said)) >= MIDDLING
+            or (in_a_stub and (len(lines) >= _LEAST_ATTEMPT or _NAMES_A_FILE.search(added)))
+        ):
+            tasks |= {*item.defines, *(slot.name for slot in beside)}
+        return (tasks & self.unanswered) | self.exercises_defined_in(added)
+
+    def _also_answered(self, name: str, text: str) -> set[str]:
+        """Blank questions whose answers were typed, or photographed, together with this one's."""
+        questions = self.questions
+        others = questions.named_in(text, in_passing=False) | questions.echoed_in(text, name)
+        if sum(map(bool, self.answers.values())) == 1 and name in questions.named_in(text):
+            others |= questions.named_in(text)
+        order, has_picture = list(questions.places), any(map(shows_a_picture, self.answers[name]))
+        for side in (order[order.index(name) + 1 :], order[: order.index(name)][::-1]):
+            if has_picture or self._pointing.intersection(side[:1]):
+                others.update(takewhile(self.blank.__contains__, side))
+        return others & self.blank
+
+
+def places_of(labels: Iterable[str]) -> str:
+    """In a few words, with a file's pages as one."""
+    places = list(dict.fromkeys(re.sub(r", page \d+$", "", label) for label in labels))
+    more = f"; and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+    return "; ".join(places[:_MOST_NAMED]) + more
+
+
+def _works_like(stub: Slot, code: str) -> bool:
+    """Whether it uses the exercise's parameters, and not to call it: a body without its `def`."""
+    signature = re.search(rf"{stub.name} *\(([^)]*)", stub.source)
+    parameters = set(re.findall(r"(?:^|,)\s*(\w+)", signature[1] if signature else ""))
+    used = set(re.findall(r"\w+", code))
+    return stub.name not in used and len(parameters & used) * 2 > len(parameters)
+
+
+def _only_points(cells: list[Cell]) -> bool:
+    """Such as "see above", or any two words, which may be that in another language."""
+    text = " ".join(cell.source for cell in cells)
+    if len(text) > 200 or len(words(text)) >= MIDDLING or any(map(shows_a_picture, cells)):
+        return False
+    return bool(_POINTS_AWAY.search(text))
+
+
+def _adds_a_picture(item: Matched) -> bool:
+    released = Cell(0, item.cell.kind, item.released)
+    return shows_a_picture(item.cell) and not shows_a_picture(released)
