@@ -12,7 +12,18 @@ from markupsafe import Markup
 from regretlab.course import ENGINE
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ("saving", "home", "marking", "dialogs", "editor", "start")
+_SCRIPTS = [
+    "saving",
+    "turns",
+    "home",
+    "marking",
+    "drawing",
+    "pieces",
+    "dialogs",
+    "editor",
+    "keys",
+    "start",
+]
 
 
 def page(course: str, settings: dict[str, Any]) -> str:

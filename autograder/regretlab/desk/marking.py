@@ -1,5 +1,6 @@
 """What a marker can ask of the desk. Each request is typed, and each reply is JSON."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,11 +15,11 @@ from regretlab.desk.queue import Claim, Claims, Pile, alias
 from regretlab.desk.requests import Request
 from regretlab.desk.revising import Revise
 from regretlab.files import digest
-from regretlab.record.decisions import Reversed
+from regretlab.record.decisions import Marked, Reversed
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing
 from regretlab.record.settling import settle_all
-from regretlab.record.tasks import Overtaken, Task, find_task
+from regretlab.record.tasks import Overtaken, Refused, Task, find_task
 from regretlab.record.waits import Reason
 from regretlab.record.writing import Change
 
@@ -31,12 +32,14 @@ class Show(Request):
 
     Without a student, or with `to_mark`, it is the next that is open, free and in the marker's
     `share`: (2, 3) is the second third of the class. `alone` takes a student out of their pile.
+    With `only`, it is that student's answer or none.
     """
 
     student: str = ""
     step: int = 0
     to_mark: bool = False
     alone: bool = False
+    only: bool = False
     share: tuple[int, int] = (1, 1)
 
 
@@ -49,14 +52,19 @@ class Undo(Request):
 
 
 class Save(Request):
-    """`seen` has what was shown of each student."""
+    """`seen` has what was shown of each student. With None for `items`, the points stay.
+
+    `number` rises with each save of one action.
+    """
 
     action: str
     seen: dict[str, Seen]
     rubric: str
-    items: list[int]
+    items: list[int] | None
     adjustment: float | None
     comment: str
+    assigned: list[str] = []
+    number: int = 0
 
 
 class Settle(Request):
@@ -72,6 +80,7 @@ class Desk:
     def __init__(self, course: Course) -> None:
         self.course = course
         self._classes: dict[str, Class] = {}
+        self._latest: dict[str, float] = {}  # the number of each action's last save
 
     def assignments(self) -> list[str]:
         """Those with any work."""
@@ -157,33 +166,29 @@ class Desk:
 
     def save(self, request: Save) -> Json:
         """Safe to send twice. Refused if it would replace what the marker has not seen."""
+        _require_name(request)
         with marks_locked(self.course):
-            with changing(self.course) as change:
-                task, marks = _marks_now(change, request, request.seen)
-                judgement = revising.rubric_as_seen(change, request, task, request.rubric).decide(
-                    request.items, request.adjustment
-                )
-                judgement.comment, judgement.action = request.comment.strip(), request.action
-                judgement.by = request.marker
-                if len(request.seen) > 1:
-                    judgement.why = f"One decision for {len(request.seen)} answers that are alike."
-                for student, seen in request.seen.items():
-                    mark = _as_seen(marks.get(student), seen, request.action)
-                    if len(request.seen) > 1 and mark.given.action != request.action:
-                        change.backup = f"marking a group in {task.name}"
-                    decision = mark.decision(judgement)
-                    if mark.earlier and mark.earlier.points == decision.points:
-                        decision.extra = mark.earlier.extra
-                    change.decide(decision)
+            if request.number < self._latest.get(request.action, 0):
+                raise Overtaken("A later change of yours has replaced this one.")
+            try:
+                with changing(self.course) as change:
+                    _decide(change, request)
+            except Overtaken:
+                self._classes.pop(request.assignment, None)  # it may not know of the cause
+                raise
+            self._latest[request.action] = request.number
             with self._class(request) as group:
-                marks = group.marks(task)
+                marks = group.marks(group.task(request.task))
+        mark = marks[next(iter(request.seen))]
         return {
-            "given": views.given(marks[next(iter(request.seen))]),
+            "given": views.given(mark),
+            "waits": bool(mark.waits),
             "progress": queue.progress(queue.piles(marks.values())),
         }
 
     def undo(self, request: Undo) -> Json:
         """Put back what an action replaced, wherever it still stands."""
+        _require_name(request)
         with changing(self.course) as change:
             _, marks = _marks_now(change, request)
             undone = [owner for owner in marks if marks[owner].given.action == request.action]
@@ -196,14 +201,17 @@ class Desk:
                 Reversed(assignment=name, by=request.marker, why=why, rows=rows)
             )
             change.touch(name, undone)
+            self._latest[request.action] = math.inf
         return {"students": undone}
 
     def revise(self, request: Revise) -> Json:
+        _require_name(request)
         with self._class(request) as group:
             return revising.revise(group, request)
 
     def settle(self, request: Settle) -> Json:
         """For those who were shown, and nobody who has come to wait since."""
+        _require_name(request)
         name, shown = request.assignment, (request.reason, request.seen)
         with changing(self.course, name) as change:
             waiting = change.record.standings(name).waiting
@@ -253,6 +261,8 @@ def _choose(request: Show, piles: list[Pile], taken: dict[str, str]) -> tuple[Pi
         student = next((s for s in places if alias(request.assignment, s) == student), "")
     if student and not (request.to_mark or request.step):
         return piles[places[student]], student
+    if request.only:
+        return None, ""
     here = places.get(student, -1 if request.step >= 0 else 0)
     found: Iterable[Pile]
     if request.step:
@@ -268,6 +278,33 @@ def _choose(request: Show, piles: list[Pile], taken: dict[str, str]) -> tuple[Pi
             if int(alias(request.assignment, pile.students[0]), 16) % parts == part - 1
         )
     return next(((pile, pile.students[0]) for pile in found), (None, ""))
+
+
+def _require_name(request: Request) -> None:
+    if not request.marker:
+        raise Refused("Say who is marking first: the log keeps a name with each change.")
+
+
+def _decide(change: Change, request: Save) -> None:
+    task, marks = _marks_now(change, request, request.seen)
+    judgement = Marked()
+    if request.items is not None:
+        rubric = revising.rubric_as_seen(change, request, task, request.rubric)
+        judgement = rubric.decide(request.items, request.adjustment)
+    judgement.comment, judgement.action = request.comment.strip(), request.action
+    judgement.by = request.marker
+    if len(request.seen) > 1:
+        judgement.why = f"One decision for {len(request.seen)} answers that are alike."
+    for student, seen in request.seen.items():
+        mark = _as_seen(marks.get(student), seen, request.action)
+        if len(request.seen) > 1 and mark.given.action != request.action:
+            change.backup = f"marking a group in {task.name}"
+        decision = mark.decision(judgement)
+        if mark.found.loose:
+            decision.assigned = [id_ for id_ in mark.found.loose if id_ in request.assigned]
+        if mark.earlier and mark.earlier.points == decision.points:
+            decision.extra = mark.earlier.extra
+        change.decide(decision)
 
 
 def _marks_now(

@@ -81,6 +81,8 @@ def piles(marks: Iterable[Mark]) -> list[Pile]:
 def _likeness(mark: Mark) -> tuple[Kind, str] | None:
     """None for an exercise that is right or blank, and that no one has touched."""
     found, task = mark.found, mark.task
+    if found.loose:  # what lies elsewhere in the work is this student's alone
+        return Kind.REVIEW if task.is_exercise else Kind.ANSWER, mark.owner
     if mark.waits_for(Reason.NEW_TASK) or (found.blank and not (task.is_exercise or mark.waits)):
         return Kind.BLANK, ""
     if found.review:

@@ -1,23 +1,21 @@
 """Questions, rubrics and answers as the page shows them. Only `Html` may be put in as markup."""
 
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 
 from markupsafe import Markup as Html
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from regretkit.reading.cells import read_cells
-from regretkit.reading.layout import Layout
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretkit.reading.pictures import Answer, Gatherer, files_in
 from regretlab import markdown
 from regretlab.course import Course
-from regretlab.desk import drafts
+from regretlab.desk import drafts, listings, pieces
 from regretlab.desk.classes import Class
 from regretlab.desk.drafts import Json
 from regretlab.desk.queue import alias
-from regretlab.record.marks import Given, Mark
-from regretlab.record.results import answer_to, result_of
+from regretlab.record.marks import Mark
+from regretlab.record.results import answer_to, pieces_for, result_of
 from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Task
 from regretlab.record.waits import REMEDIES, Reason, Waiting
@@ -68,8 +66,7 @@ def answer(task: Task, given: Answer) -> Html:
         return markdown.render(given.text, given.pictures)
     if len(given.text) > markdown.LONGEST:
         return markdown.as_typed(given.text, {})
-    lexer = PythonLexer(stripnl=False)  # lines keep the numbers that the grader's message uses
-    return Html(highlight(given.text, lexer, HtmlFormatter(cssclass="code", linespans="line")))
+    return listings.listing(given.text)
 
 
 def work(group: Class, mark: Mark, current: Rubric) -> Json:
@@ -78,20 +75,21 @@ def work(group: Class, mark: Mark, current: Rubric) -> Json:
     assert standing.outcome
     exercises = result_of(record.course, standing.outcome).exercises if task.is_exercise else []
     history = mark_history(record, group.name, mark.owner, task)
-    told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED)
+    told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED, Reason.ELSEWHERE)
     return {
         "student": mark.owner,
         "alias": alias(group.name, mark.owner),
         "who": group.who(mark.owner),
         "secondsLate": standing.late.total_seconds(),
-        "answer": answer(task, answer_to(record.course, standing.outcome, task)),
+        **_answers(group, mark, answer_to(record.course, standing.outcome, task)),
         "changed": bool(mark.earlier),
-        "oldAnswer": mark.earlier and _earlier_answer(group, task, mark.earlier),
+        "pieces": _pieces(group, mark),
+        "elsewhere": mark.waits_for(Reason.ELSEWHERE),
         "review": mark.found.review,
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
         "message": next((each.message for each in exercises if each.name == task.name), ""),
         "extra": mark.given.extra,
-        "draft": drafts.draft(mark.earlier or mark.given, current),
+        "draft": drafts.draft(mark.earlier or mark.given, current) | _own_words(mark),
         "kept": drafts.kept(mark, current),
         "given": given(mark),
         "history": [
@@ -119,11 +117,55 @@ def waiting(each: Waiting) -> Json:
     }
 
 
-def _earlier_answer(group: Class, task: Task, earlier: Given) -> Html | None:
-    for outcome in group.assignment.shelf(earlier.last.owner).outcomes.values():
-        if (found := outcome.tasks.get(task.key)) and found.answer == earlier.last.answer:
-            return answer(task, answer_to(group.record.course, outcome, task))
+def _own_words(mark: Mark) -> Json:
+    """What was given for this answer comes before what was given for an earlier one."""
+    given, earlier = mark.given, mark.earlier or mark.given
+    assigned = [id_ for id_ in given.assigned or earlier.assigned if id_ in mark.found.loose]
+    return {"comment": given.comment or earlier.comment, "assigned": assigned}
+
+
+def _answers(group: Class, mark: Mark, new: Answer) -> Json:
+    """Code that has changed since it was marked is one listing. Prose stands beside the old."""
+    task, old = mark.task, _earlier_answer(group, mark)
+    if old and task.is_exercise and max(len(old.text), len(new.text)) <= markdown.LONGEST:
+        changes = listings.difference(old.text, new.text)
+        return {"answer": changes, "oldAnswer": None, "isDifference": True}
+    return {"answer": answer(task, new), "oldAnswer": answer(task, old) if old else None}
+
+
+def _earlier_answer(group: Class, mark: Mark) -> Answer | None:
+    if not mark.earlier:
+        return None
+    for outcome in group.assignment.shelf(mark.earlier.last.owner).outcomes.values():
+        found = outcome.tasks.get(mark.task.key)
+        if found and found.answer == mark.earlier.last.answer:
+            return answer_to(group.record.course, outcome, mark.task)
     return None
+
+
+def _pieces(group: Class, mark: Mark) -> list[Json]:
+    """`file` is only the kind of file, as its name can be the student's."""
+    course, standing = group.record.course, group.works[mark.owner]
+    if not (mark.found.loose and standing.outcome and standing.version):
+        return []
+    named = titles(notebook_layouts(course.release(group.name)))
+    others = [each for each in standing.marks if each.task != mark.task]
+    return [
+        {
+            "id": piece.id,
+            "label": piece.label,
+            "html": markdown.render(piece.shown.text, piece.shown.pictures),
+            "score": piece.score,
+            "file": file and (PurePosixPath(file).suffix or "whole"),
+            "takenFor": [
+                named[each.task.notebook, each.task.name]
+                for each in others
+                if piece.id in each.given.assigned
+            ],
+        }
+        for piece in pieces_for(course, standing.outcome, mark.task)
+        for file in [pieces.file_of(piece, standing.version)]
+    ]
 
 
 def _moment(time: datetime) -> datetime:

@@ -56,9 +56,11 @@ def page_fingerprint(standing: Standing) -> str:
     """Of all that a feedback page says. A regrade that is due changes nothing until it does."""
     waits = [(w.reason, w.task) for w in standing.doubts if w.reason is not Reason.OUT_OF_DATE]
     marks = [(m.task, m.found, m.score, m.given.comment, m.items) for m in standing.marks]
+    assigned = [(m.task, m.given.assigned) for m in standing.marks if m.given.assigned]
     lateness = standing.time, standing.working and (standing.due, standing.working)
     work = standing.owner, standing.version and standing.version.content, standing.partners
-    return digest([("", ascii([work, standing.excused, waits, marks, lateness]).encode())])[:16]
+    said = [work, standing.excused, waits, marks, lateness, *assigned]
+    return digest([("", ascii(said).encode())])[:16]
 
 
 def current_pages(

@@ -1,4 +1,7 @@
-"""The desk as markers use it: `regretlab desk`, and a real browser."""
+"""The desk as markers use it: `regretlab desk`, and a real browser.
+
+With DESK_BROWSER=firefox, that is the browser.
+"""
 
 import re
 import shutil
@@ -10,23 +13,26 @@ from urllib.parse import urlsplit
 
 import nbformat
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from regretlab.authoring.build import build
+from regretlab.desk.marking import Desk, Save, Show, Undo
 from regretlab.grading.batch import grade_assignment
 from regretlab.record import backups
 from regretlab.record.decisions import Timed
 from regretlab.record.opening import read, standings
+from regretlab.record.tasks import Overtaken, Refused
 from regretlab.record.waits import Reason
 from support import marking
-from support.browser import PATIENCE, chromium, jupyter_server, new_tab
+from support.browser import jupyter_server, new_tab
 from support.courses import BIN, cell, copy_course, gradebook, results, solved, submit
+from support.marker import Marker, launch
 from support.marking import HALF_RIGHT, desk_server, in_the_formgrader, photo, set_mark, with_photo
 from support.term import regretlab, waits, write
 from support.tiny_master import nbgrader_cell
 
 pytestmark = pytest.mark.xdist_group("desk")
-expect.set_options(timeout=PATIENCE * 1000)
 
 SCHEME = """\
 ## why_centre
@@ -91,46 +97,8 @@ def ours(graded, shared):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with launch() as browser:
         yield browser
-
-
-class Marker:
-    def __init__(self, tab, address, name):
-        self.tab, self.page = tab, tab.page
-        self.page.on("pageerror", lambda error: tab.complaints.append(str(error)))
-        self.page.goto(address)
-        self.name = name
-
-    def open(self, task, student=""):
-        self.page.evaluate(f"location.hash = 'assignment=tiny&task={task}&student={student}'")
-        if self.name:
-            self.page.fill("#name", self.name)
-            self.page.keyboard.press("Enter")
-            self.name = ""
-        expect(self.page).to_have_url(re.compile(f"%2F{task}"))  # as the desk rewrites it
-        return self.press()
-
-    def known(self):
-        """As one who has given their name before."""
-        self.page.evaluate("name => remember('name', name)", self.name)
-        return self
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-            self.page.wait_for_selector("body[aria-busy=false]")
-        self.page.wait_for_selector("body[aria-busy=false]")
-        self.page.evaluate("outbox.sending")
-        expect(self["#saved"]).not_to_have_text("Saving…")
-        return self
-
-    def __getitem__(self, selector):
-        return self.page.locator(selector)
-
-    @property
-    def student(self):
-        return self.page.evaluate("now.pile?.student")
 
 
 @pytest.fixture
@@ -192,11 +160,10 @@ def test_comments_are_reused_and_a_bad_mark_is_refused(marker, ours):
     second = tam.student
     assert given(ours, second).comment == given(ours, "ana").comment == "Say why $n$ cancels."
 
-    for typed, reason in (("1", "6 is out of range"), ("x", "is not a number")):
+    for typed, reason in (("1", "6 is out of range"), ("1-2", "is not a number")):
         tam["#adjustment"].fill(typed)
         tam["#adjustment"].press("Enter")
-        expect(tam["#trouble"]).to_contain_text(reason)
-        assert (tam.press().student, given(ours, second).points) == (second, 5)
+        assert (tam.stopped(reason).student, given(ours, second).points) == (second, 5)
     tam["#adjustment"].fill("-0,5")
     tam.press("Enter")
     assert (given(ours, second).points, tam["#trouble"].inner_text()) == (4.5, "")
@@ -267,6 +234,8 @@ def test_prose_gets_a_points_box_and_the_formgraders_mark_shows(marker, ours):
     assert tam["#adjustment"].input_value() == "1.5"
     assert tam["#given summary"].inner_text().startswith("By nbgrader, ")
 
+    tam.press(*"2cok", "Escape")
+    assert (given(ours, "bo").points, tam["#comment"].input_value()) == (2, "ok")
     tam.press(*"4.5", "Enter").open("why_centre", "blank1").press("1", "Enter")
 
     assert [given(ours, each).points for each in ("bo", "blank1", "blank2")] == [4.5, 1, 1]
@@ -300,7 +269,7 @@ def test_a_replaced_photo_returns_beside_the_old_one(marker, ours):
     grade_assignment(ours, "tiny", jobs=1)
 
     tam.press("2")
-    expect(tam["#trouble"]).to_contain_text("handed in new work")
+    tam.stopped("handed in new work")
     expect(tam["#notices"]).to_contain_text("changed after it was marked")
     assert tam["#work img"].evaluate_all("all => all.map(each => each.naturalWidth)") == [400, 300]
     canvas = tam.press().press("z")["canvas"]
@@ -363,7 +332,7 @@ def test_marking_goes_on_while_the_class_is_graded_again(marker, ours):
 def test_a_save_is_refused_if_the_rubric_the_tests_or_the_work_changed_under_it(marker, ours):
     tam = marker().open("why_centre", "bo")
     (ours.solutions / "marking" / "tiny.md").write_text(SCHEME.replace("3 pt", "2 pt"))
-    expect(tam.press("1")["#trouble"]).to_contain_text("The rubric has changed")
+    tam.press("1").stopped("The rubric has changed")
     expect(tam[".item b"].first).to_have_text("+2")
     assert state(ours, "bo") == (None, [Reason.UNMARKED])
 
@@ -371,12 +340,130 @@ def test_a_save_is_refused_if_the_rubric_the_tests_or_the_work_changed_under_it(
     assert tam.press().press("1")["#score"].inner_text() == "2 / 5"
 
     submit(ours, "bo", solved(ours, why_centre="Not graded yet."))
-    expect(tam.press("f")["#trouble"]).to_contain_text("handed in new work")
-    tam.press().open("average", "ana")
+    tam.press("f").stopped("handed in new work").open("average", "ana")
     ease_the_tests(ours)
     expect(tam.press("f")["#trouble"]).to_contain_text("the tests now give another score")
     assert state(ours, "ana", "average") == (None, [])
     assert state(ours, "bo") == (None, [Reason.ANSWER_CHANGED])
+
+
+def change_the_rubric(course):
+    (course.solutions / "marking" / "tiny.md").write_text(SCHEME.replace("sound", "good"))
+
+
+def test_after_a_refusal_no_key_acts_until_the_marker_goes_on(marker, ours):
+    tam = marker().open("why_centre", "bo")
+    change_the_rubric(ours)
+    with tam.slow("save") as keyboard:
+        for key in ("f", "3", "Enter"):
+            keyboard.press(key)
+    tam.press("3", "Enter", "Escape", "Control+Enter", "Shift+Enter", "Tab", " ", "Enter", "u", "1")
+
+    assert (tam.student, state(ours, "bo")) == ("bo", (None, [Reason.UNMARKED]))
+    assert tam["#halt samp"].inner_text().startswith("3 [Enter]")
+    tam["#go-on"].click()
+    assert tam.press("f", "3")["#score"].inner_text() == "3 / 5"
+
+    set_mark(ours, "tiny", "bo", "why_centre", 4, by="Uma")
+    tam.press("1", "3").stopped("marked by Uma")
+    assert (tam["#score"].inner_text(), given(ours, "bo").points) == ("4 / 5", 4)
+
+
+def test_a_refused_comment_stays_in_its_box_and_is_never_a_hot_key(marker, ours):
+    tam = marker().open("why_centre", "bo")
+    set_mark(ours, "tiny", "bo", "why_centre", 4, "Hers.", by="Uma")
+    with tam.slow("show") as keyboard:
+        with tam.page.expect_response("**/api/save"):
+            keyboard.type("1cOne half ")
+        expect(tam["#halt"]).to_be_visible()
+        keyboard.type("of 10 ")
+    keyboard.type("is fine")
+
+    assert tam["#comment"].input_value() == "One half of 10 is fine"
+    assert "Hers." in tam["#unsaved"].inner_text()
+    assert (given(ours, "bo").points, given(ours, "bo").comment) == (4, "Hers.")
+    tam.stopped("marked by Uma").press(".", "Control+Enter")
+    kept = given(ours, "bo")
+    assert (kept.points, kept.last.by, kept.comment) == (4, "Uma", "One half of 10 is fine.")
+
+    tam.open("why_centre", "cy").press("c")
+    submit(ours, "cy", solved(ours, why_centre="Not graded yet."))
+    keyboard.type("For cy")
+    tam.stopped("handed in new work")
+    assert (tam.student, tam["#comment"].input_value()) == ("cy", "For cy")
+    assert tam.press("Control+Enter")["#comment"].input_value() == ""
+
+
+def test_a_key_that_cannot_act_stops_the_desk_and_those_after_it(marker, ours):
+    tam = marker().open("why_centre", "bo")
+    with tam.slow("show") as keyboard:
+        keyboard.type("1\nf")
+    early = tam.press("3").student
+    assert tam["#halt samp"].inner_text() == "f3"
+    tam.stopped("before the screen was ready")
+
+    keyboard.type("some fluff")  # a comment, with no C before it
+    tam.stopped("nothing to do here")
+    with tam.slow("show"):
+        keyboard.press("ArrowRight")
+        keyboard.press("ArrowLeft")
+        tam[".item"].first.click()
+    assert tam.stopped("[click]").student == early
+    assert [given(ours, each).points for each in ("bo", early)] == [3, None]
+
+    with tam.slow("everyone"):
+        keyboard.type("lana\n")
+    assert tam.press("z", "f")["#viewer"].is_hidden() and given(ours, "ana").points == 5
+
+
+def test_a_save_that_was_held_up_replaces_neither_a_later_one_nor_an_undo(ours):
+    desk, place = Desk(ours), {"assignment": "tiny", "task": "why_centre", "marker": "Tam"}
+    shown = desk.show(Show(**place, student="bo"))
+    seen = {"seen": shown["pile"]["seen"], "rubric": shown["rubric"]["version"]}
+    first = Save(**place, **seen, action="a", number=1, items=[0], adjustment=None, comment="")
+    second = replace(first, number=2, items=[2])
+
+    with pytest.raises(Refused, match="who is marking"):
+        desk.save(replace(first, marker=""))
+    desk.save(second)
+    with pytest.raises(Overtaken):
+        desk.save(first)
+    assert given(ours, "bo").points == 2
+    desk.undo(Undo(**place, action="a"))
+    with pytest.raises(Overtaken):
+        desk.save(second)
+    assert given(ours, "bo").points is None
+
+
+def test_changed_code_is_one_listing_and_a_comment_does_not_confirm_its_old_mark(marker, ours):
+    set_mark(ours, "tiny", "ana", "average", 3)
+    submit(ours, "ana", solved(ours, average=HALF_RIGHT.replace("mean()", "max()  # <b>")))
+    grade_assignment(ours, "tiny", jobs=1)
+    tam = marker().open("average", "ana")
+
+    assert tam["#answer del"].inner_text().strip() == "return np.abs(values).mean()"
+    assert tam["#answer ins"].inner_text().strip() == "return np.abs(values).max()  # <b>"
+    tam.press("c", "x", "Control+Enter").open("average", "ana")
+    assert tam["#comment"].input_value() == "x"
+    assert state(ours, "ana", "average") == (None, [Reason.ANSWER_CHANGED])
+
+
+def test_no_name_no_marking_and_nothing_is_cut_off(marker, ours):
+    tam = marker()
+    tam["a:has-text('Why centre?')"].click()
+    expect(tam["#name"]).to_be_focused()
+    tam.page.keyboard.press("Enter")
+    expect(tam.press("Escape", "f")["#home"]).to_be_visible()
+    assert len(waits(ours)[Reason.UNMARKED]) == 4
+
+    master = nbformat.read(path := ours.source("tiny") / "tiny.ipynb", 4)
+    cell(master, "why_centre").source = "$$" + " + ".join(f"x_{n}" for n in range(10)) + " = 0$$"
+    nbformat.write(master, path)
+    tam.open("why_centre")
+    fits = "all => all.map(each => each.scrollWidth <= each.clientWidth)"
+    assert tam["#model .display"].evaluate_all(fits) == [True]
+    tam[".item"].evaluate_all("all => all.forEach(each => (each.style.fontSize = '250%'))")
+    assert tam[".item b"].evaluate_all(fits) == [True] * 3
 
 
 def ease_the_tests(course):
@@ -398,7 +485,7 @@ def test_undo_takes_back_a_groups_decision_but_not_what_a_restore_took(marker, o
     (before,) = [copy.name for copy in backups.copies(ours) if "marking a group" in copy.why]
     regretlab(ours, f"restore {before}")
 
-    expect(tam.press("u")["#trouble"]).to_contain_text("was not undone")
+    tam.press("u").stopped("was not undone")
     assert state(ours, "bo") == (5, [])
     assert tam.press("u").student == "bo"
     assert state(ours, "bo") == (None, [Reason.UNMARKED])
@@ -425,7 +512,7 @@ def test_k_keeps_the_points_that_are_shown_for_a_review_new_tests_or_a_new_rubri
     assert given(ours, "ana", "average").comment == "Close."
     tam.open("why_centre", "cy").press("k")
     assert [item.points for item in mark_of(ours, "cy").items] == [2]
-    tam.open("why_centre", "eve").press("k")
+    tam.open("why_centre", "eve").press("k").stopped("nothing to do here")
     assert state(ours, "eve") == (None, [Reason.UNMARKED])
     assert tam.press("f", "k")["#score"].inner_text() == "5 / 5"
 
@@ -508,7 +595,7 @@ def test_the_first_page_lists_what_waits_and_settles_it_only_when_that_is_confir
     lose_the_times(ours, "eve")
     choice.click()
     tam["#confirm"].click()
-    expect(tam["#trouble"]).to_contain_text("nothing was settled")
+    tam.stopped("nothing was settled")
     assert waits(ours)[Reason.TIME_UNKNOWN] == ["ana", "cy", "eve"]
 
     choice.click()

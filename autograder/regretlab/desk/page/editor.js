@@ -5,8 +5,7 @@ const revise = (apply) =>
 const showEditorError = (error) => $("#effect").replaceChildren(make("p", { className: "bad" }, error.message));
 
 async function openEditor() {
-  if (!takeBoxes()) return;
-  await outbox.flush();
+  if (!(await allSaved())) return;
   $("#source").value = now.rubric.source;
   await showEffect();
   $("#editor").showModal();

@@ -55,7 +55,7 @@ function waitingRow(assignment, waiting) {
 }
 
 async function askToSettle(assignment, { reason, heading, students, everyone, choices }, choice) {
-  if (!marker()) await askIdentity();
+  if (!(await hasName())) return;
   const all = counted(everyone.length, "student");
   $("#settle h1").textContent = `${assignment}: ${heading}`;
   $("#meaning").textContent = `Settle it as “${choice}”: ${choices[choice]}.`;

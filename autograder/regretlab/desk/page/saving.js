@@ -37,73 +37,61 @@ async function call(name, request, { method = "POST", keepalive = false } = {}) 
 const read = (name, request = {}) => call(name, request, { method: "GET" });
 
 const outbox = {
+  // By action. Each has the `request`, a `label` for people, and why it was `refused`, if it was.
+  letters: new Map(),
   failure: "",
-  problem: "",
   sending: Promise.resolve(),
   onSaved() {},
-  onOvertaken() {},
+  onRefused() {},
 
-  /** Each has the `request`, a `label` for people, and why it was `refused`, if it was. */
-  letters() {
+  /** Take over what an earlier page left. */
+  restore() {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(`${storagePrefix}save `));
-    return keys.map((key) => JSON.parse(localStorage.getItem(key))).sort((a, b) => a.time - b.time);
+    for (const letter of keys.map((key) => JSON.parse(localStorage.getItem(key))).sort((a, b) => a.time - b.time)) {
+      this.letters.set(letter.request.action, letter);
+      if (letter.refused) this.onRefused(letter);
+    }
   },
 
   post(request, label) {
-    remember(`save ${request.action}`, { request: { marker: marker(), ...request }, label, time: Date.now() });
-    this.show();
-    return this.flush();
+    this.keep({ request: { marker: marker(), ...request }, label, time: Date.now() });
+    this.flush();
+    drawTrouble();
+  },
+
+  keep(letter) {
+    this.letters.set(letter.request.action, letter);
+    remember(`save ${letter.request.action}`, letter);
+  },
+
+  drop({ request }) {
+    this.letters.delete(request.action);
+    forget(`save ${request.action}`);
   },
 
   flush() {
-    this.sending = this.sending.then(() => this.sendAll()).finally(() => this.show());
+    this.sending = this.sending.then(() => this.sendAll()).finally(drawTrouble);
     return this.sending;
   },
 
   async sendAll() {
-    for (const letter of this.letters().filter((each) => !each.refused)) {
-      const key = `save ${letter.request.action}`;
-      const isLatest = () => JSON.stringify(recall(key)) === JSON.stringify(letter);
+    for (const [action, letter] of this.letters) {
+      if (letter.refused) continue;
       try {
         const reply = await call("save", letter.request);
-        if (isLatest()) forget(key);
+        if (this.letters.get(action) === letter) this.drop(letter);
         this.onSaved(letter.request, reply);
       } catch (error) {
         if (![400, 409].includes(error.status)) {
           this.failure = error.message;
           return;
         }
-        if (isLatest()) remember(key, { ...letter, refused: error.message });
-        if (error.status === 409) this.onOvertaken(letter.request);
+        // Keys that were pressed since built on this one, so they go with it.
+        this.keep({ ...(this.letters.get(action) ?? letter), refused: error.message });
+        this.onRefused(this.letters.get(action));
       }
     }
     this.failure = "";
-  },
-
-  /** Something other than a save has gone wrong, or has stopped going wrong. */
-  complain(message) {
-    this.problem = message;
-    this.show();
-  },
-
-  show() {
-    const letters = this.letters();
-    const refused = letters.filter((each) => each.refused);
-    const waiting = letters.length - refused.length;
-    const lines = refused.map(({ request, label, refused }) => {
-      const dismiss = () => { forget(`save ${request.action}`); this.show(); };
-      return make("p", {}, make("b", {}, `Not saved (${label}). `), refused,
-        request.comment && make("q", {}, request.comment), make("button", { onclick: dismiss }, "Dismiss"));
-    });
-    if (waiting && this.failure) {
-      lines.push(make("p", {}, make("b", {}, "Not saved yet. "),
-        `${this.failure} This browser keeps your mark, and is trying again.`));
-    }
-    if (this.problem) lines.push(make("p", {}, this.problem));
-    const failed = refused.length || (waiting && this.failure);
-    $("#trouble").replaceChildren(...lines);
-    $("#saved").textContent = failed ? "Not saved" : waiting ? "Saving…" : "Saved";
-    $("#saved").className = failed ? "bad" : "soft";
   },
 };
 setInterval(() => outbox.failure && outbox.flush(), 2000);
