@@ -76,7 +76,8 @@ function nameOf(event) {
   if (key === "Enter") return key;
   if (command) return key === "z" && !target.matches("#adjustment") ? "u" : "";
   if (altKey && /^(Arrow|\w$)/.test(key)) return "";
-  if (key in ARROWS) return target.closest(".prose, #adjustment, #viewer") ? "" : key;
+  const scrolls = target.matches(".prose *") && target.scrollWidth > target.clientWidth;
+  if (key in ARROWS) return scrolls || target.closest("#adjustment, #viewer") ? "" : key;
   if (key.length > 1) return "";
   if (shiftKey && /^Digit[1-9]/.test(code) && !/\d/.test(key)) return `Shift ${code.at(-1)}`;
   return shiftKey && key === "p" ? "Shift p" : key;
