@@ -11,6 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from regretkit.intake.folder import SECRET_FILE as SECRET_FILE
+from regretkit.intake.folder import TIMESTAMP_FILE as TIMESTAMP_FILE
 from regretlab.errors import RegretlabError, nearest
 from regretlab.files import write_whole
 from regretlab.limits import DEFAULT_LIBRARIES, Limits
@@ -19,8 +21,6 @@ from regretlab.times import time_zone
 
 ENGINE = Path(__file__).resolve().parent
 KIT = ENGINE.parent / "regretkit"
-TIMESTAMP_FILE = "timestamp.txt"
-SECRET_FILE = "submission_secret.txt"
 _STATE = ".regretlab"
 
 

@@ -9,8 +9,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from regretkit.reading.layout import HANDOUT_FILE
-from regretkit.student.public import CASES_FILE
+from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE
 from regretlab.course import KIT, Course
 from regretlab.dependencies import dependencies
 from regretlab.errors import UpgradeNeeded

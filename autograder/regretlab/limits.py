@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-MB = 2**20
+from regretkit.intake.sizes import MB as MB
+from regretkit.intake.sizes import Sizes
+
 DEFAULT_LIBRARIES = ("numpy", "scipy", "matplotlib", "tqdm")
 
 
 @dataclass(frozen=True)
-class Limits:
+class Limits(Sizes):
     cell_cpu_seconds: float = 5
     exercise_cpu_seconds: float = 20
     submission_cpu_seconds: float = 120
@@ -16,13 +18,7 @@ class Limits:
     memory_mb: float = 1024
     output_mb: float = 50
     reply_mb: float = 4
-    disk_mb: float = 32
     threads: float = 64
-    file_mb: float = 100
-    submission_mb: float = 200
-    files: float = 1000
-    cells: float = 1000
-    cell_kb: float = 200
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from regretkit.reading.layout import HANDOUT_FILE
-from regretkit.student.public import CASES_FILE
+from regretkit.intake.manifest import manifest_for
+from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE
 from regretlab.course import KIT, Course
 from regretlab.files import tree, write_folder
 from regretlab.imports import imported_names, module_files, needed_files
@@ -37,6 +37,7 @@ def renew_copies(course: Course, release: Path, also: Iterable[str] = ()) -> Non
     files = tree(release)
     own = {name: text for name, text in files.items() if not name.startswith(f"{KIT.name}/")}
     whole = own | copies_for(course, own, also)
+    whole |= manifest_for(whole, course.limits)
     if whole != files:
         with course.locked():
             write_folder(release, whole)

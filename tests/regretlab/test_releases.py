@@ -42,7 +42,8 @@ def test_a_course_keeps_its_copies_in_git_and_our_package_does_not(tmp_path):
     assert (
         set(subprocess.check_output(listing, cwd=course.release(NAME), text=True).split()) > COPIES
     )
-    assert tree(course.release(NAME) / KIT.name) == tree(KIT)
+    kit = tree(course.release(NAME) / KIT.name)
+    assert kit.pop("manifest.json") and kit == tree(KIT)
     assert not {f"release/{NAME}/{name}" for name in COPIES} & packaged_files(CHECKOUT).keys()
 
 

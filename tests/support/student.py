@@ -76,9 +76,12 @@ class Kernel:
     def __init__(self, client):
         self._client, self.in_colab, self.figures = client, None, 0
 
-    def __call__(self, source):
+    def __call__(self, source, cell_id=""):
         """Runs a cell and gives what it printed. A traceback fails the test."""
-        request, printed = self._client.execute("".join(source)), ""
+        content = {"code": "".join(source), "silent": False, "stop_on_error": False}
+        sent = self._client.session.msg("execute_request", content, metadata={"cellId": cell_id})
+        self._client.shell_channel.send(sent)
+        request, printed = sent["header"]["msg_id"], ""
         while True:
             try:
                 message = self._client.get_iopub_msg(timeout=300)

@@ -13,18 +13,21 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 
-from regretkit.reading.cells import NotANotebook, read_cells
-from regretkit.reading.copies import Unreadable, choose, copies_in
+from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout, handout_layouts, handout_libraries, handout_seconds
 from regretkit.reading.libraries import server_warnings
-from regretkit.reading.matching import Matched, match_cells, repairs, written_answers
-from regretkit.reading.pictures import Gatherer, files_in
+from regretkit.reading.loose import places_of
+from regretkit.reading.loose_files import loose_work
+from regretkit.reading.matching import repairs, written_answers
+from regretkit.reading.pictures import Gatherer
 from regretkit.reading.program import SET_UP, program
+from regretkit.student.opened import Opened
+from regretkit.student.parcel import Parcel, WorkToCheck
 from regretkit.student.public import Report, load_checks
 from regretkit.student.running import GRADING_FLAG, check_program
 
@@ -32,6 +35,7 @@ STANDING_SECONDS = 120
 _USUAL_LIMIT = 20  # seconds, for a folder that does not give the server's
 _SLOW_SECONDS = 2  # after which a step is named, while it runs on
 _MARK = "\x1eregretkit "  # a cell may write to the process's output too; JSON never holds this
+_SUPPLY = "Paste it into the cell as a picture, or put it beside the notebook and hand it in."
 _CHILD = """\
 import sys
 sys.path[0] = sys.argv[1]
@@ -48,28 +52,29 @@ class Interrupted(Exception):
 
 @dataclass
 class Checkup:
-    """Where the work stands. `written` tells whether each question has an answer.
-
-    `lost` has a sentence for each picture that the marker won't see, and `files` names the
-    picture files that must be handed in too.
-    """
+    """Where the work stands. An exercise goes by its name, and a question by its title."""
 
     reports: dict[str, Report] = field(default_factory=dict)
-    written: dict[str, bool] = field(default_factory=dict)
+    written: dict[str, bool] = field(default_factory=dict)  # whether it has an answer
+    elsewhere: dict[str, list[str]] = field(default_factory=dict)  # where else an answer may be
+    problems: list[str] = field(default_factory=list)  # each completes "Not ready:"
+    files: list[str] = field(default_factory=list)  # the student's own, which the answers use
     notes: list[str] = field(default_factory=list)
-    lost: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
+
+    def fault(self, task: str) -> str:
+        """Empty if it passes, or has an answer."""
+        if task in self.reports:
+            fault = self.reports[task].message
+        else:
+            fault = "" if self.written[task] else "blank"
+        if fault and task in self.elsewhere:
+            first, _, rest = fault.partition("\n")
+            fault = f"{first.rstrip('.')}. {may_be_in(self.elsewhere[task])}\n{rest}".strip()
+        return fault
 
 
-@dataclass
-class WorkToCheck:
-    """The text of each notebook, by its released name, and the folder of the student's files.
-
-    For any that is left out, the server's choice among the notebooks in `home` is checked.
-    """
-
-    home: str
-    notebooks: dict[str, str] = field(default_factory=dict)
+def may_be_in(labels: list[str]) -> str:
+    return f"Your answer may be elsewhere ({places_of(labels)}). If so, put it in its own cell."
 
 
 def exercises(folder: Path) -> list[str]:
@@ -163,34 +168,34 @@ def check_saved(
     """Check in this process. `folder` holds what was released."""
     folder = folder.resolve()
     work = work or WorkToCheck(str(folder))
-    checkup, layouts, home = Checkup(), handout_layouts(folder), Path(work.home).resolve()
+    parcel, checkup = Parcel(folder, work), Checkup()
+    only = work.only or (parcel.is_alone and next(iter(work.notebooks), ""))
+    layouts = [layout for layout in parcel.layouts if layout.name == (only or layout.name)]
+    unanswered, titles = list[str](), dict[tuple[str, str], str]()
     for layout in layouts:
-        try:
-            if text := work.notebooks.get(layout.name):
-                matched = match_cells(layout, read_cells(text.encode()))
-            else:
-                matched = _servers_choice(home, layout, layouts, checkup.notes)
-        except Unreadable as problem:
-            checkup.reports |= {name: Report([], [], str(problem)) for name in layout.points}
-            continue
-        checkup.notes += repairs(layout, matched)
-        with _as_on_the_server(home):
-            _check_code(folder, layout, matched, checkup, starting)
-        _check_written(home, layout, matched, checkup)
+        notebook = parcel.graded.get(layout.name) or Found(PurePosixPath(), [])
+        if notebook.matched:
+            checkup.notes += repairs(layout, notebook.matched)
+            unanswered += _check_code(folder, parcel, layout, checkup, starting)
+        else:
+            problem = parcel.refusal or f"{layout.name}.ipynb is not in this folder."
+            checkup.reports |= {name: Report([], [], problem) for name in layout.points}
+            unanswered += layout.points
+        titles |= _check_written(parcel, layout, notebook, checkup)
+    if not parcel.refusal:
+        _look_elsewhere(parcel, layouts, unanswered, titles, checkup)
+    checkup.problems = list(dict.fromkeys(parcel.problems + checkup.problems + _too_few(parcel)))
+    checkup.notes = list(dict.fromkeys(parcel.notes + checkup.notes))
+    checkup.files = parcel.needed
     return checkup
 
 
-def _servers_choice(
-    home: Path, layout: Layout, layouts: list[Layout], notes: list[str]
-) -> list[Matched]:
-    if (path := home / f"{layout.name}.ipynb").exists():
-        try:
-            read_cells(path.read_bytes())
-        except NotANotebook as error:
-            raise Unreadable(f"{path.name} {error}") from None
-    if not (copies := copies_in(home, layout, layouts)):
-        raise Unreadable(f"{path.name} is not in this folder, under that name or another.")
-    return choose(layout.name, copies, notes).matched
+def _too_few(parcel: Parcel) -> list[str]:
+    if not (parcel.is_alone and parcel.needed):
+        return []
+    names = " and ".join(parcel.needed)
+    how = ", in one zip" if "/" in names else ""
+    return [f"the notebook alone is not enough. Hand in {names} with it{how}."]
 
 
 @contextlib.contextmanager
@@ -218,22 +223,32 @@ def _as_on_the_server(home: Path) -> Iterator[None]:
 
 def _check_code(
     folder: Path,
+    parcel: Parcel,
     layout: Layout,
-    matched: list[Matched],
     checkup: Checkup,
     starting: Callable[[str], None],
-) -> None:
-    code, checks, home = program(layout, matched), load_checks(folder), Path.cwd()
+) -> list[str]:
+    """Gives the exercises that have no answer of the student's."""
+    notebook, checks = parcel.graded[layout.name], load_checks(folder)
+    code, home = program(layout, notebook.matched), parcel.folder_of(notebook)
+    opened = Opened(home, "\n".join(step.statement.code for step in code.steps))
     # The public tests are a small part of what the server's limit must cover.
     seconds = (handout_seconds(folder) or _USUAL_LIMIT) / 4
-    reports, notes = check_program(
-        code,
-        layout.points,
-        home,
-        lambda name, answer: checks[name].run(answer),
-        starting,
-        seconds,
-    )
+    with _as_on_the_server(home), opened.watching():
+        reports, notes = check_program(
+            code,
+            layout.points,
+            home,
+            lambda name, answer: checks[name].run(answer),
+            starting,
+            seconds,
+        )
+    parcel.require(notebook, opened.beside)
+    checkup.problems += [
+        f"your answers read {path}, a path that the server lacks. Put the file beside the "
+        "notebook, and open it by its name alone."
+        for path in opened.out_of_reach
+    ]
     if libraries := handout_libraries(folder):
         provided = [path.stem for path in folder.iterdir() if folder != home]
         for name, why in server_warnings(code, layout.points, home, libraries + provided).items():
@@ -241,17 +256,35 @@ def _check_code(
             report.message = f"{report.message or 'passes only here.'} {why}"
     checkup.reports |= reports
     checkup.notes += code.notes + notes
+    return [name for name in reports if not (reports[name].attempted and code.answer(name))]
 
 
-def _check_written(home: Path, layout: Layout, matched: list[Matched], checkup: Checkup) -> None:
-    def read(name: str) -> bytes | None:
-        if (content := files_in(home)(name)) and name not in checkup.files:
-            checkup.files.append(name)
-        return content
-
-    cells, gatherer = written_answers(layout, matched), Gatherer(read)
+def _check_written(
+    parcel: Parcel, layout: Layout, notebook: Found, checkup: Checkup
+) -> dict[tuple[str, str], str]:
+    """Gives each question's title, by its notebook and name."""
+    cells, gatherer = written_answers(layout, notebook.matched), Gatherer(parcel.reader(notebook))
+    titles = {}
     for slot in layout.having("written"):
-        title = layout.title(slot).partition(":")[0]
-        title = slot.name if title in checkup.written else title
+        title = layout.title(slot).partition(":")[0].replace("`", "")
+        titles[layout.name, slot.name] = title = slot.name if title in checkup.written else title
         checkup.written[title] = bool(cells[slot.name])
-        checkup.lost += [f"{title}: {why}" for why in gatherer.answer(cells[slot.name]).lost]
+        checkup.problems += [
+            f"the marker won't see all of {title}: {why} {_SUPPLY}"
+            for why in gatherer.answer(cells[slot.name]).lost
+        ]
+    return titles
+
+
+def _look_elsewhere(
+    parcel: Parcel,
+    layouts: list[Layout],
+    unanswered: list[str],
+    titles: dict[tuple[str, str], str],
+    checkup: Checkup,
+) -> None:
+    wrong = [name for name, report in checkup.reports.items() if report.message]
+    for layout, loose in loose_work(parcel.as_work(wrong, unanswered)):
+        for name in sorted(loose.tasks) if layout in layouts else ():
+            task = titles.get((layout.name, name), name)
+            checkup.elsewhere.setdefault(task, []).append(loose.label)

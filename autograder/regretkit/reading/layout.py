@@ -9,6 +9,7 @@ from typing import Any, Literal
 from regretkit.reading.cells import Cell, read_cells, section
 
 HANDOUT_FILE = "handout.json"
+CASES_FILE = "public_cases.json"
 CHECK_PREFIX = "check_"
 _TITLE = re.compile(r"^#+ +(.+)$|\A\*\*(.+?)\*\*", re.MULTILINE)
 

@@ -3,6 +3,7 @@
 import _thread
 import math
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -15,6 +16,8 @@ from regretkit.checks.calls import CELL_PREFIX
 _TICK = 0.02  # seconds
 _AGAIN = 0.5  # seconds, for a function that has run out of time once
 _WAITING = 3  # code that sleeps is stopped after this many times its CPU limit
+_IN_A_BROWSER = sys.platform == "emscripten"  # Pyodide has no alarm, thread or thread's clock
+_cpu_time = time.process_time if _IN_A_BROWSER else time.thread_time
 
 
 class TooSlow(BaseException):
@@ -30,19 +33,19 @@ class Clock:
 
     def restart(self, seconds: float) -> None:
         self._seconds, self.stopped = seconds, ""
-        self._cpu, self._wall = time.thread_time(), time.monotonic()
+        self._cpu, self._wall = _cpu_time(), time.monotonic()
 
     @contextmanager
     def running(self) -> Iterator[None]:
         on_main_thread = threading.current_thread() is threading.main_thread()
-        if not on_main_thread:  # which alone gets signals
+        if _IN_A_BROWSER or not on_main_thread:  # only the main thread gets signals
             yield
             return
         with (_alarm if hasattr(signal, "setitimer") else _ticking_thread)(self._tick):
             yield
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
-        used = max(time.thread_time() - self._cpu, (time.monotonic() - self._wall) / _WAITING)
+        used = max(_cpu_time() - self._cpu, (time.monotonic() - self._wall) / _WAITING)
         if used < min(_AGAIN, self._seconds):
             return
         stack = [each.f_code for each, _ in traceback.walk_stack(frame)]

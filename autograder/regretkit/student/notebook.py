@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from regretkit.reading.layout import assignment_folder
-from regretkit.student.public import CASES_FILE, PublicChecks, Report, load_checks
+from regretkit.reading.layout import CASES_FILE, assignment_folder
+from regretkit.student.public import PublicChecks, Report, load_checks
 from regretkit.student.running import GRADING_FLAG, not_attempted
 
 
@@ -20,7 +20,8 @@ def check(function: Callable[..., Any]) -> None:
     if report.failed and "NBGRADER_EXECUTION" in os.environ:  # nbgrader sees only exceptions
         raise AssertionError(f"{name}: {report.message}")
     if report.attempted:
-        print("\n".join([f"✓ {t}" for t in report.passed] + [f"✗ {t}" for t in report.failed]))
+        titles = [f"✓ {t}" for t in report.passed] + [f"✗ {t}" for t in report.failed]
+        print("\n".join(titles).replace("`", ""))
     print(f"{name}: {report.message or 'passes its public tests.'}{report.notes}")
 
 

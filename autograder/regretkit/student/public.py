@@ -25,10 +25,9 @@ from regretkit.diagnosing.diagnosis import (
     with_diagnosis,
 )
 from regretkit.diagnosing.patterns import find_pattern
+from regretkit.reading.layout import CASES_FILE
 from regretkit.reading.old_numpy import REFUSED, as_strict_as_the_server
 from regretkit.reading.statements import PRIVATE_PACKAGES
-
-CASES_FILE = "public_cases.json"
 
 
 @dataclass

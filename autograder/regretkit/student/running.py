@@ -26,7 +26,8 @@ import numpy as np
 
 from regretkit.checks.calls import CELL_PREFIX, LOST, Raised, raised
 from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
-from regretkit.reading.magics import WRITE_A_FILE
+from regretkit.reading.cells import read_cells
+from regretkit.reading.magics import WRITE_A_FILE, as_python
 from regretkit.reading.old_numpy import NEWLY_EXPORTED
 from regretkit.reading.program import SET_UP, Program, Selection, Step, in_order, script
 from regretkit.reading.statements import RELEASED_PACKAGES, WORD, leftover_raise, unused_imports
@@ -81,7 +82,7 @@ class Interpreter:
         return self.namespace.get(LOST, {}).get(name)
 
     def run_file(self, path: Path, namespace: dict[str, Any]) -> None:
-        source = importlib.util.decode_source(path.read_bytes())
+        source = source_of(path)
         for step in script(path.name, source, self._words, namespace is self.namespace):
             if self._words is not None:
                 self._words.update(WORD.findall(step.statement.code))
@@ -116,6 +117,14 @@ class Interpreter:
     def exec_module(self, module: ModuleType) -> None:
         self._loaded.append(module.__name__)
         self.run_file(Path(str(module.__file__)), vars(module))
+
+
+def source_of(path: Path) -> str:
+    """A module's text, or a notebook's code cells."""
+    if path.suffix != ".ipynb":
+        return importlib.util.decode_source(path.read_bytes())
+    cells = read_cells(path.read_bytes())
+    return "\n".join(as_python(cell.source) for cell in cells if cell.kind == "code")
 
 
 def _run(
@@ -189,7 +198,8 @@ class _Shell:
 
     def run_line_magic(self, name: str, line: str) -> None:
         if name == "run":
-            path = Path(_operands(line)[0]).with_suffix(".py")
+            path = Path(_operands(line)[0])
+            path = path if path.suffix == ".ipynb" else path.with_suffix(".py")
             self._interpreter.run_file(path, self.user_ns)
         elif name == "mkdir":
             for folder in _operands(line):

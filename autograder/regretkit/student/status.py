@@ -12,11 +12,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from regretkit.checks.saved import Checkup, Interrupted, WorkToCheck, saved_standing
-from regretkit.reading.copies import Found, Unreadable, choose, copies_in
+from regretkit.checks.saved import Checkup, Interrupted, saved_standing
+from regretkit.reading.copies import Found, copies_in
 from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
+from regretkit.reading.loose import places_of
 from regretkit.reading.magics import as_python
 from regretkit.reading.statements import statements
+from regretkit.student.parcel import WorkToCheck
 from regretkit.student.running import GRADING_FLAG
 
 _STARTED_IN, _STARTED_AT = Path.cwd(), time.time()  # before any os.chdir of the student's
@@ -30,7 +32,6 @@ class _InFront:
     source: Literal["disk", "Colab", "kernel"]
     checked: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def status() -> None:
@@ -47,8 +48,8 @@ def status() -> None:
         print(f"Not ready: {interruption}", *front.doubts, sep="\n")
         return
     if front.source == "kernel":
-        checkup.written, checkup.notes = {}, []
-    print(*_lines(checkup), *(f"Note: {note}" for note in checkup.notes + front.notes), sep="\n")
+        checkup = Checkup(checkup.reports)
+    print(*_lines(checkup), *(f"Note: {note}" for note in _notes(checkup)), sep="\n")
     print(f"\n{_conclusion(checkup, front)}")
 
 
@@ -57,23 +58,28 @@ def _name_the_slow_step(step: str) -> None:
 
 
 def _lines(checkup: Checkup) -> list[str]:
-    width, lines = max(map(len, [*checkup.reports, *checkup.written]), default=0), []
-    for name, report in checkup.reports.items():
-        summary = report.message.partition("\n")[0]
-        lines.append(f"{'✗' if summary else '✓'} {name:{width}}  {summary or 'passes'}")
-    for name, answered in checkup.written.items():
-        lines.append(f"✓ {name:{width}}  answered" if answered else f"✗ {name:{width}}  blank")
-    lines += [f"✗ A picture won't arrive. {why}" for why in checkup.lost]
-    return lines + [
-        f"Note: {name} is a separate file, so it arrives only if you submit it too. Pasting the "
-        "picture into the cell is safer."
-        for name in checkup.files
-    ]
+    tasks = [*checkup.reports, *checkup.written]
+    width, lines = max(map(len, tasks), default=0), []
+    for task in tasks:
+        fault = checkup.fault(task).partition("\n")[0]
+        well = "passes" if task in checkup.reports else "answered"
+        lines.append(f"{'✗' if fault else '✓'} {task:{width}}  {fault or well}")
+    return lines
+
+
+def _notes(checkup: Checkup) -> list[str]:
+    notes, listed = list(checkup.notes), checkup.reports.keys() | checkup.written.keys()
+    named = {task for task in listed if checkup.fault(task)}
+    said = {label for task in named for label in checkup.elsewhere.get(task, [])}
+    if rest := [
+        each for labels in checkup.elsewhere.values() for each in labels if each not in said
+    ]:
+        notes.append(f"Part of an answer may be elsewhere ({places_of(rest)}). Its cell is safer.")
+    return notes
 
 
 def _conclusion(checkup: Checkup, front: _InFront) -> str:
-    if front.doubts:
-        return "\n".join(f"Not ready: {doubt}" for doubt in front.doubts)
+    lines = [f"Not ready: {reason}" for reason in front.doubts + checkup.problems]
     passing = sum(not report.message for report in checkup.reports.values())
     answered = sum(checkup.written.values())
     counts = (
@@ -81,17 +87,17 @@ def _conclusion(checkup: Checkup, front: _InFront) -> str:
         f"{answered} of {len(checkup.written)} written questions have an answer."
     )
     in_colab = front.source == "Colab"
-    if (passing, answered) != (len(checkup.reports), len(checkup.written)):
-        if in_colab:
-            return f"Not finished: {counts}"
-        return f"Not finished: in the saved file, {counts} If you have done more, save and rerun."
-    if checkup.lost or (in_colab and checkup.files):
-        return "Not ready: the marker won't see every picture. Paste each into its answer's cell."
+    if not front.doubts and (passing, answered) != (len(checkup.reports), len(checkup.written)):
+        saved = f"in the saved file, {counts} If you have done more, save and rerun."
+        lines.append(f"Not finished: {counts if in_colab else saved}")
+    if lines:
+        return "\n".join(lines)
     if in_colab:
         return f"This notebook is ready to submit: {counts} Use File > Download > Download .ipynb."
+    what = f"with {' and '.join(checkup.files)}, which you must hand in too"
     return (
-        f"The saved file is ready to submit: {counts} The hidden tests use other inputs. "
-        "Whatever you have typed since saving is not in it."
+        f"The saved file is ready to submit{f' {what}' if checkup.files else ''}: {counts} The "
+        "hidden tests use other inputs. Whatever you have typed since saving is not in it."
     )
 
 
@@ -99,12 +105,20 @@ def _in_colab(layouts: list[Layout]) -> _InFront | None:
     try:
         from google.colab import _message
 
+        asker = _variables()["get_ipython"]().get_parent()["metadata"].get("cellId", "")
+        if asker.startswith("vscode-"):  # only Colab's own page answers
+            return None
+        print("Asking Colab for this notebook.", flush=True)
         notebook = _message.blocking_request("get_ipynb", timeout_sec=30)["ipynb"]
-        text = json.dumps({"cells": list(notebook["cells"])})
+        work = _unsaved(_nearest(layouts), Path.cwd(), list(notebook["cells"]))
     except Exception:  # this is not Colab, or it has changed: the request is undocumented
         return None
-    work = WorkToCheck(str(Path.cwd()), {_nearest(layouts).name: text})
     return _InFront(work, "Colab", ["this notebook as it stands in Colab"])
+
+
+def _unsaved(layout: Layout, home: Path, cells: list[Any]) -> WorkToCheck:
+    text = json.dumps({"cells": cells})
+    return WorkToCheck(str(home), {layout.name: f"{layout.name}.ipynb"}, text)
 
 
 def _nearest(layouts: list[Layout]) -> Layout:
@@ -122,14 +136,12 @@ def _on_disk(layouts: list[Layout], folder: Path) -> _InFront:
         if copies := copies_in(home, layout, layouts):
             chosen = _choose_copy(layout, copies, named.name if named else "", front)
             path = home / chosen.path
-            front.work.notebooks[layout.name] = json.dumps(json.loads(path.read_bytes()))
-            front.checked.append(f"{path.name} as it was saved {_ago(path)} ago")
-            if other := _graded_instead(layout, copies, chosen):
-                (front.doubts if whole_folder else front.notes).append(other)
+            front.work.notebooks[layout.name] = path.name
+            front.checked.append(f"{path.name} as it was saved {_when(path)}")
     if front.checked:
         return front
     cells = [{"cell_type": "code", "source": source} for source in _history()]
-    work = WorkToCheck(str(home), {_nearest(layouts).name: json.dumps({"cells": cells})})
+    work = _unsaved(_nearest(layouts), home, cells)
     doubt = (
         f"status() can't find this notebook in {home}, so it can't tell what you will submit, or "
         "see your written answers. Check them yourself, and that the file you hand in is current."
@@ -164,18 +176,6 @@ def _choose_copy(layout: Layout, copies: list[Found], named: str, front: _InFron
             "differ. Move the others out of the folder, and run this cell again."
         )
     return chosen
-
-
-def _graded_instead(layout: Layout, copies: list[Found], chosen: Found) -> str:
-    try:
-        graded = choose(layout.name, copies, [])
-        outcome = f"grade {graded.path}" if graded.work != chosen.work else ""
-    except Unreadable:
-        outcome = f"not know which of {' and '.join(_names(copies))} to grade"
-    return outcome and (
-        f"if you submit the whole folder, the server will {outcome}. To have {chosen.path} "
-        "graded, move the other copies out."
-    )
 
 
 def _code_that_ran(layout: Layout) -> dict[str, str]:
@@ -218,8 +218,10 @@ def _names(copies: list[Found]) -> list[str]:
     return [copy.path.name for copy in copies]
 
 
-def _ago(path: Path) -> str:
-    seconds = max(time.time() - path.stat().st_mtime, 0)
-    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
-    unit, length = next((each for each in units if seconds >= 2 * each[1]), ("seconds", 1))
-    return f"{seconds // length:.0f} {unit}"
+def _when(path: Path) -> str:
+    seconds = time.time() - path.stat().st_mtime
+    if seconds > 20 * 365 * 86400:  # a handout's zip dates its files 1980
+        return "before you got it"
+    units = (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
+    ago = (f"{seconds // length:.0f} {unit} ago" for unit, length in units if seconds >= 2 * length)
+    return next(ago, "just now")

@@ -3,17 +3,18 @@
 Here it runs none after the set-up. Each check cell gets the verdict that status() would give.
 """
 
-import json
 import os
 import sys
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from regretkit.checks.saved import Checkup, Interrupted, WorkToCheck, saved_standing
-from regretkit.reading.copies import Found, Unreadable, choose, copies_in
-from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
-from regretkit.reading.matching import written_answers
-from regretkit.student.public import CASES_FILE
+from regretkit.checks.saved import Checkup, Interrupted, saved_standing
+from regretkit.reading.cells import NotANotebook, read_cells
+from regretkit.reading.copies import Found
+from regretkit.reading.layout import CASES_FILE, Layout, assignment_folder, handout_layouts
+from regretkit.reading.matching import match_cells
+from regretkit.student.parcel import WorkToCheck
 
 
 class Failed(Exception):
@@ -36,55 +37,74 @@ class _Validation:
     def __init__(self, folder: Path) -> None:
         self._folder, self._home, self._layouts = folder, Path.cwd(), handout_layouts(folder)
         self._seen: set[str] = set()
-        self._checkups: dict[PurePosixPath, Checkup] = {}
+        self._copies: dict[str, list[Found]] = {}
+        self._checkups: dict[tuple[str, PurePosixPath], Checkup] = {}
 
     def __call__(self, lines: list[str]) -> list[str]:
         source = "".join(lines).strip()
+        problems = [
+            problem
+            for layout in self._layouts
+            for slot in layout.having("check")
+            if slot.source.strip() == source
+            for problem in self._judge(layout, slot.name)
+        ]
         self._seen.add(source)
-        for layout in self._layouts:
-            for slot in layout.having("check"):
-                if slot.source.strip() == source and (problems := self._judge(layout, slot.name)):
-                    raise Failed("\n".join(problems))
+        if problems:
+            raise Failed("\n".join(problems))
         return ["pass\n"]
 
     def _judge(self, layout: Layout, name: str) -> list[str]:
-        if not (copy := self._being_validated(layout)):
+        if not (possible := self._being_validated(layout, name)):
             return [f"{layout.name}.ipynb is not in this folder, under that name or another."]
-        if copy.path not in self._checkups:
-            text = json.dumps(json.loads((self._home / copy.path).read_bytes()))
+        copy = possible[0]
+        if (key := (layout.name, copy.path)) not in self._checkups:
+            work = WorkToCheck(str(self._home), {layout.name: str(copy.path)}, only=layout.name)
             try:
-                work = WorkToCheck(str(self._home), {layout.name: text})
-                self._checkups[copy.path] = saved_standing(self._folder, work=work)
+                self._checkups[key] = saved_standing(self._folder, work=work)
             except Interrupted as interruption:
                 self._layouts = []  # once is enough
                 return [f"Not ready: {interruption}"]
-        checkup = self._checkups[copy.path]
+        checkup = self._checkups[key]
         checked = [i.slot.name for i in copy.matched if i.slot and i.slot.role == "check"]
-        names, others = [name], []
+        names, problems = [name], []
         if [name] == checked[-1:]:  # the last check also speaks for what has no cell to fail
-            names += [each for each in layout.points if each not in checked]
-            others = [f"A picture won't arrive. {why}" for why in checkup.lost]
-            others += _emptied(layout, copy)
-        messages = {each: checkup.reports[each].message for each in names}
-        return [f"{each}: {message}" for each, message in messages.items() if message] + others
+            names += [each for each in [*layout.points, *checkup.written] if each not in checked]
+            problems = [*checkup.problems, *_in_doubt(possible)]
+        faults = [f"{each}: {fault}" for each in names if (fault := checkup.fault(each))]
+        return faults + [f"Not ready: {problem}" for problem in problems]
 
-    def _being_validated(self, layout: Layout) -> Found | None:
+    def _being_validated(self, layout: Layout, check: str) -> list[Found]:
         """The kernel is not told which file it runs, so go by the cells that it has been sent."""
 
-        def known(copy: Found) -> int:
-            return len(self._seen & {item.cell.source.strip() for item in copy.matched})
+        def differences(copy: Found) -> int:
+            above = takewhile(
+                lambda i: not (i.slot and (i.slot.role, i.slot.name) == ("check", check)),
+                copy.matched,
+            )
+            code = {item.cell.source.strip() for item in above if item.cell.kind == "code"}
+            return len((code ^ self._seen) - {""})
 
-        copies = copies_in(self._home, layout, self._layouts)
-        most = max(map(known, copies), default=0)
-        if likeliest := [copy for copy in copies if known(copy) == most]:
-            with suppress(Unreadable):
-                return choose(layout.name, likeliest, [])
-        return likeliest[0] if likeliest else None
+        if layout.name not in self._copies:
+            self._copies[layout.name] = _notebooks_with_checks(self._home, layout)
+        copies = self._copies[layout.name]
+        fewest = min(map(differences, copies), default=0)
+        return [copy for copy in copies if differences(copy) == fewest]
 
 
-def _emptied(layout: Layout, copy: Found) -> list[str]:
-    """nbgrader itself lists a blank answer only while its cell is exactly as it was released."""
-    untouched = {i.slot for i in copy.matched if i.slot and i.cell.source == i.slot.source}
-    answers = written_answers(layout, copy.matched)
-    blank = [s for s in layout.having("written") if not answers[s.name] and s not in untouched]
-    return [f"{layout.title(slot)} has no answer." for slot in blank]
+def _notebooks_with_checks(home: Path, layout: Layout) -> list[Found]:
+    """The one under the released name comes first."""
+    found = []
+    for path in sorted(home.glob("[!.]*.ipynb"), key=lambda p: (p.stem != layout.name, p)):
+        with suppress(NotANotebook, OSError):
+            matched = match_cells(layout, read_cells(path.read_bytes()))
+            if any(item.slot and item.slot.role == "check" for item in matched):
+                found.append(Found(PurePosixPath(path.name), matched))
+    return found
+
+
+def _in_doubt(possible: list[Found]) -> list[str]:
+    if len({copy.work for copy in possible}) == 1:
+        return []
+    names = " or ".join(str(copy.path) for copy in possible)
+    return [f"Validate can't tell if this is {names}, which differ. Move the others out."]

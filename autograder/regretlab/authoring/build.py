@@ -4,8 +4,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from regretkit.reading.layout import notebook_layouts
-from regretkit.student.public import CASES_FILE
+from regretkit.reading.layout import CASES_FILE, notebook_layouts
 from regretlab.authoring.leaks import answers_given_away, leaks
 from regretlab.authoring.structure import structure_problems
 from regretlab.authoring.trial_run import trial_problems

@@ -6,11 +6,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from regretkit.reading.cells import ADDED_END, ADDED_START, text_of
-from regretkit.reading.layout import HANDOUT_FILE, Layout, notebook_layouts
-from regretkit.student.public import CASES_FILE
+from regretkit.intake.manifest import manifest_for
+from regretkit.reading.cells import ADDED_END, ADDED_START
+from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE, Layout, notebook_layouts
 from regretlab.authoring.leaks import leaks
-from regretlab.authoring.shipping import STATUS_IMPORT, added_code
 from regretlab.course import KIT, Course
 from regretlab.errors import RegretlabError
 from regretlab.files import notebook_bytes, tree, write_whole, zipped
@@ -21,12 +20,6 @@ _UNPACK = Path(__file__).with_name("scaffold") / "unpack.py.in"
 _FOR_PYTEST = ("test_public.py", "pytest.ini")
 # Collapsed in JupyterLab and VS Code, and in Colab.
 _KIT_CELL = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False}
-_STATUS_OR_ADVICE = """\
-try:
-    from regretkit import status
-except ImportError:
-    def status():
-        print("Run the notebook's first code cell, and then this one again.")"""
 
 
 def write_handout(course: Course, assignment: str) -> list[Path]:
@@ -40,7 +33,7 @@ def write_handout(course: Course, assignment: str) -> list[Path]:
             )
         released, layouts = tree(release), notebook_layouts(release)
         # An older release's kit could not leave its folder.
-        carried = released | kit_files()
+        carried = released | kit_files() | manifest_for(released, course.limits)
         in_folder = {f"{assignment}/{name}": content for name, content in released.items()}
         outputs = {f"{assignment}.zip": zipped(in_folder)}
         for layout in layouts:
@@ -60,10 +53,6 @@ def write_handout(course: Course, assignment: str) -> list[Path]:
 def _single_notebook(layout: Layout, files: dict[str, bytes], course: Course) -> bytes:
     notebook = json.loads(files[f"{layout.name}.ipynb"])
     cells: list[dict[str, Any]] = notebook["cells"]
-    for cell in cells:
-        source = text_of(cell["source"])
-        source = source.replace(added_code(STATUS_IMPORT), added_code(_STATUS_OR_ADVICE))
-        cell["source"] = source.splitlines(keepends=True)
     kit: dict[str, Any] = {"cell_type": "code", "id": "regretkit", "metadata": _KIT_CELL}
     kit |= {"execution_count": None, "outputs": []}
     kit["source"] = _unpacking(layout, files, course).splitlines(keepends=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from regretkit.student.public import CASES_FILE
+from regretkit.reading.layout import CASES_FILE
 from regretlab import stored
 from regretlab.course import ENGINE, Course, version
 from regretlab.files import ORIGIN_FILE, packaged_files, write_whole

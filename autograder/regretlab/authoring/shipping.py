@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from regretkit.intake.manifest import manifest_for
 from regretkit.reading.cells import ADDED_END, ADDED_START
-from regretkit.reading.layout import HANDOUT_FILE, Layout, dump_layouts
-from regretkit.student.public import CASES_FILE
+from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE, Layout, dump_layouts
 from regretlab.authoring.public_cases import public_cases
 from regretlab.course import KIT, Course
 from regretlab.files import tree, write_tree
@@ -16,7 +16,13 @@ from regretlab.grading.workers import Worker
 from regretlab.releases import copies_for
 
 POINTS_PLACEHOLDER = "<!-- points -->"
-STATUS_IMPORT = f"from {KIT.name} import status"
+# One text for both forms of handout: Validate refuses a locked cell that differs from the release.
+_FIND_KIT = f"""\
+from importlib.util import find_spec
+assert find_spec("{KIT.name}"), (
+    "The checks are not here. If there is a collapsed code cell near the top, run it first. "
+    "Otherwise keep this notebook in the folder that it came in, and restart the kernel."
+)"""
 _CALLS_STATUS = re.compile(r"(?:#.*\n|\n)*status\(\)\s*")
 
 
@@ -31,6 +37,7 @@ def ship(course: Course, assignment: str, folder: Path, layouts: list[Layout]) -
     data = {CASES_FILE: cases.encode(), HANDOUT_FILE: handout.encode()}
     files = tree(course.source(assignment)) | data
     write_tree(folder, data | copies_for(course, files, handed_out(course, assignment)))
+    write_tree(folder, manifest_for(tree(folder), course.limits))
 
 
 def complete(cells: list[Any], layout: Layout, course: Course) -> None:
@@ -41,12 +48,16 @@ def complete(cells: list[Any], layout: Layout, course: Course) -> None:
         cell.source = cell.source.replace(POINTS_PLACEHOLDER, _points_table(layout))
     for cell in (tables or texts)[:1] if layout.points else []:
         cell.source += f"\n\n<!-- {ADDED_START} -->\n\n{_server(course)}\n\n<!-- {ADDED_END} -->"
+    set_up = [cell for cell in cells if "setup" in cell.metadata.get("tags", [])]
+    if set_up and not set_up[0].source.lstrip().startswith("%%"):  # a cell magic must come first
+        set_up[0].source = _added_code(_FIND_KIT) + set_up[0].source
     for cell in cells:
         if cell.cell_type == "code" and _CALLS_STATUS.fullmatch(cell.source):
-            cell.source = added_code(STATUS_IMPORT) + cell.source  # so it works after a restart
+            after_a_restart = f"{_FIND_KIT}\nfrom {KIT.name} import status"
+            cell.source = _added_code(after_a_restart) + cell.source
 
 
-def added_code(code: str) -> str:
+def _added_code(code: str) -> str:
     return f"# {ADDED_START}\n{code}\n# {ADDED_END}\n"
 
 

@@ -77,7 +77,10 @@ class Plan:
     def _is_old(self, assignment: str) -> bool:
         """A draft stays unreleased, and the instructor's own assignments keep their kit."""
         release = self._course.release(assignment)
-        has_old_kit = not tree(release / KIT.name).items() <= tree(KIT).items()
+        kit = {
+            name: text for name, text in tree(release / KIT.name).items() if name.endswith(".py")
+        }
+        has_old_kit = not kit.items() <= tree(KIT).items()
         return release.is_dir() and bool(
             self._needs[assignment] & self.changes.keys()
             or (has_old_kit and assignment in _assignments(self._ours))

@@ -19,12 +19,12 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_escape, url_path_join
 from tornado import web
 
+from regretkit.intake.folder import file_name
 from regretlab.course import Course
 from regretlab.desk import assembly
 from regretlab.desk.marking import READING, WRITING, Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
-from regretlab.intake.folder import file_name
 from regretlab.pages.evidence import evidence_page
 from regretlab.record.opening import read
 from regretlab.record.tasks import Overtaken, Refused

@@ -8,6 +8,11 @@ from pathlib import PurePosixPath
 
 import msgspec
 
+from regretkit.intake.archives import with_zips_opened
+from regretkit.intake.companions import companions, edited_files, provided_files
+from regretkit.intake.folder import Refused
+from regretkit.intake.notebooks import Unreadable, find_notebooks
+from regretkit.intake.renamed import with_names_restored
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout
 from regretkit.reading.loose import places_of
@@ -20,12 +25,8 @@ from regretlab.first_kit import require_provided
 from regretlab.grading.elsewhere import Notebook, Trial, gather
 from regretlab.grading.setup import Setup
 from regretlab.history import earlier_cells
-from regretlab.intake.archives import with_zips_opened
-from regretlab.intake.companions import companions, edited_files, provided_files
-from regretlab.intake.folder import Refused, Submission
-from regretlab.intake.notebooks import Unreadable, find_notebooks
+from regretlab.intake.folder import Submission
 from regretlab.intake.pictures import Pictures
-from regretlab.intake.renamed import with_names_restored
 from regretlab.plurals import counted
 from regretlab.result.annotated import annotated_notebook
 from regretlab.result.answers import SUFFIX, Answers, written_out
@@ -36,6 +37,7 @@ from regretlab.result.ungraded import ungraded
 from regretlab.sandbox.budget import Allowances
 from regretlab.sandbox.faults import machine_fault
 from regretlab.sandbox.proof import prove, require
+from regretlab.sandbox.readable import is_library
 from regretlab.sandbox.session import Sandbox
 from regretlab.suite.attempt import rehearse
 from regretlab.suite.hints import Hints
@@ -110,7 +112,9 @@ class Grader:
                 work = Answers(layout, own.matched, files, own.path, pictures.displayable)
                 notebook = notebooks[layout.name] = Notebook(work, _not_submitted(layout))
                 if own.matched:
-                    notebook.beside = companions(files, own.path, self.provided, limits, notes)
+                    notebook.beside = companions(
+                        files, own.path, self.provided, limits, notes, is_library
+                    )
                     notebook.edited = edited_files(files, own.path, self.provided)
                     self._run(notebook, result, allowances, public_only)
                 result.exercises += notebook.marks

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 
-from regretlab.intake.archives import DAMAGE, read_entry
+from regretkit.intake.archives import DAMAGE, read_entry
 
 _BODIES = ("word/document.xml", "content.xml")
 _LARGEST_BODY = 20_000_000  # bytes

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from regretkit.intake.archives import DAMAGE, checked_entries, points_outside, read_entry
+from regretkit.intake.folder import Allowance, Refused, is_clutter, is_zip
+from regretkit.reading.cells import is_notebook
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.errors import RegretlabError
-from regretlab.intake.archives import DAMAGE, checked_entries, points_outside, read_entry
-from regretlab.intake.folder import Allowance, Refused, is_clutter, is_notebook, is_zip
 from regretlab.limits import MB, Limits
 from regretlab.lms import canvas
 from regretlab.lms.formats import read_entry_name

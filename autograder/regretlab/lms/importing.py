@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from regretkit.reading.cells import is_notebook
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.errors import RegretlabError
-from regretlab.intake.folder import Submission, is_notebook
+from regretlab.intake.folder import Submission
 from regretlab.lms.download import Download, open_download
 from regretlab.lms.formats import read_sheet
 from regretlab.lms.identity import KnownIds

@@ -11,11 +11,12 @@ from typing import Any
 
 from traitlets.config import Config
 
+from regretkit.intake.folder import is_clutter, printable
 from regretlab import times
 from regretlab.classroom.exchange import Entry, exchange_folder, names_for
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.dependencies import basis
-from regretlab.intake.folder import Submission, is_clutter, printable
+from regretlab.intake.folder import Submission
 from regretlab.record import plain
 from regretlab.record.decisions import (
     Account,

@@ -10,10 +10,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from regretkit.intake.folder import is_clutter, printable
 from regretlab import times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest, side_by_side, write_folder
-from regretlab.intake.folder import Submission, is_clutter, printable, read_submission
+from regretlab.intake.folder import Submission, read_submission
 from regretlab.limits import MB
 from regretlab.record import store
 from regretlab.record.versions import (

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from regretkit.intake.folder import printable
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
-from regretlab.intake.folder import printable
 from regretlab.record.decisions import Account, Enrolled, Merged, Removed
 from regretlab.record.gradebook import Log, Student
 

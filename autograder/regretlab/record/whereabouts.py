@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from regretkit.reading.cells import is_notebook
 from regretlab.classroom.exchange import Entry
-from regretlab.intake.folder import is_notebook
 from regretlab.record.counting import Counted, counted
 from regretlab.record.decisions import Importing
 from regretlab.record.facts import Assignment

@@ -4,12 +4,18 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from regretlab.course import ENGINE, KIT
 
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/fonts")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom")
+
+
+def is_library(module: str) -> bool:
+    folders = [str(folder) for folder in package_folders()]
+    return PathFinder.find_spec(module, folders) is not None
 
 
 def package_folders() -> list[Path]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from logging import INFO, WARNING
 
+from regretkit.intake.folder import Refused
 from regretlab.classroom.collecting import Exchange
 from regretlab.classroom.exchange import Entry
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
-from regretlab.intake.folder import Refused, Submission
+from regretlab.intake.folder import Submission
 from regretlab.record.decisions import Collecting, Settled
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing

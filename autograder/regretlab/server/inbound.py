@@ -15,11 +15,7 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from regretlab.classroom.collecting import Exchange
-from regretlab.classroom.exchange import Entry
-from regretlab.errors import RegretlabError
-from regretlab.files import digest
-from regretlab.intake.folder import (
+from regretkit.intake.folder import (
     SECRET_FILE,
     TIMESTAMP_FILE,
     Allowance,
@@ -27,6 +23,10 @@ from regretlab.intake.folder import (
     is_clutter,
     printable,
 )
+from regretlab.classroom.collecting import Exchange
+from regretlab.classroom.exchange import Entry
+from regretlab.errors import RegretlabError
+from regretlab.files import digest
 from regretlab.limits import Limits
 
 _SEALED = 0o777  # the last thing that `nbgrader submit` does is to set this mode

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
+from regretkit.checks.saved import may_be_in
 from regretkit.reading.layout import Layout
 from regretlab.classroom.exchange import feedback_name
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
@@ -41,7 +42,8 @@ class Receipt:
     files: list[File] = field(default_factory=list)
     exercises: list[ExerciseResult] = field(default_factory=list)
     review: list[Review] = field(default_factory=list)
-    blank: list[str] = field(default_factory=list)
+    blank: dict[str, str] = field(default_factory=dict)  # each such question's title, by its name
+    advice: dict[str, str] = field(default_factory=dict)  # where else an answer may be, by task
 
     def list_files(self, submission: Submission) -> None:
         self.files = [
@@ -59,12 +61,13 @@ class Receipt:
         self.exercises = result.exercises if result.status == "graded" else []
         self.review = result.review
         blank = {(each.notebook, each.name) for each in result.written if not each.digest}
-        self.blank = [
-            layout.title(slot)
+        self.advice = {task: may_be_in(labels) for task, labels in result.elsewhere.items()}
+        self.blank = {
+            slot.name: layout.title(slot)
             for layout in layouts
             for slot in layout.having("written")
             if (layout.name, slot.name) in blank
-        ]
+        }
 
 
 def deliver(feedback: int, address: Address, receipt: Receipt) -> None:

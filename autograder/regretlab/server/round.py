@@ -4,6 +4,7 @@ from logging import INFO, WARNING
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.classroom.collecting import Exchange
+from regretlab.classroom.exchange import Entry
 from regretlab.course import Course
 from regretlab.grading.batch import grade_assignment
 from regretlab.grading.setup import Setup
@@ -35,7 +36,7 @@ class Round:
             collector = Collector(self._course, self._exchange, self._assignment, self._log)
             collection = collector.collect(names, replace=True)
             for name, cause in collection.refused.items():
-                self._send(name, Receipt(self._assignment, "refused", notes=[cause]))
+                self._send(name, self._refusal(name, cause))
                 self.refused.append(name)
             if not collection.collected:
                 return
@@ -103,6 +104,13 @@ class Round:
         for student, standing in found.students.items():
             for wait in (each for each in standing.waits if each.reason is not Reason.UNMARKED):
                 self._say(WARNING, f"{student} needs a person ({wait.reason}): {wait.detail}")
+
+    def _refusal(self, name: str, cause: str) -> Receipt:
+        """With only what its folder's name says, since it may be another student's name."""
+        zone = self._course.zone
+        entry = Entry.parse(name, self._assignment, zone)
+        student, time = (entry.student, entry.claimed) if entry else ("", None)
+        return Receipt(self._assignment, "refused", student, time, zone=zone, notes=[cause])
 
     def _receipt(self, one: Arrival, state: State, register: Register, record: Record) -> Receipt:
         entry = one.entry

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from regretkit.intake.archives import with_zips_opened
+from regretkit.intake.folder import Refused
+from regretkit.intake.notebooks import find_notebooks
+from regretkit.intake.renamed import with_names_restored
 from regretkit.reading.copies import Unreadable
 from regretkit.reading.layout import Layout, notebook_layouts
 from regretkit.reading.magics import as_python, parse
@@ -13,10 +17,6 @@ from regretkit.reading.program import Program, program
 from regretkit.reading.statements import statements
 from regretlab.course import Course
 from regretlab.history import earlier_cells
-from regretlab.intake.archives import with_zips_opened
-from regretlab.intake.folder import Refused
-from regretlab.intake.notebooks import find_notebooks
-from regretlab.intake.renamed import with_names_restored
 from regretlab.record.versions import Version, submission
 
 

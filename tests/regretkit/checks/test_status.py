@@ -75,7 +75,7 @@ def test_blank_answers_and_pictures_that_will_not_arrive_are_listed(folder, tiny
     standing = check_saved(folder)
 
     assert (standing.written, standing.files) == ({"Why centre?": True}, ["here.png"])
-    assert [why.partition(" is ")[0] for why in standing.lost] == ["Why centre?: ../gone.png"]
+    assert len(standing.problems) == 1 and "Why centre?: ../gone.png is" in standing.problems[0]
 
 
 def give_seconds(folder, seconds):
@@ -120,5 +120,9 @@ def test_validate_agrees_with_status_and_runs_nothing_else(
 
     (folder / "tiny.ipynb").unlink()
     message = check_saved(folder).reports["largest"].message
-    assert failed["raw_error"] == f"largest: {message}\nWhy centre? has no answer."
+    assert failed["raw_error"] == (
+        f"largest: {message}\nWhy centre?: blank. Your answer may be elsewhere (Why centre? in "
+        "tiny.ipynb). If so, put it in its own cell.\nNot ready: if you submit the whole folder, "
+        "the server will grade tiny.ipynb. To have mine.ipynb graded, move the other copies out."
+    )
     assert not (folder / "ran").exists()

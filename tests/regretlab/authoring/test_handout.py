@@ -94,7 +94,9 @@ def test_in_colab_the_live_notebook_is_judged_with_no_file_or_subprocess(tiny, t
     (content := tmp_path / "content").mkdir()
     with start_kernel(content, laptop(tmp_path / "site", colab=True)) as kernel:
         kernel(BARE)
-        assert "Run the notebook's first code cell" in kernel(notebook["cells"][-1]["source"])
+        for skipping in (cell(notebook, "setup"), notebook["cells"][-1]):
+            with pytest.raises(AssertionError, match="collapsed code cell near the top, run it"):
+                kernel(skipping["source"])
 
         kernel.in_colab = notebook
         output = kernel.run_all(notebook)
@@ -104,6 +106,10 @@ def test_in_colab_the_live_notebook_is_judged_with_no_file_or_subprocess(tiny, t
 
         cell(notebook, "why_centre")["source"] = ""
         assert "✗ Why centre?  blank" in kernel("status()")
+
+        kernel.in_colab = notebook
+        output = kernel("status()", cell_id="vscode-notebook-cell:/tiny.ipynb#W1")
+        assert "Asking Colab" not in output and "Checking the code that has run here" in output
 
         kernel.in_colab = None
         output = kernel("status()")

@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 from IPython.core import inputtransformer2
 
+from regretkit.intake.archives import with_zips_opened
+from regretkit.intake.folder import Refused
 from regretkit.reading.cells import read_cells
 from regretkit.reading.layout import notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretkit.reading.program import program
 from regretlab.files import write_tree
-from regretlab.intake.archives import with_zips_opened
-from regretlab.intake.folder import Refused, read_submission
+from regretlab.intake.folder import read_submission
 from regretlab.limits import MB, Limits
 from support.courses import cell, code_cell
 

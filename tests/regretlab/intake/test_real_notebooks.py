@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from regretkit.intake.notebooks import Unreadable, find_notebooks
 from regretkit.reading.layout import notebook_layouts
 from regretkit.reading.matching import written_answers
 from regretkit.reading.program import program
@@ -10,7 +11,6 @@ from regretlab.course import Course
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
 from regretlab.intake.folder import Submission
-from regretlab.intake.notebooks import Unreadable, find_notebooks
 from regretlab.limits import Limits
 from support.courses import CHECKOUT, released, solved
 

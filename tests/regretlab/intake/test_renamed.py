@@ -1,6 +1,6 @@
 import pytest
 
-from regretlab.intake.renamed import with_names_restored
+from regretkit.intake.renamed import with_names_restored
 
 FIGURES = [f"plot-{number}.png" for number in range(10, 40)]
 

@@ -116,6 +116,8 @@ def test_refused_unfinished_and_overtaken_submissions(room):
     assert "another of yours counts" in room.page_for(overtaken)
     assert "passes 1 of 1" in room.page_for(counted)
     assert "a.py is a symbolic link" in room.page_for(refused)
+    assert re.search(r"ana</bdi>\s+· submitted \d\d \w+ 20", room.page_for(refused))
+    assert "close this one and open it again" in room.page_for(counted)
     assert room.course.students("tiny") == ["ana"]
     assert any(line.startswith("Ignored junk?") for line in room.log)
 

@@ -1,19 +1,18 @@
 """The files that go into the sandbox beside a notebook: helper modules and small data."""
 
-import importlib.machinery
 import json
+import posixpath
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from regretkit.reading.cells import NotANotebook, read_cells
-from regretkit.reading.layout import HANDOUT_FILE
-from regretkit.student.public import CASES_FILE
-from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
-from regretlab.intake.folder import is_notebook
-from regretlab.limits import MB, Limits
-from regretlab.sandbox.readable import package_folders
+from regretkit.intake.folder import SECRET_FILE, TIMESTAMP_FILE
+from regretkit.intake.sizes import MB, Sizes
+from regretkit.reading.cells import NotANotebook, is_notebook, read_cells
+from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE
+from regretkit.reading.pictures import Reader
 
 _NOT_FOR_ANSWERS = {
     *(TIMESTAMP_FILE, SECRET_FILE, CASES_FILE, HANDOUT_FILE),
@@ -36,8 +35,9 @@ def companions(
     files: dict[str, bytes],
     notebook: PurePosixPath,
     provided: dict[str, bytes],
-    limits: Limits,
+    limits: Sizes,
     notes: list[str],
+    is_library: Callable[[str], bool],
 ) -> dict[str, bytes]:
     """The provided files, and the student's own from the notebook's folder."""
     chosen, room = dict(provided), limits.disk_mb * MB / 2
@@ -46,7 +46,7 @@ def companions(
     for name in edited_files(files, notebook, provided):
         notes.append(f"The released {name} was used in place of your copy.")
     for name in sorted(own.keys() - provided, key=lambda name: (not name.endswith(".py"), name)):
-        if _shadows(name):
+        if _shadows(name, is_library):
             notes.append(f"{name} was ignored: its name belongs to a library or to pytest.")
         elif len(own[name]) > room or not _can_be_written(name, chosen):
             notes.append(f"{name[:100]} could not be placed beside the notebook for grading.")
@@ -65,6 +65,17 @@ def edited_files(
         for name, own in _beside(files, notebook).items()
         if name in provided and own.splitlines() != provided[name].splitlines()
     }
+
+
+def picture_reader(files: dict[str, bytes], notebook: PurePosixPath) -> Reader:
+    """An LMS drops folders, and Windows ignores case, so a file's name alone also finds it."""
+    by_name = {posixpath.basename(name).lower(): content for name, content in files.items()}
+
+    def read(path: str) -> bytes | None:
+        exact = posixpath.normpath(notebook.parent / path)
+        return files.get(exact) or by_name.get(posixpath.basename(path).lower())
+
+    return read
 
 
 def _beside(files: dict[str, bytes], notebook: PurePosixPath) -> dict[str, bytes]:
@@ -88,14 +99,11 @@ def _notebooks_that_are_run(files: dict[str, bytes]) -> dict[str, bytes]:
     return found
 
 
-def _shadows(name: str) -> bool:
+def _shadows(name: str, is_library: Callable[[str], bool]) -> bool:
     module = name.removesuffix(".py")
     if module == name or "/" in name:
         return False
-    if module == "conftest" or module in sys.stdlib_module_names:
-        return True
-    folders = [str(folder) for folder in package_folders()]
-    return importlib.machinery.PathFinder.find_spec(module, folders) is not None
+    return module == "conftest" or module in sys.stdlib_module_names or is_library(module)
 
 
 def _can_be_written(name: str, chosen: dict[str, bytes]) -> bool:

@@ -6,8 +6,8 @@ import zipfile
 import zlib
 from pathlib import PurePosixPath
 
-from regretlab.intake.folder import Allowance, file_name, is_clutter, is_zip
-from regretlab.limits import Limits
+from regretkit.intake.folder import Allowance, file_name, is_clutter, is_zip
+from regretkit.intake.sizes import Sizes
 
 DAMAGE = (
     zipfile.BadZipFile,
@@ -48,7 +48,7 @@ def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return file.read(entry.file_size + 1)
 
 
-def with_zips_opened(files: dict[str, bytes], limits: Limits, notes: list[str]) -> dict[str, bytes]:
+def with_zips_opened(files: dict[str, bytes], limits: Sizes, notes: list[str]) -> dict[str, bytes]:
     """The files, with each zip replaced by a folder of the same name. Raises Refused."""
     opened = {name: content for name, content in files.items() if not is_zip(name)}
     allowance = Allowance(limits, notes)

@@ -2,7 +2,7 @@
 
 import re
 
-from regretlab.intake.folder import is_notebook
+from regretkit.reading.cells import is_notebook
 
 _NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<copy>[0-9]{1,4})\)?(?P<suffix>\.\w+)")
 _MOST = 20  # each costs a search of the student's code

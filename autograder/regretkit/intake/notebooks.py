@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, read_cells
+from regretkit.intake.folder import SECRET_FILE, TIMESTAMP_FILE, Refused
+from regretkit.intake.parts import choose_parts, put_together, tasks_in
+from regretkit.intake.sizes import Sizes
+from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, is_notebook, read_cells
 from regretkit.reading.copies import Found, Unreadable, resemblance
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.matching import definitions, match_cells
-from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
-from regretlab.intake.folder import Refused, is_notebook
-from regretlab.intake.parts import choose_parts, put_together, tasks_in
-from regretlab.limits import Limits
 
 _MAX_NOTEBOOKS = 50
 _MAX_OUTPUTS = 500  # or attachments, in one cell
@@ -25,7 +24,7 @@ _EMBEDDED_IMAGE = re.compile(r"data:image/\w{1,10};base64,[A-Za-z0-9+/=]+")
 def find_notebooks(
     files: dict[str, bytes],
     layouts: list[Layout],
-    limits: Limits,
+    limits: Sizes,
     notes: list[str],
     earlier: Sequence[Slot] = (),
 ) -> dict[str, Found]:
@@ -103,7 +102,7 @@ def _no_notebook(files: dict[str, bytes], layouts: list[Layout]) -> str:
     return f"No notebook was submitted: {expected}." + (f" There is only {listed}." * bool(others))
 
 
-def _within_limits(name: str, cells: list[Cell], limits: Limits) -> list[Cell]:
+def _within_limits(name: str, cells: list[Cell], limits: Sizes) -> list[Cell]:
     """Code is parsed, and text rendered, outside the sandbox, where nothing else bounds them."""
     total = 0
     for cell in cells:
