@@ -17,12 +17,15 @@ _LABEL = re.compile(
     r"(?P<numbers>\d\d?(?!\d)(?:\W{0,2}(?:[-–,&+]|and|to) ?q?\d\d?(?!\d)){0,9})",
     re.IGNORECASE,
 )
-_NUMBERED_LINE = re.compile(r"^[\W_]{0,6}(\d\d?)(?:(?P<part>\W{0,2}[a-e]\b)|[.):](?!\d))", re.M)
+_NUMBERED_LINE = re.compile(
+    r"^[#*_> (]{0,6}(\d\d?)(?:(?P<part>[ .]?\(?[a-e][).:])|[.):](?!\d))", re.M
+)
 _RANGE = re.compile(r"(\d+)(?: ?(?:[-–]|to) ?q?(\d+))?", re.IGNORECASE)
 _OPENS_A_SENTENCE = re.compile(
     r"(?:^|[\n.;!?(])\W*(?:(?!(?:by|from|in|as|using|see|like|of|with)\b)\w+\W+){0,3}$", re.I
 )
-_LEAST_ECHO, _CLEARLY = 2, 1.5
+_VERB = re.compile(r"(?: ?\([a-e]\))? (?:gives|gave|shows|showed|says|tells|implies|bounds|has)\b")
+_LEAST_ECHO, _CLEARLY = 2, 2  # the latter, as a factor, to take a text from where it stands
 _MOST_PARAGRAPHS = 200
 _NEAR = 3  # released cells
 
@@ -55,8 +58,7 @@ class Questions:
         """Without `in_passing`, only where it seems to start on that question."""
         numbers, headings = set[int](), {" ".join(words(line)) for line in text.split("\n")}
         for label in _LABEL.finditer(text):
-            before = text[max(label.start() - 60, 0) : label.start()]
-            if in_passing or _OPENS_A_SENTENCE.search(before) or text[label.end() :][:1] == ":":
+            if in_passing or _starts_on_it(label):
                 for first, last in _RANGE.findall(label["numbers"]):
                     numbers.update(range(int(first), int(last or first) + 1))
         numbers |= {int(m[1]) for m in _NUMBERED_LINE.finditer(text) if in_passing or m["part"]}
@@ -112,6 +114,14 @@ class Questions:
     def either_side(self, above: int) -> set[str]:
         before = [name for name, at in self.places.items() if at <= above]
         return {*before[-1:], *list(self.places)[len(before) :][:1]}
+
+
+def _starts_on_it(label: re.Match[str]) -> bool:
+    """As in "For Q3, ...", and not in "By Question 3, ..." or "Question 3 gives ..."."""
+    before = label.string[max(label.start() - 60, 0) : label.start()]
+    after = label.string[label.end() : label.end() + 20]
+    is_the_subject = label[0].lower().startswith("question") and _VERB.match(after)
+    return after[:1] == ":" or bool(_OPENS_A_SENTENCE.search(before) and not is_the_subject)
 
 
 def _is_question(slot: Slot) -> bool:

@@ -71,7 +71,8 @@ class Search:
         for item in matched:
             if item.slot:
                 above, heading = places[item.slot], set()
-            if item.cell.number in skipped or not item.edited:
+            is_a_stub = bool(item.slot and item.slot.role == "written")  # if it is not skipped
+            if item.cell.number in skipped or is_a_stub or not item.edited:
                 continue
             # A heading such as "Question 3" speaks for the cells below it.
             heading = self.questions.opened_by(said := said_in(item.cell)) or heading
