@@ -4,16 +4,17 @@ import math
 import re
 from collections import Counter
 from functools import cache, cached_property
+from itertools import islice
 
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.prose import words
 
 _ASKS = (
-    "q|qn|ques|question|p|prob|problem|ans|answer|task|frage|aufgabe|antwort|pregunta|respuesta"
+    "q|qn|ques|question|prob|problem|ans|answer|task|frage|aufgabe|antwort|pregunta|respuesta"
     "|réponse|questão|pergunta|domanda|vraag|fråga|pytanie|вопрос|задача|soru|câu"
 )
 _LABEL = re.compile(
-    rf"(?:(?<![^\W_])(?:{_ASKS})s?|问题|問題?|题|第|문제|질문)[ _.#-]{{0,2}}"
+    rf"(?:(?<![^\W_])(?:{_ASKS})s?|问题|問題?|题|第|문제|질문)[ .#-]{{0,2}}"
     r"(?P<numbers>\d\d?(?!\d)(?:\W{0,2}(?:[-–,&+]|and|to) ?q?\d\d?(?!\d)){0,9})",
     re.IGNORECASE,
 )
@@ -24,9 +25,9 @@ _RANGE = re.compile(r"(\d+)(?: ?(?:[-–]|to) ?q?(\d+))?", re.IGNORECASE)
 _OPENS_A_SENTENCE = re.compile(
     r"(?:^|[\n.;!?(])\W*(?:(?!(?:by|from|in|as|using|see|like|of|with)\b)\w+\W+){0,3}$", re.I
 )
-_VERB = re.compile(r"(?: ?\([a-e]\))? (?:gives|gave|shows|showed|says|tells|implies|bounds|has)\b")
+_VERB = re.compile(r"(?: ?\([a-e]\))? (?:(?:give|show|say|tell|bound|use)s?|gave|showed)\b")
 _LEAST_ECHO, _CLEARLY = 2, 2  # the latter, as a factor, to take a text from where it stands
-_MOST_PARAGRAPHS = 200
+_MOST_PARAGRAPHS = _MOST_LABELS = 200
 _NEAR = 3  # released cells
 
 
@@ -57,7 +58,7 @@ class Questions:
     def named_in(self, text: str, in_passing: bool = True) -> set[str]:
         """Without `in_passing`, only where it seems to start on that question."""
         numbers, headings = set[int](), {" ".join(words(line)) for line in text.split("\n")}
-        for label in _LABEL.finditer(text):
+        for label in islice(_LABEL.finditer(text), _MOST_LABELS):
             if in_passing or _starts_on_it(label):
                 for first, last in _RANGE.findall(label["numbers"]):
                     numbers.update(range(int(first), int(last or first) + 1))

@@ -13,7 +13,7 @@ from regretkit.reading.aiming import questions_of
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.matching import Matched, definitions, written_answers
-from regretkit.reading.prose import Familiar, said_in, shows_a_picture, words
+from regretkit.reading.prose import Familiar, readable, said_in, shows_a_picture, words
 
 # In new words. The more a text says, the further from a question it may be and still answer it.
 SHORT, MIDDLING, LONG = 5, 15, 40
@@ -56,7 +56,7 @@ class Search:
         skipped |= {cell.number for cell in added if cell.source in of_other_masters}
         yield from self.in_cells(self.matched, skipped, self.known)
         for name, cells in self.answers.items():
-            text = "\n\n".join(cell.source for cell in cells)
+            text = "\n\n".join(readable(cell.source) for cell in cells)
             others = (
                 self._also_answered(name, text) if self.blank and name not in self.blank else set()
             )
@@ -129,7 +129,7 @@ class Search:
         released = {"", *map(str.strip, item.released.split("\n"))}
         lines = [line for line in item.cell.source.split("\n") if line.strip() not in released]
         added, said = "\n".join(lines), said_in(item.cell, in_functions=True)
-        own = [name.lower() for name in definitions(added) if name not in self.layout.points]
+        own = [name.lower() for name in definitions(added)[:20] if name not in self.layout.points]
         tasks = {n for n in self.unanswered if difflib.get_close_matches(n.lower(), own, 1, 0.7)}
         in_a_stub = bool(item.slot and item.slot.role == "answer")
         beside = self.layout.slots[max(above, 0) : above + (1 if in_a_stub else 2)]

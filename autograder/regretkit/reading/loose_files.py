@@ -1,5 +1,6 @@
 """All of a submission's loose work: in the graded notebook, and in the files beside it."""
 
+import codecs
 import html
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -22,14 +23,14 @@ _DATA = re.compile(
     r"|toml|ya?ml|lock|sh|db|sty|cls|bib)$|^(?:requirements.*\.txt|license|makefile)$",
     re.IGNORECASE,
 )
-_TEXT = (".txt", ".md", ".markdown", ".tex", ".typ", ".rst", ".org", ".py", ".html", ".htm")
+_PAGES = (".html", ".htm")
+_TEXT = (".txt", ".md", ".markdown", ".tex", ".typ", ".rst", ".org", ".py", *_PAGES)
 _NOT_READ = re.compile(
     r"<(script|style|head)\b.*?(?:</\1>|\Z)|<[^<>]*>|\b(?:In|Out).{0,6}\[ ?\d*\]:", re.DOTALL | re.I
 )
 _LINE_END = re.compile(r"<(?:br|/p|/div|/li|/h\d)\b[^<>]{0,9}>", re.IGNORECASE)
 _PLUMBING = {"timestamp.txt", "submission_secret.txt", "test_public.py"}
-_LONGEST_TEXT = 5_000_000  # bytes; a longer file is left to the marker to open
-_MOST_LINES = 20_000
+_MOST_TEXT = 1_000_000  # characters in all files; past that, they are left to the marker to open
 
 
 @dataclass
@@ -80,8 +81,16 @@ def _beyond_the_release(work: Work) -> tuple[dict[str, bytes], list[str]]:
         is_ours = last in _PLUMBING or not RELEASED_PACKAGES.isdisjoint(folders)
         if content and not (is_ours or name in graded or content in unchanged):
             files[name] = content
-            originals.append(released.get(last, b"")[:_LONGEST_TEXT].decode(errors="replace"))
+            originals.append(released.get(last, b"")[:_MOST_TEXT].decode(errors="replace"))
     return files, originals
+
+
+def _text_of(name: str, content: bytes) -> str:
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # Notepad's "Unicode"
+    text = text_of(content.decode("utf-16" if is_wide else "utf-8-sig", "replace"))
+    if name.lower().endswith(_PAGES):
+        return html.unescape(_NOT_READ.sub("", _LINE_END.sub("\n", text)))
+    return text
 
 
 def _all_text(cell: Cell) -> list[str]:
@@ -106,7 +115,7 @@ class _Files:
         self._search, self._known, self._wrong = search, known, wrong
         self._questions, self._text_of_pdf = search.questions, text_of_pdf
         self._own = {squeezed(cell.source) for cell in graded}
-        self._graded = graded
+        self._graded, self._text_left = graded, _MOST_TEXT
 
     def search(self, name: str, content: bytes) -> list[Loose]:
         path = PurePosixPath(name)
@@ -117,8 +126,10 @@ class _Files:
                 return [self._sealed(name)]
         if _DATA.search(path.name):
             return []
-        if path.suffix.lower() in _TEXT and len(content) <= _LONGEST_TEXT:
-            return list(self._text(name, content.decode("utf-8-sig", "replace").replace("\0", "")))
+        if path.suffix.lower() in _TEXT and self._text_left > 0:
+            text = _text_of(name, content)
+            self._text_left -= len(text)
+            return list(self._text(name, text)) if self._text_left > 0 else [self._sealed(name)]
         if content.startswith(b"%PDF"):
             is_figure = b"/Creator (Matplotlib" in content
             return [] if is_figure and not self._named_by(name) else [self._pdf(name, content)]
@@ -149,10 +160,7 @@ class _Files:
         return squeezed(cell.source) in self._own and cell.stored["attachments"] in own
 
     def _text(self, name: str, text: str) -> Iterator[Loose]:
-        search, text = self._search, text.replace("\r\n", "\n")
-        is_page, is_code = name.lower().endswith((".html", ".htm")), name.lower().endswith(".py")
-        if is_page:
-            text = html.unescape(_NOT_READ.sub("", _LINE_END.sub("\n", text)))
+        search, is_code = self._search, name.lower().endswith(".py")
         cell = Cell(1, "code" if is_code else "markdown", text)
         yield from (other := list(self._other_code(name, [cell])))
         said, new = self._new_in(said_in(cell))
@@ -163,13 +171,13 @@ class _Files:
         if new >= MIDDLING and not self._questions.named_in(said):
             tasks |= set(self._questions.places)
         tasks |= search.exercises_defined_in(text).difference(*(each.tasks for each in other))
-        shown = Cell(1, "markdown", said) if is_page else cell
+        shown = Cell(1, "markdown", said) if name.lower().endswith(_PAGES) else cell
         yield Loose(name, tasks, [shown], name)
 
     def _new_in(self, text: str) -> tuple[str, int]:
         """What a text, such as an export of the notebook, adds; and how many words that is."""
         kept, heading, count = [], "", 0
-        for line in text.split("\n")[:_MOST_LINES]:
+        for line in text.split("\n"):
             found, new = words(line), self._known.new_words(line)
             if len(new) * 2 > len(found) and (len(found) > 2 or not self._known.has(found)):
                 kept += [heading, line]
@@ -189,7 +197,7 @@ class _Files:
                     yield Loose(f"{exercise} in {name}", {exercise}, shown, name, cells)
 
     def _pdf(self, name: str, content: bytes) -> Loose:
-        search, text = self._search, self._text_of_pdf(content)
+        search, text = self._search, self._text_of_pdf(content)[:_MOST_TEXT]
         if len(found := words(text)) < MIDDLING:
             return self._sealed(name)
         is_a_print = len(self._known.new_words(text)) * 2 < len(found)

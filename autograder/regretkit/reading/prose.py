@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from regretkit.reading.cells import Cell, section, text_of
@@ -27,13 +28,19 @@ _MAGIC_LINE = re.compile(r"^[ \t]*[%!?].*", re.MULTILINE)
 _CODE_LINE = re.compile(r"\s*(?:def|class|for|while|if|return|import|from|print)\b|\s*[\w.]+ ?[=(]")
 _PICTURE = re.compile(r"!\[[^\]\n]{0,200}\][(\[]|<(?:img|embed|iframe|object)\s", re.IGNORECASE)
 _LOADS_PICTURE = re.compile(r"\b(?:Image|IFrame|SVG|imread|Image\.open)\(")
+_MOST_REMARKS = 2000  # in one cell
 _SHORTEST_REMARK = 4  # words; a shorter one labels a plot or a line of code
 
 Phrase = tuple[str, ...]
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(_UNREAD.sub("", text).lower())
+    return _WORD.findall(readable(text).lower())
+
+
+def readable(text: str) -> str:
+    """Colab pastes a picture into a cell's text."""
+    return _UNREAD.sub("", text)
 
 
 class Familiar:
@@ -65,14 +72,14 @@ def _phrases(found: list[str], size: int = 3) -> Iterable[Phrase]:
 def said_in(cell: Cell, in_functions: bool = False) -> str:
     """A text cell's text, or the prose in a code cell. Names and notes to self are left out."""
     if cell.kind != "code" or _is_prose(cell.source):
-        return _NOTE.sub("", cell.source)
+        return _NOTE.sub("", readable(cell.source))
     remarks = []
-    for match in _REMARK.finditer(cell.source):
-        text = match[match.lastindex or 0]
-        line = cell.source[cell.source.rfind("\n", 0, match.start()) + 1 : match.start()]
-        at_margin = not line if match[1] is not None else not line[:1].isspace()
-        is_sentence = len(text.split()) >= _SHORTEST_REMARK or (match[1] and at_margin)
-        if (at_margin and is_sentence or in_functions) and not (match[1] and _is_code(text)):
+    for match in islice(_REMARK.finditer(cell.source), _MOST_REMARKS):
+        text, start = match[match.lastindex or 0], cell.source.rfind("\n", 0, match.start()) + 1
+        is_comment = match[1] is not None
+        at_margin = start == match.start() if is_comment else not cell.source[start].isspace()
+        is_sentence = len(text.split()) >= _SHORTEST_REMARK or is_comment
+        if (at_margin and is_sentence or in_functions) and not (is_comment and _is_code(text)):
             remarks.append(text)
     return _NOTE.sub("", "\n".join([*remarks, *outputs_of(cell, ("text/markdown", "text/latex"))]))
 

@@ -26,7 +26,7 @@ def report(public: Result, full: Result | None) -> dict[str, Any]:
     if full is None or full.status != "graded":
         cause = f"The hidden tests did not finish. Ask your instructor to rerun them.\n{_NO_MARK}"
         return _results(0, "error", output, [*tests, _flag(cause, "after_published")])
-    in_review = {entry.exercise for entry in full.review}
+    in_review = {entry.exercise for entry in full.review} | full.elsewhere.keys()
     tests += [_hidden_test(exercise, exercise.name in in_review) for exercise in full.exercises]
     if later := [note for note in full.notes if note not in public.notes]:
         tests.append(_test("Notes from the hidden tests", "\n".join(later), "after_published"))

@@ -69,7 +69,7 @@ def test_a_scan_holds_a_blank_answer_until_a_marker_has_seen_that_scan(tiny):
 def test_one_command_says_that_none_of_it_is_an_answer_until_more_comes(tiny):
     hand_in(tiny, "ana", {"tiny.ipynb": solved(tiny, why_centre=STUB), "a.pdf": scan("red")})
     grade_assignment(tiny, "tiny", jobs=1)
-    regretlab(tiny, "accept tiny --waiting elsewhere")
+    regretlab(tiny, "accept tiny --waiting elsewhere --as none")
     assert scores(tiny) == {"ana": 10}
 
     hand_in(tiny, "ana", {"b.pdf": scan("blue")})
