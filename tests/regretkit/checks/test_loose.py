@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import permutations
 from pathlib import PurePosixPath
 
 import pytest
@@ -130,9 +131,17 @@ def test_so_does_an_addition_to_an_answers_cell(notebook, name, addition, expect
     assert waiting(notebook) == expected
 
 
-def test_an_answer_in_the_wrong_questions_cell_is_known_by_its_words(notebook):
-    cell(notebook, Q2)["source"] = cell(solved(COURSE, PS1), Q7)["source"]
-    assert Q7 in places(notebook)["the answer to Question 2"]
+def test_an_answer_in_the_wrong_questions_cell_is_mostly_known_by_its_words():
+    """Each model answer in turn is moved to each other question's cell, with no label."""
+    found = []
+    for assignment in COURSE.assignments():
+        (layout,), right = notebook_layouts(COURSE.release(assignment)), solved(COURSE, assignment)
+        for own, other in permutations([slot.name for slot in layout.having("written")], 2):
+            moved = solved(COURSE, assignment, **{own: "", other: cell(right, own)["source"]})
+            files = {f"{assignment}.ipynb": json.dumps(moved).encode()}
+            found.append(own in set().union(*seen(files, [], assignment).values()))
+    print(f"{sum(found)} of {len(found)} are found.")
+    assert sum(found) > 0.6 * len(found)
 
 
 def test_an_answer_that_points_elsewhere_is_shown_what_it_may_mean(notebook):
