@@ -436,22 +436,14 @@ class TermMachine(RuleBasedStateMachine):
                 self.model.rubric[name] = rubric
             return
         page = {"assignment": name, "task": WRITTEN, "page": "tab", "marker": "Sam"}
-        works = [each for each in self.found[name].works if each.marks and not each.excused]
         with self.step("edit the rubric at the desk", name, rubric, refreshes=[name]):
             self.desk.question(desk.Request(**page))
             seen, source = self.desk.show(desk.Show(**page)), self.school.rubric(rubric)
             self.desk.revise(
                 desk.Revise(**page, rubric=seen["rubric"]["version"], source=source, apply=True)
             )
-            self.model.rubric[name], self.last_save = rubric, None
-            for each in works:
-                self.revalue(name, self.modelled(name, each.version))
-
-    def revalue(self, name, version):
-        mark, _, _ = self.model.given(name, version, WRITTEN)
-        given = mark and self.model.worth(name, mark.items)
-        if mark and mark.items and given != mark.points:
-            self.mark(name, version, WRITTEN, points=given, items=mark.items)
+            self.model.rubric[name] = rubric
+            self.model.follow_the_rubric(name)
 
     @rule(name=assignments, then_grade=usually)
     def change_the_suite(self, name, then_grade):
@@ -615,7 +607,7 @@ class TermMachine(RuleBasedStateMachine):
         elif wait.task:
             task = wait.task.partition("/")[2]
             if choice == "new":
-                self.revalue(name, version)
+                term.follow_the_rubric(name, version.owner)
             elif choice == "keep":
                 term.keep_mark(name, version, task)
             else:

@@ -6,7 +6,7 @@ the manual leaves a case open, it is each reading that could be defended.
 
 from collections import defaultdict
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import count, pairwise
 from zoneinfo import ZoneInfo
@@ -183,6 +183,13 @@ class Term:
 
     def worth(self, name, items):
         return sum(self.rubric[name][n] for n in items) if items else None
+
+    def follow_the_rubric(self, name, only=None):
+        """Every mark that was made of items does, even one for an answer that has been replaced."""
+        for place, (assignment, owner, task, mark) in enumerate(self.decided.marks):
+            if assignment == name and only in (None, owner) and mark.items:
+                mark = replace(mark, points=self.worth(name, mark.items))
+                self.decided.marks[place] = assignment, owner, task, mark
 
     def undo(self, action):
         self.decided.marks = [each for each in self.decided.marks if each[-1].action != action]

@@ -8,7 +8,7 @@ from regretkit.reading.cells import NotANotebook
 from regretkit.reading.layout import CHECK_PREFIX, Layout, notebook_layouts
 from regretlab.course import Course
 from regretlab.history import read_history
-from regretlab.record.rubric import Rubric, Scheme
+from regretlab.record.scheme import Scheme, parse
 
 
 def structure_problems(course: Course, assignment: str) -> Iterator[str]:
@@ -27,11 +27,27 @@ def structure_problems(course: Course, assignment: str) -> Iterator[str]:
     named = Counter(s.name for one in layouts for s in one.slots if s.role in ("answer", "written"))
     yield from (f"Cell {name} appears twice. Rename one." for name, n in named.items() if n > 1)
     yield from untyped_answers(course, assignment)
-    sections = Scheme(course, assignment).sections
+    yield from _scheme_problems(Scheme(course, assignment), layouts)
+
+
+def _scheme_problems(scheme: Scheme, layouts: list[Layout]) -> Iterator[str]:
+    place, sections = f"solutions/marking/{scheme.path.name}", scheme.sections
+    if not scheme.is_legible:
+        yield f"{place} is not in UTF-8. Save it as that."
+        return
     for slot in (slot for layout in layouts for slot in layout.having("written")):
         if slot.name not in sections:
-            place = f"solutions/marking/{assignment}.md"
             yield f"Cell {slot.name} has no marking scheme. Add `## {slot.name}` to {place}."
+    names = {slot.name for layout in layouts for slot in layout.slots}
+    for name in names.intersection(scheme.repeated):
+        yield f"{place} has `## {name}` twice, and only the first is read. Join them."
+    for name, text in sections.items():
+        rubric = parse(text, 1)
+        for line in rubric.unread if rubric.items else ():  # prose alone is for a points box
+            yield (
+                f"In {place}, {name} has a line that is not read as an item: “{line}”. Write it "
+                "as `- 2 pt: text`, or reword it if it is a note."
+            )
 
 
 def untyped_answers(course: Course, assignment: str) -> Iterator[str]:
@@ -43,7 +59,8 @@ def untyped_answers(course: Course, assignment: str) -> Iterator[str]:
     earlier = {s.name: s.id for s in released if s.role == "written"}
     for name, text in Scheme(course, assignment).sections.items():
         was_deleted = name in earlier and earlier[name] not in present
-        is_a_question = name in earlier or name in present or Rubric.parse(text, 1).items
+        rubric = parse(text, 1)
+        is_a_question = name in earlier or name in present or rubric.items or rubric.unread
         if is_a_question and name not in typed and not was_deleted:
             yield (
                 f"{name} has a marking scheme but no cell of the type Manually graded answer, so "

@@ -56,14 +56,14 @@ def decisions(record: Record, notebook: Any, box: str, body: Any) -> list[Marked
     marks = [mark for mark in standing.marks if mark.task.notebook == notebook.name]
     mark = next(m for m in marks if box in (m.task.cell, f"{m.task.name}-comment"))
     if box == mark.task.cell:
-        judgement = _judgement(record, mark, typed)
+        judgement = _judgement(mark, typed)
     else:
         comment = typed.manual_comment or ""
         judgement = Marked() if comment == mark.given.comment else Marked(comment=comment)
     return [] if judgement == Marked() else [mark.decision(judgement)]
 
 
-def _judgement(record: Record, mark: Mark, typed: _Typed) -> Marked:
+def _judgement(mark: Mark, typed: _Typed) -> Marked:
     """Only what has changed, so that the rubric's items stay with their points."""
     given, points, extra = mark.given, typed.manual_score, typed.extra_credit or 0.0
     judgement = Marked() if points == given.points else Marked(points=points)
@@ -71,6 +71,5 @@ def _judgement(record: Record, mark: Mark, typed: _Typed) -> Marked:
         judgement.extra = extra
     elif typed.seen and mark.waits and points is not None and points == given.points:
         # Our page sends an unchanged mark only for a button, such as Resolve.
-        again = record[mark.assignment].scheme.rubric(mark.task).redecide(given.last)
-        return again if given.last.items and again.points == points else Marked(points=points)
+        return mark.again(points)
     return judgement

@@ -6,16 +6,19 @@ from regretlab import markdown
 from regretlab.pages.templating import number
 from regretlab.record.decisions import Marked
 from regretlab.record.marks import Given, Mark
-from regretlab.record.rubric import Rubric
+from regretlab.record.rubric import ROUNDING, Rubric
 
 Json = dict[str, Any]
 
 
 def rubric(shown: Rubric) -> Json:
-    """`full` and `none` are the drafts for all of the marks and for none of them."""
+    """`full` and `none` are the drafts for all of the items and for no marks."""
     whole = shown.whole
-    short = round(shown.most - shown.total(whole), 6)
-    adds_up = not whole or abs(shown.sum(whole) - shown.most) < 0.01
+    warnings = [f"“{line}” is not read as an item." for line in shown.unread]
+    if whole and abs(shown.sum(whole) - shown.most) >= ROUNDING:
+        warnings.append(
+            f"The items add up to {number(shown.sum(whole))}, not {number(shown.most)}."
+        )
     return {
         "version": shown.version,
         "source": shown.source,
@@ -24,23 +27,15 @@ def rubric(shown: Rubric) -> Json:
             for item in shown.items
         ],
         "notes": markdown.render(shown.notes),
-        "warning": ""
-        if adds_up
-        else f"The items add up to {number(shown.sum(whole))}, not {number(shown.most)}.",
-        "full": {"items": whole, "adjustment": short if short or not whole else None},
-        "none": {"items": [], "adjustment": -shown.total([])},
+        "warning": " ".join(warnings),
+        "full": {"items": whole, "adjustment": None if whole else shown.most - shown.start},
+        "none": {"items": [], "adjustment": 0.0 - shown.start},
     }
 
 
 def draft(given: Given, current: Rubric) -> Json:
     """A `loose` mark was given without the rubric, so choosing an item replaces it."""
-    items, adjustment, last = [], None, given.last
-    if last.items:
-        items, adjustment = current.chosen(last), last.adjustment or None
-    if given.points is not None and not items:
-        adjustment = round(given.points - current.total([]), 6)
-    loose = not items and not (last.offered and given.points)
-    return {"items": items, "adjustment": adjustment, "comment": given.comment, "loose": loose}
+    return _draft(given.stored, given.points, current) | {"comment": given.comment}
 
 
 def kept(mark: Mark, current: Rubric) -> Json | None:
@@ -48,7 +43,15 @@ def kept(mark: Mark, current: Rubric) -> Json | None:
     given = mark.earlier or mark.given
     if (points := mark.found.auto if given.points is None else given.points) is None:
         return None
-    points, same = min(max(points, 0.0), mark.task.points), draft(given, current)
-    if not (same["items"] and current.decide(same["items"], same["adjustment"]).points == points):
-        same = draft(Given(Marked(), points), current)
-    return {"points": points} | {key: same[key] for key in ("items", "adjustment", "loose")}
+    points = current.within_range(points)
+    same = given.stored if current.follow(given.stored).points == points else Marked()
+    return {"points": points} | _draft(same, points, current)
+
+
+def _draft(mark: Marked, points: float | None, current: Rubric) -> Json:
+    if items := current.chosen(mark):
+        return {"items": items, "adjustment": mark.adjustment or None, "loose": False}
+    if mark.is_itemised and current.items:
+        return {"items": [], "adjustment": mark.adjustment, "loose": not mark.adjustment}
+    adjustment = None if points is None else round(points - current.start, 6)
+    return {"items": [], "adjustment": adjustment, "loose": not (mark.offered and points)}

@@ -17,6 +17,15 @@ class Decision(msgspec.Struct, kw_only=True, tag_field="kind", tag=str.lower, om
     id: int = 0  # its row, once it is stored
 
 
+class Item(msgspec.Struct, frozen=True):
+    """A line of a rubric."""
+
+    text: str  # Markdown
+    points: float
+    key: str  # its identity
+    parent: int | None = None  # for a partial credit, the place of the item that it stands for
+
+
 class Applied(msgspec.Struct, frozen=True):
     """A rubric item as it stood when it was applied. `text` is Markdown."""
 
@@ -40,9 +49,33 @@ class Marked(Decision, kw_only=True):
     comment: str | None | UnsetType = UNSET
     assigned: list[str] | UnsetType = UNSET  # the loose pieces that are the answer, by id
     items: list[Applied] = []
-    adjustment: float = 0.0  # the part of `points` that no item gave
-    offered: list[str] = []  # a key for each item of the rubric, to follow them when it changes
+    adjustment: float = 0.0  # as it was typed
+    offered: list[str] = []  # the key of each item that the rubric had
+    edition: int = 0  # how many of the task's rubrics the log had
     action: str = ""  # those that share one were made together, and are undone together
+
+    @property
+    def is_itemised(self) -> bool:
+        """Whether it says which items were earned, if only none. If not, it is points alone."""
+        has_none = bool(self.offered) and not self.adjustment and self.points is not None
+        return bool(self.items) or has_none
+
+
+class Itemised(Decision, kw_only=True):
+    """The items that a task's rubric had. Its editions count from 1."""
+
+    task: str
+    out_of: float
+    items: list[Item]
+    became: dict[str, str] = {}  # the new keys of the items that a person said were reworded
+
+
+class Revised(Decision, kw_only=True):
+    """The marks that were given by earlier editions of the rubric follow this one."""
+
+    task: str
+    edition: int
+    only: list[str] = []  # owners; with none, everyone
 
 
 class Extended(Decision, kw_only=True):
@@ -182,11 +215,11 @@ class Reversed(Decision, kw_only=True):
 
 
 # What has happened in the world, which no restore takes back.
-EVENTS = (Returned, Published, Released, Importing, Imported)
+EVENTS = (Returned, Published, Released, Importing, Imported, Itemised)
 _decoder: msgspec.json.Decoder[Decision] = msgspec.json.Decoder(
     Marked | Extended | Grouped | Enrolled | Merged | Removed | Timed | Accepted | Settled
     | Returned | Published | Released | Due | Undated | Collecting | Importing | Imported
-    | Reversed
+    | Itemised | Revised | Reversed
 )  # fmt: skip
 
 

@@ -35,8 +35,8 @@ from regretlab.record.decisions import (
 from regretlab.record.gradebook import Gradebook, Log
 from regretlab.record.inbox import Inbox
 from regretlab.record.people import People
-from regretlab.record.rubric import Scheme
 from regretlab.record.rules import Policy, TotalRules
+from regretlab.record.scheme import Scheme
 from regretlab.record.tasks import Task, released_tasks
 from regretlab.record.versions import BY_HAND, Outcome, Shelf, Version
 from regretlab.record.waits import Wait
@@ -129,7 +129,7 @@ class Assignment:
 
     @cached_property
     def scheme(self) -> Scheme:
-        return Scheme(self._course, self.name)
+        return Scheme(self._course, self.name, self._log)
 
     @cached_property
     def inbox(self) -> Inbox:

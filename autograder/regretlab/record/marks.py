@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from regretlab.plurals import counted
-from regretlab.record.decisions import Applied, Marked
+from regretlab.record import breakdown
+from regretlab.record.breakdown import Line
+from regretlab.record.decisions import Marked
+from regretlab.record.editions import Editions
 from regretlab.record.facts import Assignment
+from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Refused, Task
 from regretlab.record.versions import Found, Outcome, Version
 from regretlab.record.waits import Reason, Wait
@@ -19,9 +22,10 @@ LONGEST_COMMENT = 20_000  # characters
 
 @dataclass
 class Given:
-    """What people have given one answer, all told. `last` is the decision that set its points."""
+    """What people have given one answer, all told."""
 
-    last: Marked
+    stored: Marked = field(default_factory=Marked)  # the decision that set its points
+    last: Marked = field(default_factory=Marked)  # the same, after the rubric's edits since
     points: float | None = None
     extra: float = 0.0
     comment: str = ""
@@ -34,9 +38,10 @@ class Given:
     def by_hand(self) -> bool:
         return self.points is not None or bool(self.extra)
 
-    def add(self, decision: Marked) -> None:
+    def add(self, decision: Marked, editions: Editions) -> None:
         if decision.points is not UNSET:
-            self.last, self.points = decision, decision.points
+            self.stored, self.last = decision, editions.followed(decision)
+            self.points = None if self.last.points is UNSET else self.last.points
         if decision.extra is not UNSET:
             self.extra = decision.extra or 0.0
         if decision.comment is not UNSET:
@@ -53,6 +58,7 @@ class Mark:
     owner: str
     task: Task
     found: Found
+    rubric: Rubric  # today's
     given: Given  # for this answer
     earlier: Given | None = None  # for another, if this one has had no mark since
     waits: list[Wait] = field(default_factory=list)  # those that hold it
@@ -68,8 +74,21 @@ class Mark:
         return 0.0 if self.waits else max(round(self.task.points - self.score, 6), 0.0)
 
     @property
-    def items(self) -> list[Applied]:
-        return [] if self.waits else self.given.last.items
+    def items(self) -> list[Line]:
+        """What the student is told of a person's mark. The lines add up to the score."""
+        given, rubric = self.given, self.rubric
+        last, points = given.last, given.points
+        if self.waits or points is None:
+            return []
+        if last.is_itemised and rubric.items and not rubric.doubts(last, given.stored):
+            lines = breakdown.itemised(rubric, last, points)
+        elif last.items:
+            lines = breakdown.as_applied(last, points)
+        elif self.task.is_exercise:
+            return []
+        else:
+            lines = breakdown.as_a_whole(rubric, points)
+        return [*lines, Line("Extra credit", given.extra)] if given.extra else list(lines)
 
     @property
     def points(self) -> str:
@@ -83,6 +102,9 @@ class Mark:
     def decision(self, judgement: Marked) -> Marked:
         """The judgement, tied to this answer."""
         task, points = self.task, judgement.points
+        stands = (self.earlier or self.given).last.adjustment
+        if points and judgement.items and judgement.adjustment == stands:
+            points = self.rubric.within_range(points)  # only a figure that is typed now is refused
         if points and not (math.isfinite(points) and 0 <= points <= task.points):
             most = counted(task.points, "point")
             raise Refused(f"{points:g} is out of range: {task.name} takes 0 to {most}.")
@@ -90,6 +112,7 @@ class Mark:
             raise Refused(f"A comment can have {LONGEST_COMMENT:,} characters. Shorten this one.")
         return replace(
             judgement,
+            points=points,
             assignment=self.assignment,
             owner=self.owner,
             notebook=task.notebook,
@@ -100,11 +123,14 @@ class Mark:
             out_of=task.points,
         )
 
-    def as_given(self) -> Marked:
-        """A judgement that gives again what a person last gave, here or for the earlier answer."""
-        given = self.earlier or self.given
-        whole = {"points": given.points, "extra": given.extra, "comment": given.comment}
-        return replace(given.last, **whole, by="", at=datetime.min, why="", action="")
+    def again(self, points: float | None, scale: float = 1.0) -> Marked:
+        """A judgement that gives these points, by the items last given if those still give them."""
+        last = (self.earlier or self.given).last
+        last = replace(last, points=points, adjustment=round(last.adjustment * scale, 6))
+        is_itemised = points is not None and last.is_itemised and self.rubric.items
+        if not is_itemised or self.rubric.doubts(last):
+            return Marked(points=points)
+        return replace(self.rubric.decide(self.rubric.chosen(last), last.adjustment), points=points)
 
 
 def marks_of(
@@ -123,9 +149,9 @@ def marks_of(
             if each.notebook == task.notebook or f"{each.notebook}/{each.task}" not in keys
         ]
         found = outcome.tasks.get(task.key) or _unseen(task, version, outcome)
-        marks.append(
-            Mark(assignment.name, version.owner, task, found, *_given(own, found, version))
-        )
+        rubric, editions = assignment.scheme.rubric(task), assignment.scheme.editions[task.name]
+        given, earlier = _given(own, found, version, editions)
+        marks.append(Mark(assignment.name, version.owner, task, found, rubric, given, earlier))
     return marks
 
 
@@ -154,11 +180,9 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
     if task.is_exercise and found.auto not in (last.auto, given.points):
         detail = f"A person gave {given.points:g} when the tests gave {last.auto or 0:g}."
         return [wait(Reason.TESTS_CHANGED, f"{detail} They now give {found.auto or 0:g}.")]
-    if last.items and (rubric := assignment.scheme.rubric(task)).items:
-        points = rubric.redecide(last).points
-        if points != given.points:
-            detail = f"{task.name}: Its items gave {given.points:g}, and now give {points or 0:g}."
-            return [Wait(Reason.RUBRIC_CHANGED, detail, f"{last.id} {points}", task.key)]
+    if changes := mark.rubric.doubts(last, given.stored):
+        about = f"{last.id} {mark.rubric.follow(given.stored).points}"
+        return [Wait(Reason.RUBRIC_CHANGED, f"{task.name}: {' '.join(changes)}", about, task.key)]
     return []
 
 
@@ -169,13 +193,15 @@ def _unseen(task: Task, version: Version, outcome: Outcome) -> Found:
     return Found(version.content[:24])
 
 
-def _given(decisions: list[Marked], found: Found, version: Version) -> tuple[Given, Given | None]:
+def _given(
+    decisions: list[Marked], found: Found, version: Version, editions: Editions
+) -> tuple[Given, Given | None]:
     here = version.owner, found.answer
-    given, latest = {here: Given(Marked())}, here
+    given, latest = {here: Given()}, here
     for decision in decisions:
         same_work = decision.work == version.content and decision.owner == version.owner
         answer = here if same_work else (decision.owner, decision.answer)
-        given.setdefault(answer, Given(decision)).add(decision)
+        given.setdefault(answer, Given(decision, decision)).add(decision, editions)
         if decision.points is not UNSET or decision.extra is not UNSET:
             latest = answer
     changed = latest != here and given[latest].by_hand and not given[here].by_hand

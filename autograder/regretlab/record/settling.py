@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
+from msgspec import UNSET
+
 from regretlab.errors import RegretlabError
-from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Settled, Timed
+from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Revised, Settled, Timed
 from regretlab.record.gradebook import Student
 from regretlab.record.marks import Mark
 from regretlab.record.standing import Standing
@@ -77,7 +79,10 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
             change.decide(Enrolled(added={standing.student: []}))
         elif shared not in done and wait.task:
             mark = next(each for each in standing.marks if each.task.key == wait.task)
-            change.decide(mark.decision(_judgement(change, mark, wait.reason, choice)))
+            if choice == "new":
+                _follow_the_rubric(change, mark)
+            else:
+                change.decide(mark.decision(_judgement(mark, wait.reason, choice)))
         elif shared not in done and standing.version:
             _settle_work(change, name, standing, wait, choice)
         done.add(shared)
@@ -126,17 +131,29 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
         accept(change, standing, version)
 
 
-def _judgement(change: Change, mark: Mark, reason: Reason, choice: str) -> Marked:
-    most, kept, why = mark.task.points, mark.as_given(), f"Settled {reason} as {choice}."
-    rubric, points = change.record[mark.assignment].scheme.rubric(mark.task), kept.points or 0.0
+def _follow_the_rubric(change: Change, mark: Mark) -> None:
+    """One decision takes in all of a task's marks, which stay their markers'."""
+    for each in change.decisions:
+        if isinstance(each, Revised) and each.task == mark.task.name:
+            each.only.append(mark.owner)
+            return
+    scheme = change.record[mark.assignment].scheme
+    change.decide(*scheme.revision(mark.task, mark.rubric, only=[mark.owner]))
+
+
+def _judgement(mark: Mark, reason: Reason, choice: str) -> Marked:
+    most, given, why = (
+        mark.task.points,
+        mark.earlier or mark.given,
+        f"Settled {reason} as {choice}.",
+    )
     if choice in ("zero", "full", "tests", "none"):
         tests = mark.found.auto if reason in (Reason.REVIEW, Reason.ELSEWHERE) else None
-        return Marked(points={"zero": 0.0, "full": most}.get(choice, tests), why=why)
-    if choice == "scale" and kept.out_of:
-        points = round(points * most / kept.out_of, 6)
-    # The items stay with the mark wherever they still add up to it.
-    judgement, points = rubric.redecide(kept), min(max(points, 0.0), most)
-    if choice != "new" and not (kept.items and judgement.points == points):
-        judgement = Marked(points=None if kept.points is None else points)
-    judgement.extra, judgement.comment, judgement.why = kept.extra, kept.comment, why
+        points = {"zero": 0.0, "full": most}.get(choice, tests)
+        return Marked(points=points, assigned=[] if choice == "none" else UNSET, why=why)
+    scale = most / given.last.out_of if choice == "scale" and given.last.out_of else 1.0
+    points = given.points and mark.rubric.within_range(round(given.points * scale, 6))
+    judgement = mark.again(points, scale)
+    judgement.extra, judgement.comment, judgement.why = given.extra, given.comment, why
+    judgement.assigned = [piece for piece in given.assigned if piece in mark.found.loose]
     return judgement

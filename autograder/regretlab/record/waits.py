@@ -121,7 +121,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.ANSWER_CHANGED: (_DESK, _KEEP | {"tests": "an exercise gets the tests' score"}),
     Reason.TESTS_CHANGED: (_DESK, {"tests": "the tests' new score counts"} | _KEEP),
-    Reason.RUBRIC_CHANGED: (_DESK, {"new": "the same items, at their new values"} | _KEEP),
+    Reason.RUBRIC_CHANGED: (
+        _DESK,
+        {"new": "the items that still have their words count, at their new values"} | _KEEP,
+    ),
     Reason.UNMARKED: (_DESK, {}),
 }
 _STATUS = {

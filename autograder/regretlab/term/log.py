@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 
 from msgspec import UNSET
 
 from regretlab.record import decisions as kinds
-from regretlab.record.decisions import Decision, Marked, Reversed
+from regretlab.record.decisions import Decision, Itemised, Marked, Reversed, Revised
+from regretlab.record.editions import Editions
+from regretlab.record.marks import Given
 from regretlab.record.standing import Record
 from regretlab.record.tasks import Task
 
@@ -35,7 +38,8 @@ def lines(record: Record, assignment: str | None = None) -> list[Line]:
     for each in own:
         if isinstance(each, Marked):
             by_task[each.assignment, each.owner, each.task].append(each)
-    found = [line for marks in by_task.values() for line in _history(marks, record.log.reversals)]
+    revisions = [each for each in own if isinstance(each, Revised)]
+    found = [line for marks in by_task.values() for line in _history(record, marks, revisions)]
     for each in own:
         for whom, change in _in_words(record, each):
             found.append(Line(each.at, each.by, each.assignment, whom, change, each.why))
@@ -44,42 +48,68 @@ def lines(record: Record, assignment: str | None = None) -> list[Line]:
 
 def mark_history(record: Record, assignment: str, owner: str, task: Task) -> list[Line]:
     marks = record.log.marks(assignment, owner, reversed_too=True)
-    return _history([each for each in marks if each.task == task.name], record.log.reversals)
+    where = "owner = '' and assignment = ? and id <= ? and json_extract(entry, '$.kind') = ?"
+    found = record.gradebook.decisions(where, assignment, record.log.last_row, "revised")
+    revisions = [each for each in found if isinstance(each, Revised)]
+    return _history(record, [each for each in marks if each.task == task.name], revisions)
 
 
-def _history(marks: list[Marked], reversals: list[Reversed]) -> list[Line]:
-    """One line for each visit of a marker, and for each reversal that moved the mark."""
-    found, so_far, action = list[Line](), list[Decision](), ""
-    for each in sorted([*marks, *reversals], key=lambda each: each.id) if marks else ():
-        before = _points(so_far)
-        so_far.append(each)
-        after, first = _points(so_far), marks[0]
-        gave = "took the mark away" if after is None else f"gave {after:g}"
-        line = Line(each.at, each.by, first.assignment, first.owner, gave, each.why, first.task)
-        line.before, line.after = before, after
-        if not isinstance(each, Marked):
-            found += [line] if before != after else []
-            action = ""
+def _history(record: Record, marks: list[Marked], revisions: list[Revised]) -> list[Line]:
+    """One line for each visit of a marker, and for each reversal or rubric that moved the mark."""
+    if not marks:
+        return []
+    name, owner, task = marks[0].assignment, marks[0].owner, marks[0].task
+    own = [each for each in revisions if (each.assignment, each.task) == (name, task)]
+    decisions = sorted([*marks, *own, *record.log.reversals], key=lambda each: each.id)
+    editions = record[name].scheme.editions[task].logged
+    found, so_far, after = list[Line](), list[Decision](), Given()
+    for _, together in groupby(decisions, lambda each: getattr(each, "action", "") or each.id):
+        visit = list(together)
+        so_far += visit
+        before, after, last = after, _given(so_far, editions), visit[-1]
+        gave = "took the mark away" if after.points is None else f"gave {after.points:g}"
+        line = Line(
+            last.at, last.by, name, owner, gave, last.why, task, before.points, after.points
+        )
+        if isinstance(last, Marked):
+            _describe(record, line, [d for d in visit if isinstance(d, Marked)], before, after)
+        elif before.points == after.points:
             continue
-        if each.points is UNSET:
-            line.change = "commented" if each.extra is UNSET else f"gave {each.extra or 0:g} extra"
-        line.why = "; ".join(filter(None, [each.why, *(item.text for item in each.items)]))
-        line.comment = each.comment or ""
-        if action and each.action == action:
-            line.before = found.pop().before
+        elif isinstance(last, Revised):
+            line.change, line.why = f"moved it to {after.points:g}", "The rubric changed."
         found.append(line)
-        action = each.action
     return found
 
 
-def _points(decisions: list[Decision]) -> float | None:
-    void: set[int] = set()
+def _describe(record: Record, line: Line, visit: list[Marked], before: Given, after: Given) -> None:
+    """Say what a marker did at one visit, which may have been several saves."""
+    did = []
+    if scored := [each for each in visit if each.points is not UNSET]:
+        did.append(line.change)
+        line.why = "; ".join(filter(None, [line.why, *(item.text for item in scored[-1].items)]))
+    elif any(each.extra is not UNSET for each in visit):
+        did.append(f"gave {after.extra:g} extra")
+    if after.assigned != before.assigned:
+        outcomes = record[line.assignment].shelf(line.whom).outcomes.values()
+        found = (each for outcome in outcomes for each in outcome.tasks.values())
+        labels = {id_: label for each in found for id_, label in each.loose.items()}
+        places = " and ".join(labels.get(id_, "other work") for id_ in after.assigned)
+        did.append(f"took {places or 'nothing else'} as the answer")
+    line.change = ", and ".join(did) or "commented"
+    line.comment = after.comment if any(each.comment is not UNSET for each in visit) else ""
+
+
+def _given(decisions: list[Decision], editions: list[Itemised]) -> Given:
+    void, standing = set[int](), list[Decision]()
     for each in reversed(decisions):
-        if isinstance(each, Reversed) and each.id not in void:
-            void.update(each.rows)
-        elif isinstance(each, Marked) and each.id not in void and each.points is not UNSET:
-            return each.points
-    return None
+        if each.id not in void:
+            void.update(each.rows if isinstance(each, Reversed) else ())
+            standing.insert(0, each)
+    given, then = Given(), Editions(editions, [d for d in standing if isinstance(d, Revised)])
+    for each in standing:
+        if isinstance(each, Marked):
+            given.add(each, then)
+    return given
 
 
 def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
@@ -104,6 +134,10 @@ def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
             yield owner, f"accepted version {version.split('/')[-2] if version else 'none'}"
         case kinds.Settled(student=student, reason=reason):
             yield student, f"let the mark stand in spite of {reason}"
+        case Revised(task=task, edition=edition, only=only):
+            rubrics = record[decision.assignment].scheme.editions[task].rubrics
+            items = _listed(f"{i.points:g} for {i.text}" for i in rubrics[edition - 1].items)
+            yield ", ".join(only), f"applied a rubric to {task}: {items}"
         case kinds.Due(time=time) if time:
             yield "", f"set the due date to {record.shown(time)}"
         case kinds.Undated():

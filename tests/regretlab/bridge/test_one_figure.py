@@ -234,7 +234,7 @@ def test_rubric_items_stay_until_the_points_change(page, course):
     enter(page, "#why_centre_extra_credit", "0.5")
     enter(page, "#why_centre-comment", "Neat.")
     mark = mark_of(course, "cy", "why_centre")
-    assert ([i.text for i in mark.items], mark.score, mark.given.comment) == (
+    assert ([i.text for i in mark.given.last.items], mark.score, mark.given.comment) == (
         ["The sum"],
         3.5,
         "Neat.",
@@ -242,7 +242,7 @@ def test_rubric_items_stay_until_the_points_change(page, course):
 
     enter(page, "#why_centre", "4")
     mark = mark_of(course, "cy", "why_centre")
-    assert (mark.items, mark.score, mark.given.changed_by) == ([], 4.5, "nbgrader")
+    assert (mark.given.last.items, mark.score, mark.given.changed_by) == ([], 4.5, "nbgrader")
 
 
 def test_a_failed_save_is_said_and_going_on_tries_it_again(page, course):

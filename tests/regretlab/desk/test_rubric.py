@@ -1,15 +1,15 @@
-"""Rubrics as instructors write them, and what becomes of a judgement when one is edited."""
+"""Rubrics as instructors write them."""
 
 import pytest
 
 from regretkit.reading.layout import notebook_layouts
+from regretlab.authoring.structure import structure_problems
 from regretlab.course import Course
-from regretlab.record.rubric import Rubric, Scheme
+from regretlab.desk import drafts
+from regretlab.record.scheme import Scheme, parse
 from regretlab.record.tasks import Refused, Task
 from support.courses import CHECKOUT
 from support.released import FIRST, unpack
-
-THREE = "- 2 pt: Subtracts the mean\n- 2 pt: Sums the terms\n- 1 pt: Concludes"
 
 
 def task(name, points=5):
@@ -23,7 +23,7 @@ def assert_every_rubric_adds_up(course):
             for slot in layout.having("written"):
                 rubric = scheme.rubric(task(slot.name, slot.points))
                 assert rubric.sum(rubric.whole) == pytest.approx(slot.points), slot.name
-                assert "|" not in rubric.notes[:1], slot.name
+                assert "|" not in rubric.notes[:1] and not rubric.unread, slot.name
 
 
 def test_the_courses_rubrics_add_up():
@@ -37,7 +37,7 @@ def test_the_first_releases_schemes_open_as_they_are(tmp_path):
 
 
 def test_items_partial_credits_deductions_and_notes_are_told_apart():
-    rubric = Rubric.parse(
+    rubric = parse(
         "- 60%, method: Sums\n  over $n$ terms\n  - 1,5 pt: A slip\n* **2 points**: Concludes\n"
         "- -1 pt: No units\n\n- 50% of the class forget this.",
         5,
@@ -60,31 +60,61 @@ def test_items_partial_credits_deductions_and_notes_are_told_apart():
 
 
 def test_a_rubric_of_deductions_starts_from_full_marks():
-    assert Rubric.parse("- -2 pt: Wrong sign", 5).decide([0], None).points == 3
+    assert parse("- -2 pt: Wrong sign", 5).decide([0], None).points == 3
+
+
+def test_thirds_add_up_to_full_marks():
+    rubric = parse("- 33.3%: A\n- 33.3%: B\n- 33.3%: C", 5)
+    assert [rubric.decide(chosen, None).points for chosen in ([0, 1, 2], [0, 1])] == [5, 3.33]
 
 
 @pytest.mark.parametrize(
-    ("edited", "texts", "points"),
+    "line",
     [
-        (THREE.replace("2 pt: Sums", "3 pt: Sums"), ["Sums the terms"], 3.5),
-        (THREE.replace("Sums the terms", "Adds up"), ["Adds up"], 2.5),
-        ("- 1 pt: Concludes\n- 4 pt: Sums the terms", ["Sums the terms"], 4.5),
-        ("- 1 pt: Concludes\n- 4 pt: Sums all the terms", ["Sums all the terms"], 4.5),
-        ("- 2 pt: Subtracts the mean\n- 3 pt: Concludes", [], 0.5),
-        ("- 5 pt: Sums the terms", ["Sums the terms"], 5),
+        "-2 pt: Copied from a classmate",
+        "2 marks: Concludes",
+        "- 2 marks Concludes",
+        "- 2 Points: Concludes",
+        "- (2 pt) Concludes",
+        "- [2 marks] Concludes",
+        "- Concludes (2 points).",
+        "- Concludes: 40%",
+        "- 2: Concludes",
+        "- 1/2 pt: Concludes",
+        "- ½ pt: Concludes",
+        "- –1 pt: No units",
+        "- 2\u00a0pt: Concludes",
+        "• 2 pt: Concludes",
+        "2) 2 pt: Concludes",
+        "| Concludes | 2 pt |",
     ],
 )
-def test_a_judgement_follows_its_items_through_an_edit(edited, texts, points):
-    earlier = Rubric.parse(THREE, 5).decide([1], 0.5)
+def test_a_line_that_only_looks_like_an_item_is_pointed_out(line):
+    for gap in ("\n", "\n\n"):
+        rubric = parse(f"- 5 pt: Sums{gap}{line}", 5)
+        assert (len(rubric.items), rubric.unread) == (1, [line])
+        assert line in drafts.rubric(rubric)["warning"]
 
-    decision = Rubric.parse(edited, 5).redecide(earlier)
 
-    assert ([item.text for item in decision.items], decision.points) == (texts, points)
+def test_notes_with_numbers_are_left_alone():
+    notes = "- 50% of the class forget this.\n\n2 points are enough.\n\n1. Take off 1 pt at most."
+    assert parse(f"- 5 pt: Shows that\n  2 points fix a line\n\n{notes}", 5).unread == []
 
 
-def test_two_items_with_the_same_words_stay_apart():
-    rubric = Rubric.parse("- 2 pt: A\n  - 1 pt: Half\n- 3 pt: B\n  - 1.5 pt: Half", 5)
-    assert rubric.chosen(rubric.decide([3], None)) == [3]
+@pytest.mark.parametrize(
+    ("scheme", "problem"),
+    [
+        (b"## why_centre\n- 5 pt: Sums\n-2 pt: Copied", "not read as an item: “-2 pt: Copied”"),
+        (b"## why_centre\n- 3 pt: Sums\n## why_centre\n- 2 pt: Ends", "`## why_centre` twice"),
+        ("## why_centre\n- 5 pt: Hölder".encode("cp1252"), "not in UTF-8"),
+        (b"## why_centre\nAny.\n## lost\n- 2 marks: Sums", "lost has a marking scheme but no cell"),
+        (b"## why_centre\nAny.\n## lost\n- Sums (2 marks)", "lost has a marking scheme but no"),
+    ],
+)
+def test_build_refuses_a_scheme_of_which_a_part_would_be_lost(course, scheme, problem):
+    (course.solutions / "marking" / "tiny.md").write_bytes(scheme)
+    (found,) = structure_problems(course, "tiny")
+    assert problem in found
 
 
 def test_rewriting_one_rubric_keeps_the_rest_of_the_file(tmp_path):

@@ -10,7 +10,6 @@ from regretlab.course import Course
 from regretlab.desk.marking import Desk, Save, Show, Undo
 from regretlab.errors import RegretlabError
 from regretlab.grading.batch import grade_assignment
-from regretlab.record.decisions import Applied
 from regretlab.record.opening import read, standings
 from regretlab.record.tasks import Overtaken
 from regretlab.record.waits import Reason
@@ -97,17 +96,6 @@ def test_a_bad_mark_is_refused_with_the_reason(graded, student, task, points, re
     with pytest.raises(RegretlabError, match=reason):
         set_mark(graded, "tiny", student, task, points)
     assert state(graded, "code", "why_centre") == (None, [Reason.UNMARKED])
-
-
-def test_items_stop_applying_once_the_formgrader_changes_the_mark(ours):
-    items = [Applied("Sums the mean", 2)]
-    (ours.solutions / "marking" / "tiny.md").write_text("## why_centre\n\n- 2 pt: Sums the mean")
-    for student in ("code", "other"):
-        set_mark(ours, "tiny", student, "why_centre", 2, items=items)
-
-    in_the_formgrader(ours, "other", "why_centre", 4)
-
-    assert [mark_of(ours, each, "why_centre").items for each in ("code", "other")] == [items, []]
 
 
 def test_undo_goes_back_one_action_at_a_time_and_spares_later_marks(ours):

@@ -49,7 +49,7 @@ def signed(facts: Facts, decisions: Iterable[Decision]) -> list[Decision]:
 
 
 def events(facts: Facts) -> Iterator[Decision]:
-    """What has been released, imported and published."""
+    """What has been released, marked by, imported and published."""
     course, earlier = facts.course, [book for _, book in _dated_copies(facts)]
     for name in facts.names:
         tasks = [] if name in facts.plain else facts[name].tasks
@@ -58,6 +58,8 @@ def events(facts: Facts) -> Iterator[Decision]:
         releases = [tuple(t for t in tasks if (t.notebook, t.cell) in cells) for cells in then]
         for release in filter(None, dict.fromkeys([*releases, tuple(tasks)])):
             yield Released(assignment=name, tasks=list(release))
+        for task in tasks if facts[name].owners else ():
+            yield from facts[name].scheme.unlogged(task)
         if accounts := {
             owner: msgspec.convert({**old, "sent": bool(old["digest"])}, Account, str_keys=True)
             for owner, old in imported_accounts(course, name).items()
