@@ -30,8 +30,7 @@ from regretlab.record.tasks import find_task
 ASSIGNMENT, WRITTEN, CODE = "ps1_bandits", "q3_proof_contradiction", "ucb1_step"
 DISTINCT = 80  # submissions that are graded; the rest of the class hands in copies of them
 BLANK, PHOTO = 0.04, 0.05  # shares of the answers
-# Each ends once a frame has shown the answer.
-_SHOWN = "await turn; await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
+_SHOWN = "await turn;"  # a turn ends once a frame has shown the answer and its pictures
 _OPEN = f"""async place => {{
     location.hash = place;
     await new Promise(done => addEventListener("hashchange", done, {{once: true}}));
@@ -41,7 +40,7 @@ _MARK_AND_NEXT = f"""async mark => {{
     for (const key of [mark, "Enter"])
         document.body.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
     {_SHOWN}
-    if ($("#trouble").textContent) throw new Error($("#trouble").textContent);
+    if ($("#trouble").innerText) throw new Error($("#trouble").innerText);
     return Boolean(now.pile);
 }}"""
 

@@ -2,6 +2,7 @@
 
 from regretlab.course import Course
 from regretlab.desk.queue import alias
+from regretlab.record import backups
 from regretlab.record.marks import Mark
 from regretlab.record.opening import read
 from regretlab.record.standing import Standing
@@ -16,6 +17,7 @@ class Class:
         self.record, self.name = read(course), name
         self.assignment = self.record[name]
         self._state = self._outside_the_log()
+        self._copied_for: set[Task] = set()
         self.standings = self.record.standings(name)
         works = (each for each in self.standings.works if each.marks and not each.excused)
         self.works = {s.owner: s for s in sorted(works, key=lambda s: alias(name, s.owner))}
@@ -37,6 +39,13 @@ class Class:
     def marks(self, task: Task) -> dict[str, Mark]:
         place = self.assignment.tasks.index(task)
         return {owner: standing.marks[place] for owner, standing in self.works.items()}
+
+    def keep_copy_before_groups(self, task: Task) -> None:
+        """One for all of a question's groups: one for each would push out the older copies."""
+        if task not in self._copied_for:
+            record = self.record
+            backups.keep(record.course, record.gradebook.file, f"marking groups in {task.name}")
+            self._copied_for.add(task)
 
     def who(self, owner: str) -> str:
         standing, students = self.works[owner], self.record.people.students

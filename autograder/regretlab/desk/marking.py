@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab import markdown
+from regretlab.classroom.config import gradebook_file, load_config
 from regretlab.course import Course, marks_locked
 from regretlab.desk import drafts, queue, revising, views
 from regretlab.desk.classes import Class
@@ -15,6 +16,7 @@ from regretlab.desk.queue import Claim, Claims, Pile, alias
 from regretlab.desk.requests import Request
 from regretlab.desk.revising import Revise
 from regretlab.files import digest
+from regretlab.record import backups
 from regretlab.record.decisions import Marked, Reversed
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing
@@ -137,6 +139,8 @@ class Desk:
                     **views.work(group, marks[student], rubric),
                 }
             self._hold(request, held)
+            if len(held) > 1:
+                group.keep_copy_before_groups(task)
         return {
             "pile": view,
             "progress": queue.progress(piles),
@@ -172,6 +176,7 @@ class Desk:
                 raise Overtaken("A later change of yours has replaced this one.")
             try:
                 with changing(self.course) as change:
+                    change.copies_at_once = False
                     _decide(change, request)
             except Overtaken:
                 self._classes.pop(request.assignment, None)  # it may not know of the cause
@@ -185,6 +190,11 @@ class Desk:
             "waits": bool(mark.waits),
             "progress": queue.progress(queue.piles(marks.values())),
         }
+
+    def keep_latest(self) -> None:
+        """A save leaves the gradebook's rolling copy until this is called, when nobody waits."""
+        with marks_locked(self.course):
+            backups.keep_latest(self.course, gradebook_file(load_config(self.course)))
 
     def undo(self, request: Undo) -> Json:
         """Put back what an action replaced, wherever it still stands."""
@@ -297,8 +307,6 @@ def _decide(change: Change, request: Save) -> None:
         judgement.why = f"One decision for {len(request.seen)} answers that are alike."
     for student, seen in request.seen.items():
         mark = _as_seen(marks.get(student), seen, request.action)
-        if len(request.seen) > 1 and mark.given.action != request.action:
-            change.backup = f"marking a group in {task.name}"
         decision = mark.decision(judgement)
         if mark.found.loose:
             decision.assigned = [id_ for id_ in mark.found.loose if id_ in request.assigned]

@@ -21,7 +21,7 @@ from tornado import web
 
 from regretkit.intake.folder import file_name
 from regretlab.course import Course
-from regretlab.desk import assembly
+from regretlab.desk import assembly, pieces
 from regretlab.desk.marking import READING, WRITING, Desk
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
@@ -109,8 +109,43 @@ class _Evidence(_Handler):
             raise web.HTTPError(404, "%s", error) from None
 
 
+class _File(_Handler):
+    """A student's own file, which the browser saves and never shows."""
+
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        course = self.desk.course
+        place = [self.get_argument(key) for key in ("task", "student", "piece")]
+        try:
+            assignment = course.released(self.get_argument("assignment"))
+            name, content = await asyncio.to_thread(pieces.download, course, assignment, *place)
+        except RegretlabError as error:
+            raise web.HTTPError(404, "%s", error) from None
+        self.set_header("Content-Type", "application/octet-stream")
+        self.set_attachment_header(name)
+        self.finish(content)
+
+
+class _Lull:
+    """Does a job once a second has passed with no request."""
+
+    def __init__(self, job: Callable[[], None]) -> None:
+        self._job = job
+        self._timer: asyncio.TimerHandle | None = None
+
+    def put_off(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        loop = asyncio.get_running_loop()
+        self._timer = loop.call_later(1, loop.run_in_executor, None, self._job)
+
+
 class _Api(_Handler, APIHandler):
     """A reply of 400 or 409 is final. After any other failure, the page sends a save again."""
+
+    def initialize(self, desk: Desk, lull: _Lull) -> None:  # type: ignore[override]
+        self.desk, self.lull = desk, lull
 
     @web.authenticated
     @authorized
@@ -125,6 +160,7 @@ class _Api(_Handler, APIHandler):
     @authorized
     async def post(self, name: str) -> None:
         await self._call(WRITING.get(name), self.request.body)
+        self.lull.put_off()
 
     async def _call(self, method: Callable[..., Any] | None, body: bytes) -> None:
         if method is None:
@@ -216,6 +252,7 @@ def serve(course: Course, ip: str, port: int, open_browser: bool) -> None:
         lambda: print(f"The desk is at {server.public_url}\nStop it with Ctrl-C.", flush=True)
     )
     gc.freeze()  # or collections would search the libraries while a marker waits
+    gc.set_threshold(50_000)  # and what one request leaves is collected before it counts as old
     server.start()
 
 
@@ -243,7 +280,8 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
         [
             (f"{base}/?", _Page, shared),
             (f"{base}/evidence", _Evidence, shared),
-            (rf"{base}/api/(\w+)", _Api, shared),
+            (f"{base}/file", _File, shared),
+            (rf"{base}/api/(\w+)", _Api, {**shared, "lull": _Lull(shared["desk"].keep_latest)}),
             *_report_routes(server, course),
         ],
     )

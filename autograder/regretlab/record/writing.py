@@ -27,6 +27,7 @@ class Change:
         self.placing: list[tuple[str, Version]] = []  # to put into submitted/
         self.arrivals: list[tuple[str, str]] = []  # owners whose folder gets the work that counts
         self.backup = ""  # names a change that moves many marks, to keep a copy before it
+        self.copies_at_once = True  # else the caller sees to the rolling copy
         self._touched: dict[str, set[str] | None] = {}
 
     def decide(self, *decisions: Decision) -> None:
@@ -67,7 +68,8 @@ class Change:
             backups.keep(course, book.file, self.backup)
         with book.writing():
             self._write()
-        backups.keep_latest(course, book.file)
+        if self.copies_at_once:
+            backups.keep_latest(course, book.file)
 
     def _write(self) -> None:
         record, book, now = self.record, self.record.gradebook, times.now()

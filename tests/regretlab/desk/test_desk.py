@@ -7,6 +7,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import ExitStack, closing
 from itertools import cycle
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from regretlab.authoring.build import build
+from regretlab.course import marks_locked
 from regretlab.desk.marking import Desk, Save, Show, Undo
 from regretlab.grading.batch import grade_assignment
 from regretlab.record import backups
@@ -25,7 +27,7 @@ from regretlab.record.opening import read, standings
 from regretlab.record.tasks import Overtaken, Refused
 from regretlab.record.waits import Reason
 from support import marking
-from support.browser import jupyter_server, new_tab
+from support.browser import PATIENCE, jupyter_server, new_tab
 from support.courses import BIN, cell, copy_course, gradebook, results, solved, submit
 from support.marker import Marker, launch
 from support.marking import HALF_RIGHT, desk_server, in_the_formgrader, photo, set_mark, with_photo
@@ -84,14 +86,15 @@ def shared(graded, tmp_path_factory):
 @pytest.fixture
 def ours(graded, shared):
     course = shared[0]
-    for folder in (course.record, course.root / "feedback", course.backups):
-        shutil.rmtree(folder, ignore_errors=True)
-    for path in (course.state / "claims.json", course.root / "regretlab.toml"):
-        path.unlink(missing_ok=True)
-    (course.root / "gradebook.db").rename(
-        course.state / "used.db"
-    )  # so that the new is another file
-    shutil.copytree(graded.root, course.root, dirs_exist_ok=True, copy_function=shutil.copy)
+    with marks_locked(course):  # the server may be about to copy the last test's gradebook
+        for folder in (course.record, course.root / "feedback", course.backups):
+            shutil.rmtree(folder, ignore_errors=True)
+        for path in (course.state / "claims.json", course.root / "regretlab.toml"):
+            path.unlink(missing_ok=True)
+        (course.root / "gradebook.db").rename(
+            course.state / "used.db"
+        )  # so that the new is another file
+        shutil.copytree(graded.root, course.root, dirs_exist_ok=True, copy_function=shutil.copy)
     return course
 
 
@@ -148,6 +151,11 @@ def test_a_question_is_marked_by_keyboard_through_to_the_totals(marker, ours):
     ana = standings(ours, "tiny").of("ana")
     assert ana.score() == pytest.approx(results(ours, "ana")["score"] + given(ours, "ana").points)
     assert not tam.tab.complaints
+
+    deadline = time.monotonic() + PATIENCE
+    while backups.copies(ours)[-1].manual_marks < 4:  # made once the marker rests
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
     tam.press("u")
     assert (tam.student, state(ours, order[3])) == (order[3], (None, [Reason.UNMARKED]))
@@ -482,7 +490,7 @@ def test_undo_takes_back_a_groups_decision_but_not_what_a_restore_took(marker, o
     assert [given(ours, each, "average").points for each in ("ana", "bo")] == [None, 1]
 
     tam.open("why_centre", "bo").press("0", "Enter")
-    (before,) = [copy.name for copy in backups.copies(ours) if "marking a group" in copy.why]
+    (before,) = [copy.name for copy in backups.copies(ours) if "marking groups" in copy.why]
     regretlab(ours, f"restore {before}")
 
     tam.press("u").stopped("was not undone")
