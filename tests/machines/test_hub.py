@@ -14,26 +14,33 @@ import pytest
 import requests
 
 from regretlab.course import ENGINE
+from regretlab.record.decisions import Marked
+from regretlab.record.opening import read
 from support import system
+from support.browser import chromium, new_tab
 from support.courses import BIN, copy_course, gradebook, results, solved
 from support.machine import mount, ran_inside, unshared, wait_for
+from support.marker import Marker
 from support.marking import mark_of
 
 pytestmark = pytest.mark.slow
 HUB, EXCHANGE = "http://127.0.0.1:8000", Path("/srv/nbgrader/exchange")
-ACCOUNTS = {"instructor": 61001, "ana": 61002, "tam": 61003}
+ACCOUNTS = {"instructor": 61001, "ana": 61002, "tam": 61003, "uma": 61004}
+PASSWORD = secrets.token_hex()
 PATH = f"{BIN}:{os.defpath}"
 NBGRADER = f'c.Exchange.root = "{EXCHANGE}"\nc.CourseDirectory.course_id = "regretlab"\n'
 CONFIG = """
 c.JupyterHub.ip = "127.0.0.1"
 c.JupyterHub.api_tokens = {tokens}
+c.JupyterHub.authenticator_class = "dummy"  # these accounts have no Unix passwords
+c.DummyAuthenticator.password = "{password}"
 c.Authenticator.allowed_users = {names}
 c.ConfigurableHTTPProxy.command = {proxy}
 c.Spawner.cmd = ["{bin}/jupyterhub-singleuser"]
 c.Spawner.environment = {{"PATH": "{path}"}}
 c.Spawner.http_timeout = 300
 c.JupyterHub.load_roles = [
-    {{"name": "marker", "users": ["tam"], "scopes": ["access:servers!user=instructor"]}}
+    {{"name": "marker", "users": ["tam", "uma"], "scopes": ["access:servers!user=instructor"]}}
 ]
 
 def in_own_environment(spawner):
@@ -59,6 +66,15 @@ class Person:
         reply = self.web(method, f"/user/{owner or self.name}/{path}", **options)
         assert reply.ok, reply.text
         return reply
+
+    def at_the_desk(self, tab):
+        marker = Marker(tab, f"{HUB}/user/instructor/desk/", name="")
+        tab.page.get_by_label("Username").fill(self.name)
+        tab.page.get_by_label("Password").fill(PASSWORD)
+        tab.page.get_by_role("button", name="Sign in").click()
+        tab.page.get_by_role("button", name="Authorize").click()
+        tab.page.wait_for_selector("body[aria-busy=false]")
+        return marker
 
     def assignment_list(self, action, **form):
         form = {"course_id": "regretlab", "assignment_id": "tiny", **form}
@@ -142,6 +158,7 @@ def start_hub(people):
             tokens={person.token: name for name, person in people.items()},
             names=set(people),
             proxy=[node, str(proxy)],
+            password=PASSWORD,
             bin=BIN,
             path=PATH,
         )
@@ -161,15 +178,36 @@ def start_hub(people):
     wait_for(lambda: all(account(person)["server"] for person in owners))
 
 
+def mark_together(course, tam, uma):
+    def logged():
+        return [(each.by, each.points) for each in read(course).log.of(Marked, "tiny")]
+
+    tam.open("why_centre", "ana")
+    uma.open("why_centre", "ana")
+    tam.press("f")
+    uma.press("0").stopped("marked by tam")
+    assert logged() == [("tam", 5)]
+
+    uma.press("0")  # now that she has seen his mark
+    tam.press("0").stopped("marked by uma")
+    uma.open("average", "ana").press("0")
+    tam.press("c").page.keyboard.type("Nearly")
+    tam.press("Control+Enter")
+    assert logged()[:3] == [("tam", 5), ("uma", 0), ("uma", 0)]
+    assert mark_of(course, "ana", "why_centre").given.comment == "Nearly"
+
+
 def test_from_fetch_to_feedback_on_a_hub(request, tmp_path):
     unshared("--net")
     if not system.IS_DEBIAN:
         pytest.skip("the hub's proxy comes from Debian")
     system.unpack("node-configurable-http-proxy")
+    with chromium():  # it may have to be fetched, and there is no network inside
+        pass
     if ran_inside(request, tmp_path):
         return
     people = {name: Person(name) for name in ACCOUNTS}
-    instructor, ana, tam = people.values()
+    instructor, ana, tam, uma = people.values()
     course = set_up_machine(request.getfixturevalue("tiny_original"), people)
     instructor.teach("nbgrader release_assignment tiny")
     start_hub(people)
@@ -195,12 +233,8 @@ def test_from_fetch_to_feedback_on_a_hub(request, tmp_path):
         assert ana.web("GET", f"/user/instructor/{path}").status_code in (302, 403)  # to log in
 
     assert "<html" in instructor.server("GET", "desk/").text
-    place = {"assignment": "tiny", "task": "why_centre", "page": "one"}
-    shown = tam.server("POST", "desk/api/show", "instructor", json=place).json()
-    seen = {"seen": shown["pile"]["seen"], "rubric": shown["rubric"]["version"], "action": "first"}
-    mark = {"items": [], "adjustment": 4, "comment": "Nearly"}
-    saved = tam.server("POST", "desk/api/save", "instructor", json=place | seen | mark).json()
-    assert (saved["given"]["points"], saved["given"]["by"]) == (4, "tam")
+    with chromium() as browser, new_tab(browser) as one, new_tab(browser) as other:
+        mark_together(course, tam.at_the_desk(one), uma.at_the_desk(other))
 
     with gradebook(course) as book:
         grade = book.find_grade("why_centre", "tiny", "tiny", "ana").id

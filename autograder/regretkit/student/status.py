@@ -49,7 +49,7 @@ def status() -> None:
         return
     if front.source == "kernel":
         checkup = Checkup(checkup.reports)
-    print(*_lines(checkup), *(f"Note: {note}" for note in _notes(checkup)), sep="\n")
+    print(*_lines(checkup), *_notes(checkup), sep="\n")
     print(f"\n{_conclusion(checkup, front)}")
 
 
@@ -68,13 +68,15 @@ def _lines(checkup: Checkup) -> list[str]:
 
 
 def _notes(checkup: Checkup) -> list[str]:
-    notes, listed = list(checkup.notes), checkup.reports.keys() | checkup.written.keys()
-    named = {task for task in listed if checkup.fault(task)}
+    notes = [f"The server would note: {note}" for note in checkup.notes]
+    named = {task for task in [*checkup.reports, *checkup.written] if checkup.fault(task)}
     said = {label for task in named for label in checkup.elsewhere.get(task, [])}
     if rest := [
         each for labels in checkup.elsewhere.values() for each in labels if each not in said
     ]:
-        notes.append(f"Part of an answer may be elsewhere ({places_of(rest)}). Its cell is safer.")
+        notes.append(
+            f"Part of an answer may be elsewhere ({places_of(rest)}). Move it to its cell."
+        )
     return notes
 
 

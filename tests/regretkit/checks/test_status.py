@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -17,6 +19,12 @@ READY = "ready to submit"
 SMALLEST = "def largest(values):\n    return values.argmin()"
 IN_THE_KERNEL = "if 'In' in dir(): open('ran', 'w')"
 ENDLESS = "def average(values):\n    while True:\n        pass"
+AS_IN_PYODIDE = """
+import numpy, signal, subprocess, sys, sysconfig, threading, time
+def refuse(*args, **options): raise RuntimeError
+del time.thread_time, signal.setitimer
+sysconfig.get_paths()
+sys.platform, subprocess.Popen, threading.Thread.start = "emscripten", refuse, refuse"""
 
 
 @pytest.fixture
@@ -97,6 +105,30 @@ def test_an_endless_loop_is_named_and_the_other_exercises_are_still_checked(
         "calls average, which does not finish.",
         "",
     ]
+
+
+def test_status_gives_a_result_with_no_thread_alarm_or_process(folder, tiny_original, tmp_path):
+    (folder / "mine.py").write_text("def mean(values): return values.mean()")
+    own = "import mine\ndef average(values):\n    return mine.mean(values)"
+    save(folder / "tiny.ipynb", solved(tiny_original, average=own))
+    os.utime(folder / "tiny.ipynb", (315532800, 315532800))  # as a zip leaves it
+    command = [sys.executable, "-c", f"{AS_IN_PYODIDE}\nimport mine, regretkit; regretkit.status()"]
+
+    said = subprocess.check_output(command, cwd=folder, env=laptop(tmp_path / "site"), text=True)
+
+    assert "saved before you got it." in said and f"{READY} with mine.py" in said
+
+
+def test_a_notebook_that_is_run_supplies_its_code(folder, tiny_original):
+    helper = code_cell("%matplotlib inline\ndef mean(values): return values.mean()")
+    save(folder / "helpers.ipynb", {"cells": [helper, code_cell("while True: pass")]})
+    own = "%run helpers.ipynb\ndef average(values):\n    return mean(values)"
+    save(folder / "tiny.ipynb", solved(tiny_original, average=own))
+
+    standing = check_saved(folder)
+
+    assert (standing.fault("average"), standing.problems) == ("", [])
+    assert standing.files == ["helpers.ipynb"]
 
 
 def test_an_answer_that_works_here_but_needs_what_the_server_lacks_fails(folder, tiny_original):
