@@ -7,10 +7,11 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
 ORIGIN_FILE = ".regretlab-origin.json"
@@ -19,6 +20,12 @@ _COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
 
 
 def write_whole(path: Path, content: bytes | str, durable: bool = False) -> None:
+    with replacing(path, durable) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
     """Replace `path` in one step, so that no reader ever sees part of it.
 
     `durable` is for what cannot be made again: it is on the disk before it has its name.
@@ -28,7 +35,7 @@ def write_whole(path: Path, content: bytes | str, durable: bool = False) -> None
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -128,12 +135,19 @@ def notebook_bytes(notebook: object) -> bytes:
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files always give the same zip. Scripts that start with #! are executable."""
+    """The same files always give the same zip."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or unzip would ignore the mode
-            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+            add_to_zip(archive, name, content)
     return buffer.getvalue()
+
+
+def add_to_zip(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    """Scripts that start with #! are executable."""
+    entry = zipfile.ZipInfo(name)
+    entry.create_system = 3  # Unix, or unzip would ignore the mode
+    entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+    # Deflating photos takes most of the time, and saves a quarter.
+    is_photos = b"data:image/jpeg;base64,/9j/" in content or content.startswith(b"PK")
+    archive.writestr(entry, content, zipfile.ZIP_STORED if is_photos else zipfile.ZIP_DEFLATED)

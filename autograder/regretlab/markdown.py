@@ -6,8 +6,9 @@ must allow `img-src data:` and, for the alignment of formulas, `style-src-attr '
 
 import html
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,24 +24,26 @@ from regretlab.tex import Typesetter
 
 LONGEST = 20_000  # characters. Longer text is shown as typed: Markdown can take quadratic time.
 _PICTURE = r"!\[(?P<words>[^\[\]\n]{0,300})\]\((?P<address>[^()\s]{1,500})\)"
-# As in Jupyter, maths is set aside first, so that its * and _ are not emphasis.
-_ASIDE = re.compile(
-    rf"""{CODE} | {_PICTURE}
-    | \$\$(?P<display>.{{1,4000}}?)\$\$
-    | \\\\?\[(?P<bracketed>(?=[^\]]{{0,200}}[\\^_=]).{{1,4000}}?)\\\\?\]
-    | (?P<environment>\\begin\{{(?P<kind>[a-zA-Z]+\*?)\}}.{{0,4000}}?\\end\{{(?P=kind)\}})
-    | \$(?P<inline>(?:\\text\{{[^{{}}]{{0,200}}\}}|\\.|(?!\n\n)[^$\\`]){{1,1000}}+)\$(?!\d)
-    | \\\\?\((?P<parenthesised>.{{1,1000}}?)\\\\?\)
+# As in JupyterLab, maths is set aside before Markdown is read, so that its *, _ and | stay maths,
+# and so does a line of it that starts with a minus.
+_OPENING = re.compile(
+    rf"""{CODE} | {_PICTURE} | (?P<dollar>\\\\\$)
+    | (?P<opening> \$\$? | \\begin\{{[a-zA-Z]+\*?\}} | \\\\?\( | \\\\\[
+                 | \\\[(?=[^\]]{{0,200}}[\\^_=]) )
     | \\.""",
     re.DOTALL | re.VERBOSE,
 )
+_IN_MATHS = re.compile(r"\\end\{[a-zA-Z]+\*?\}|\\\\?[)\]]|\\.|[{}$`]|\n[ \t>]*\n", re.DOTALL)
+_LONGEST_FORMULA = 4000
+_MOST_UNCLOSED = 100  # each costs a search
 _PLACEHOLDER = re.compile("\ue000([0-9]+)\ue001")
+_IMAGE = re.compile(r'<img src="data:,([^"]*)"')
 _QUESTION = re.compile(r"(?:(?P<lead_up>.*)^#+ [^\n]*)?(?P<question>.*)", re.DOTALL | re.MULTILINE)
 _FOLDED = Markup("<details><summary>What leads up to it</summary>%s</details>")
 _NOT_TEXT = re.compile("[\ue000\ue001\ud800-\udfff]")
 _HTML = (
-    "b blockquote br center code del details div em hr i kbd li mark ol p pre s small span strong "
-    "sub summary sup table tbody td th thead tr u ul h1 h2 h3 h4 h5 h6"
+    "b blockquote br center code del details div em hr i kbd li mark ol p pre s small span strike "
+    "strong sub summary sup table tbody td th thead tr u ul h1 h2 h3 h4 h5 h6"
 )
 _MATHML = (
     "math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot "
@@ -65,6 +68,7 @@ _CLEANER = nh3.Cleaner(
         "img": {"src", "alt"},
         "ol": {"start"},
     },
+    tag_attribute_values={"span": {"tabindex": {"0"}}},
     allowed_classes={"span": {"display", "formula", "lost"}, "p": {"heading"}},
     filter_style_properties={
         *("text-align", "justify-items", "padding-left", "padding-right", "color"),
@@ -75,16 +79,25 @@ _CLEANER = nh3.Cleaner(
 )
 
 
+@dataclass
+class _Aside:
+    """A formula, or else a picture, which has an address."""
+
+    typed: str
+    content: str  # its TeX, or its words
+    display: bool = False
+    address: str = ""
+
+
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     """`text` and `pictures` are those of an Answer; see regretkit.reading.pictures."""
     if len(text) > LONGEST:
         return as_typed(text, pictures or {})
-    return _rendered(text, dict(pictures or {}), _PARSER.render)
+    return _rendered(text, pictures or {}, _PARSER.render)
 
 
 def as_typed(text: str, pictures: Mapping[str, str]) -> Markup:
-    shown = "".join(_picture("", address, dict(pictures)) for address in pictures)
-    return Markup(_CLEANER.clean(f"<pre>{html.escape(_NOT_TEXT.sub('?', text))}</pre>{shown}"))
+    return _cleaned(f"<pre>{html.escape(_NOT_TEXT.sub('?', text))}</pre>", pictures)
 
 
 def render_line(text: str) -> Markup:
@@ -122,30 +135,80 @@ def questions(layout: Layout, release: Path) -> dict[str, Markup]:
     return asked
 
 
-def _rendered(text: str, pictures: dict[str, str], to_html: Callable[[str], str]) -> Markup:
-    typesetter, aside = Typesetter(), []
+def _rendered(text: str, pictures: Mapping[str, str], to_html: Callable[[str], str]) -> Markup:
+    typesetter, aside = Typesetter(), dict[int, _Aside]()
 
-    def set_aside(match: re.Match[str]) -> str:
+    def put_back(match: re.Match[str], in_code: bool) -> str:
+        # Each is used once, even if entities spell its placeholder.
+        if not (part := aside.pop(int(match[1][:9]), None)):
+            return ""
+        if part.address:
+            return _picture(part.content, part.address, pictures)
+        return html.escape(part.typed) if in_code else typesetter.html(part.content, part.display)
+
+    source = ""
+    for part in _split(_NOT_TEXT.sub("?", text)):
+        if isinstance(part, _Aside):
+            aside[len(aside)] = part
+        source += part if isinstance(part, str) else f"\ue000{len(aside) - 1}\ue001"
+    page = "".join(
+        _PLACEHOLDER.sub(partial(put_back, in_code=run.startswith("<code")), run)
+        for run in re.split(r"(<code[^<]*</code>)", to_html(source))
+    )
+    return _cleaned(page, pictures)
+
+
+def _cleaned(page: str, pictures: Mapping[str, str]) -> Markup:
+    """The pictures go in after cleaning, which is slow. Each shows once, if only at the end."""
+    left = {address: uri for address, uri in pictures.items() if browsers_show(uri)}
+
+    def source(address: str) -> str:
+        return f'<img src="{html.escape(left.pop(address, ""))}"'
+
+    page = _IMAGE.sub(lambda image: source(image[1]), _CLEANER.clean(page))
+    return Markup(page + "".join(f'{source(address)} alt="Picture">' for address in list(left)))
+
+
+def _split(text: str) -> Iterator[str | _Aside]:
+    """Runs of Markdown, and the formulas and pictures between them."""
+    position, unclosed = 0, 0
+    while unclosed < _MOST_UNCLOSED and (match := _OPENING.search(text, position)):
+        yield text[position : match.start()]
+        position = match.end()
         if match["address"]:
-            aside.append(_picture(match["words"], match["address"], pictures))
-        elif tex := match["display"] or match["bracketed"] or match["environment"]:
-            aside.append(typesetter.html(re.sub(r"\n *> ", "\n", tex), display=True))
-        elif tex := match["inline"] or match["parenthesised"]:
-            aside.append(typesetter.html(tex, display=False))
+            yield _Aside(match[0], match["words"], address=match["address"])
+        elif match["opening"] and (formula := _formula(text, match)):
+            yield formula
+            position = match.start() + len(formula.typed)
         else:
-            return match[0]
-        return f"\ue000{len(aside) - 1}\ue001"
-
-    page = to_html(_ASIDE.sub(set_aside, _NOT_TEXT.sub("?", text)))
-    pieces = dict(enumerate(aside))  # each is used once, even if entities spell its placeholder
-    page = _PLACEHOLDER.sub(lambda match: pieces.pop(int(match[1][:9]), ""), page)
-    page += "".join(_picture("", address, pictures) for address in list(pictures))  # as in code
-    return Markup(_CLEANER.clean(page))
+            unclosed += bool(match["opening"])
+            yield "$" if match["dollar"] else match[0]
+    yield text[position:]
 
 
-def _picture(words: str, address: str, pictures: dict[str, str]) -> str:
-    if browsers_show(uri := pictures.pop(address, "")):
-        return f'<img src="{html.escape(uri)}" alt="{html.escape(words or "Picture")}">'
+def _formula(text: str, opened: re.Match[str]) -> _Aside | None:
+    """JupyterLab's rule: it ends at the first closing mark outside braces, within the paragraph."""
+    opening, start = opened[0], opened.end()
+    is_environment = opening.startswith("\\begin")
+    closing = opening.replace("\\begin", "\\end").translate(str.maketrans("([", ")]"))
+    # Colab and VS Code also allow blank lines in a formula that stands apart.
+    stands_apart = is_environment or (opening != "$" and text.startswith("\n", start))
+    depth = 0
+    for mark in _IN_MATHS.finditer(text, start, start + _LONGEST_FORMULA):
+        if depth == 0 and text.startswith(closing, mark.start()):
+            typed = text[opened.start() : mark.start() + len(closing)]
+            tex = typed if is_environment else text[start : mark.start()]
+            display = opening != "$" and not opening.endswith("(")
+            return _Aside(typed, re.sub(r"\n *> ", "\n", tex), display)
+        if (mark[0] == "`" and depth == 0) or (mark[0][0] == "\n" and not stands_apart):
+            break
+        depth = max(depth + {"{": 1, "}": -1}.get(mark[0], 0), 0)
+    return None
+
+
+def _picture(words: str, address: str, pictures: Mapping[str, str]) -> str:
+    if browsers_show(pictures.get(address, "")):
+        return f'<img src="data:,{html.escape(address)}" alt="{html.escape(words or "Picture")}">'
     if address.startswith("linked"):  # such as a paper that a question cites
         return ""
     if address == "left-out":

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import unicodedata
 from pathlib import PurePosixPath
 
 import pytest
@@ -14,6 +15,7 @@ from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot, notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretkit.reading.pictures import MOST_PICTURES, Gatherer, figures
+from regretlab import tex as tex_module
 from regretlab.markdown import LONGEST, questions, render
 from regretlab.result.answers import Answers
 from support.courses import CHECKOUT
@@ -127,6 +129,65 @@ def test_environments_become_rows_and_columns(text, rows):
     assert [["".join(cell.text.split()) for cell in row.select("mtd")] for row in table] == rows
 
 
+@pytest.mark.parametrize(
+    ("text", "formulas", "words"),
+    [
+        (r"is $\approx$0.24, so $x$", ["≈", "x"], "is 0.24, so"),
+        (r"a 4$\times$4 grid, $\gamma=$0.95", ["×", "γ="], "a 4 4 grid, 0.95"),
+        ("$ a $ and $b$$c$", ["a", "b", "c"], "and"),
+        ("$a\n- b$ then $$c\n+ d$$", ["a−b", "c+d"], "then"),
+        ("| x | y |\n|-|-|\n| $|a|$ | 1 |", ["|a|"], "x y 1"),
+        (r"$\textbf{if $x$}$ so", ["ifx"], "so"),
+        (r"\\(a\\) and \\[b\\]", ["a", "b"], "and"),
+        (r"\$5 or \\$6, and $\$7$", ["$7"], "$5 or $6, and"),
+        ("costs $5\n\nso $x$", ["x"], "costs $5 so"),
+        ("$$ slipped\n\nso $$x$$", ["x"], "$$ slipped so"),
+        ("$a^{2$ is cut short\n\n$x$", ["x"], "$a^{2$ is cut short"),
+        ("so\n\n    $x$\n\n~~~\n$y$\n~~~", [], "so $x$ $y$"),
+    ],
+)
+def test_a_formula_starts_and_ends_where_it_does_in_jupyterlab(text, formulas, words):
+    page = soup(text)
+    found = [math.replace_with(" ").text for math in page.select("math")]
+    found = ["".join(unicodedata.normalize("NFKC", each).split()) for each in found]
+    assert (found, page.text.split()) == (formulas, words.split())
+
+
+@pytest.mark.parametrize(
+    ("tex", "same"),
+    [
+        (r"\pmb x", r"\boldsymbol{x}"),
+        (
+            r"\cases{1&if $x$\cr 0&\text{no}}",
+            r"\begin{cases}1&\text{if $x$}\\0&\text{no}\end{cases}",
+        ),
+        (r"\pmatrix{\frac{a}{b}&1\cr 2&3}", r"\begin{pmatrix}\frac{a}{b}&1\\2&3\end{pmatrix}"),
+        (r"\begin{alignat}{2}a&=b\end{alignat}", r"\begin{aligned}a&=b\end{aligned}"),
+        (r"\require{cancel}\cancelto{0}{x}", r"{\cancel{x}}^0"),
+        (r"\left<a\right>", r"\left\langle a\right\rangle"),
+        (r"\root 3 \of {x}", r"\sqrt[3]{x}"),
+        (r"\mathop{\mathbb{E}}\limits_{s\sim d}", r"\mathop{\underset{s\sim d}{\mathbb{E}}}"),
+        (r"\DeclarePairedDelimiter\abs{|}{|}\abs{x}", r"\left|x\right|"),
+        (r"\text{50% done}", r"\text{50\%~done}"),
+        (r"\large\unicode{x3b3}", r"\gamma"),
+    ],
+)
+def test_what_only_mathjax_knows_is_set_as_its_equivalent(tex, same):
+    page = soup(f"$${tex}$$")
+    assert page.math and not page.merror and page.math == soup(f"$${same}$$").math
+
+
+def test_every_borrowed_command_can_be_set():
+    for name in tex_module._MACROS:
+        page = soup(f"$x \\{name}{{a}}{{b}}{{c}}$")
+        assert page.math and not page.merror, name
+
+
+def test_a_picture_that_maths_or_a_tag_swallows_still_shows():
+    for text in ("$a ![](picture-1) b$", '<b title="![](picture-1)">', "<!-- ![](picture-1) -->"):
+        assert [image["src"] for image in soup(text, {"picture-1": URI})("img")] == [URI]
+
+
 def test_a_command_defined_once_serves_the_rest_of_the_text():
     page = soup(r"$\newcommand{\E}[1]{\mathbb{E}[#1]}\DeclareMathOperator{\KL}{KL}$ $\E{x}$ $\KL$")
     assert [math.text.strip("\u2061") for math in page.select("math")] == ["", "𝔼[x]", "KL"]
@@ -134,7 +195,7 @@ def test_a_command_defined_once_serves_the_rest_of_the_text():
 
 @pytest.mark.parametrize(
     "tex",
-    [r"\frac{1}{", r"\def\a#1{\a{#1#1}}\a x", r"\def\a{x\b}\def\b{x\a}\a", r"\newcommand\a{\a}\a"],
+    [r"\frac{1}", r"\def\a#1{\a{#1#1}}\a x", r"\def\a{x\b}\def\b{x\a}\a", r"\newcommand\a{\a}\a"],
 )
 def test_broken_or_endless_tex_is_shown_as_typed(tex):
     assert soup(f"${tex}$").code.text == tex
@@ -146,9 +207,9 @@ def test_deeply_nested_tex_does_not_overflow_the_stack(opening):
 
 
 def test_markdown_is_formatted_and_nothing_typed_is_lost():
-    page = soup("# Title\n\n$a_1*b_2*c$ costs $5 or $6, if a<b and c>d<br>[see](https://a.org/b)")
+    page = soup("# Title\n\n$a_1*b_2*c$ costs $5, if a<b and c>d<br>[see](https://a.org/b)")
     assert page.select("h1, em, a") == [] and page.br and page.select_one(".heading")
-    assert "costs $5 or $6, if a<b and c>dsee (https://a.org/b)" in page.text
+    assert "costs $5, if a<b and c>dsee (https://a.org/b)" in page.text
 
 
 def test_a_very_long_answer_keeps_its_text_and_pictures():

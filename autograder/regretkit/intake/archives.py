@@ -4,6 +4,7 @@ import io
 import stat
 import zipfile
 import zlib
+from functools import partial
 from pathlib import PurePosixPath
 
 from regretkit.intake.folder import Allowance, file_name, is_clutter, is_zip
@@ -39,13 +40,13 @@ def points_outside(entry: zipfile.ZipInfo, path: PurePosixPath) -> bool:
     return stat.S_ISLNK(entry.external_attr >> 16) or path.is_absolute() or ".." in path.parts
 
 
-def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """No more than the size that it declares. Raises one of DAMAGE."""
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int = 0) -> bytes:
+    """No more than the size that it declares, or than `most`. Raises one of DAMAGE."""
     if entry.flag_bits & _ENCRYPTED or entry.compress_type not in _BOUNDED:
         raise zipfile.BadZipFile("it is encrypted, or compressed in an unusual way")
     with archive.open(entry) as file:
         # One byte more, so that even an entry that claims to be empty meets its checksum.
-        return file.read(entry.file_size + 1)
+        return file.read(most or entry.file_size + 1)
 
 
 def with_zips_opened(files: dict[str, bytes], limits: Sizes, notes: list[str]) -> dict[str, bytes]:
@@ -78,6 +79,8 @@ def _entries(name: str, content: bytes, allowance: Allowance, notes: list[str]) 
                 continue
             elif is_zip(path.name):
                 notes.append(f"{path} is a zip inside {name}, and was not opened.")
-            elif allowance.admits(f"{name}/{path}", entry.file_size):
+            elif allowance.admits(
+                f"{name}/{path}", entry.file_size, partial(read_entry, archive, entry)
+            ):
                 entries[f"{name}/{path}"] = read_entry(archive, entry)
     return entries

@@ -42,9 +42,7 @@ class Allowance:
                 f"The submission has more than the limit of {self._limits.files:g} files."
             )
 
-    def admits(
-        self, name: str, size: int, start: Callable[[int], bytes] = lambda most: b""
-    ) -> bool:
+    def admits(self, name: str, size: int, start: Callable[[int], bytes]) -> bool:
         """`start` reads the file's first bytes, so that a refusal can say what fills it."""
         if size > self._limits.file_mb * MB:
             problem = f"{name} is larger than the limit of {self._limits.file_mb:g} MB for a file"

@@ -70,6 +70,10 @@ def _describe(item: "TaskEvidence") -> Iterator[str]:
     yield from (f"  {remark}" for remark in item.remarks)
     yield f"  {'The code that was graded' if exercise else 'The answer'}:"
     yield _indented(item.answer or "(none)")
+    for piece in item.pieces:
+        yield f"  {item.heading(piece)}:\n{_indented(piece.shown.text)}"
+    if item.pictures or any(piece.shown.pictures for piece in item.pieces):
+        yield "  The pictures are on the evidence page, which `regretlab report` links to."
     if exercise:
         yield "  Tests:"
         for test in exercise.tests:

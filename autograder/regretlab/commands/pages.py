@@ -70,17 +70,20 @@ def feedback(
 
 
 def _write_zip(record: "Record", assignment: str, written: list["Standing"]) -> list[str]:
-    from regretlab.files import write_whole
+    from zipfile import ZipFile
+
+    from regretlab.files import replacing
     from regretlab.lms.returning import feedback_zip
     from regretlab.pages.feedback import note_returned
 
     written = [s for s in written if record.course.feedback(s.student, assignment).is_dir()]
-    upload, name = feedback_zip(record, assignment, written), f"feedback-{assignment}.zip"
-    lines = [f"Not in the zip: {some(who)}: {why}." for why, who in upload.left_out.items()]
-    lines += ["Their pages are in feedback/, should you need to send them."] if lines else []
-    if not upload.sent:
-        raise RegretlabError(" ".join(lines))
-    write_whole(record.course.root / name, upload.content)
+    name = f"feedback-{assignment}.zip"
+    with replacing(record.course.root / name) as file, ZipFile(file, "w") as archive:
+        upload = feedback_zip(record, assignment, written, archive)
+        lines = [f"Not in the zip: {some(who)}: {why}." for why, who in upload.left_out.items()]
+        lines += ["Their pages are in feedback/, should you need to send them."] if lines else []
+        if not upload.sent:
+            raise RegretlabError(" ".join(lines))
     note_returned(record.course, upload.sent, zipped=True)
     return [*lines, f"Wrote {name}, for {counted(len(upload.sent), 'student')}.", *upload.notes]
 

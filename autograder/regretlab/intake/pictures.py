@@ -48,7 +48,6 @@ class Pictures:
     def __init__(self, course_root: Path, confinement: Confinement, limits: Limits) -> None:
         self._decoder = Decoder(course_root, confinement, limits)
         self._decoded: dict[bytes, Pages] = {}
-        self._in_answers: set[bytes] = set()
         self._pages_left, self._bytes_left = MOST_DRAWN, MOST_SHOWN_MB * MB
 
     def __enter__(self) -> Self:
@@ -63,7 +62,7 @@ class Pictures:
             return Pages(problem="it is not a picture or a PDF")
         if _is_figure(content):
             return Pages([Page(as_uri(content))])
-        if (key := _key(content)) not in self._decoded:
+        if (key := hashlib.sha256(content).digest()) not in self._decoded:
             self._decoded[key] = self._draw(content)
         return self._decoded[key]
 
@@ -92,14 +91,9 @@ class Pictures:
             result.original = fingerprint(answer)
         return result
 
-    def has_shown(self, content: bytes) -> bool:
-        """Whether all of this file is in some answer that `displayable` has made."""
-        return _key(content) in self._in_answers
-
     def _add(self, uri: str, address: str, words: str, answer: Answer) -> str:
         """Adds a file's pages to the answer, and returns the Markdown that shows them."""
-        content = base64.b64decode(uri.partition(",")[2])
-        pages = self.pages(content)
+        pages = self.pages(base64.b64decode(uri.partition(",")[2]))
         self._bytes_left -= sum(len(page.uri) for page in pages.shown)
         if self._bytes_left < 0:
             pages = Pages(problem=f"a submission may show {MOST_SHOWN_MB} MB of pictures")
@@ -114,8 +108,6 @@ class Pictures:
         if sentence := pages.left_out(words or "A picture"):
             answer.lost.append(sentence)
             markup.append(f"![{sentence}](left-out)")
-        else:
-            self._in_answers.add(_key(content))
         return " ".join(markup)
 
     def _draw(self, content: bytes) -> Pages:
@@ -142,7 +134,3 @@ def _is_figure(content: bytes) -> bool:
         return False
     width, height = struct.unpack_from(">II", content, 16)
     return width * height <= _FIGURE_PIXELS
-
-
-def _key(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()

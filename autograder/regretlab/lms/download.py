@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from regretkit.intake.archives import DAMAGE, checked_entries, points_outside, read_entry
@@ -87,9 +88,9 @@ class Download:
         files = {name: self._read(entry) for name, entry in parcel.placed.items()}
         return files or {REFUSAL_FILE: f"{parcel.refusal}\n".encode()}
 
-    def _read(self, entry: zipfile.ZipInfo) -> bytes:
+    def _read(self, entry: zipfile.ZipInfo, most: int = 0) -> bytes:
         with _refusing_damage(self.name):
-            return read_entry(self._archive, entry)
+            return read_entry(self._archive, entry, most)
 
     def _place(self, parcel: Parcel, limits: Limits) -> None:
         notes: list[str] = []
@@ -151,7 +152,7 @@ class Download:
                 self.unplaced.append((entry.filename[:200], reason))
             else:
                 allowance.count()
-                if allowance.admits(name, entry.file_size):
+                if allowance.admits(name, entry.file_size, partial(self._read, entry)):
                     admitted.append((name, entry))
         return admitted
 

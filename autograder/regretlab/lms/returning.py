@@ -4,12 +4,13 @@ import html
 import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from zipfile import ZipFile
 
-import nbformat
+import msgspec
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
-from regretlab.files import zipped
+from regretlab.files import add_to_zip, zipped
 from regretlab.record.decisions import Account
 from regretlab.record.standing import Record, Standing
 from regretlab.result.annotated import as_block
@@ -29,7 +30,6 @@ _UPLOAD = {
 class FeedbackZip:
     """`left_out` lists students under the reason."""
 
-    content: bytes = b""
     sent: list[Standing] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -47,9 +47,11 @@ def require_import(record: Record, assignment: str) -> None:
         )
 
 
-def feedback_zip(record: Record, assignment: str, standings: list[Standing]) -> FeedbackZip:
-    """A page goes only under an id that the LMS itself gave to that student."""
-    course, upload, entries = record.course, FeedbackZip(), dict[str, bytes]()
+def feedback_zip(
+    record: Record, assignment: str, standings: list[Standing], archive: ZipFile
+) -> FeedbackZip:
+    """Adds one student at a time, and only under an id that the LMS itself gave to that student."""
+    course, upload = record.course, FeedbackZip()
     notebooks = [layout.name for layout in notebook_layouts(course.release(assignment))]
     accounts: dict[str, Account] = {}
     # Of a student's two accounts, the one that handed in the work comes last, and is used.
@@ -60,7 +62,9 @@ def feedback_zip(record: Record, assignment: str, standings: list[Standing]) -> 
         folder = course.feedback(standing.student, assignment)
         pages = {name: (folder / f"{name}.html").read_text(encoding="utf-8") for name in notebooks}
         try:
-            entries |= _entries(accounts.get(standing.student), pages, bool(standing.partners))
+            entries = _entries(accounts.get(standing.student), pages, bool(standing.partners))
+            for name in sorted(entries.keys() - archive.NameToInfo.keys()):
+                add_to_zip(archive, name, entries[name])
             upload.sent.append(standing)
         except _Undeliverable as reason:
             upload.left_out.setdefault(str(reason), []).append(standing.student)
@@ -71,7 +75,6 @@ def feedback_zip(record: Record, assignment: str, standings: list[Standing]) -> 
             "do not upload the zip: import again with --sheet first."
         )
     upload.notes += [_UPLOAD[lms] for lms in sorted({each.lms for each in used})]
-    upload.content = zipped(entries)
     return upload
 
 
@@ -121,13 +124,15 @@ def _as_files(pages: dict[str, str]) -> dict[str, bytes]:
 
 
 def _as_notebook(pages: dict[str, str]) -> bytes:
+    """Not through nbformat, whose validation takes seconds over a photo."""
     outputs = [
-        nbformat.v4.new_output("display_data", {"text/html": _framed(page)})
+        {"output_type": "display_data", "metadata": {}, "data": {"text/html": _framed(page)}}
         for page in pages.values()
     ]
-    cell = nbformat.v4.new_code_cell(_UNTRUSTED, outputs=outputs, id="feedback")
-    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": _KERNEL})
-    return str(nbformat.writes(notebook)).encode()
+    cell = {"cell_type": "code", "id": "feedback", "metadata": {}, "execution_count": None}
+    cells = [{**cell, "source": _UNTRUSTED, "outputs": outputs}]
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": _KERNEL}}
+    return msgspec.json.encode({**notebook, "cells": cells})
 
 
 def _framed(page: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from markupsafe import Markup
 
 from regretkit.reading.layout import Layout, notebook_layouts
+from regretkit.reading.loose import places_of
 from regretkit.reading.pictures import Answer
 from regretlab import markdown, times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
@@ -20,9 +21,10 @@ from regretlab.record.copies import page_fingerprint
 from regretlab.record.decisions import Returned
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing, refresh
-from regretlab.record.results import answers_of, result_of
+from regretlab.record.results import answers_of, pieces_for, result_of
 from regretlab.record.standing import Record, Standing, Standings
 from regretlab.record.waits import Reason
+from regretlab.result.loose import Piece
 from regretlab.result.record import ExerciseResult
 
 _MAX_NAME = 200  # bytes, which leaves a file name room for its suffixes
@@ -47,6 +49,18 @@ class _Card:
     answer: Answer | None  # an nbgrader task has none
     result: ExerciseResult | None
     asked: Markup | None
+    pieces: list[Piece]  # from elsewhere in the work
+
+    @property
+    def taken(self) -> list[Piece]:
+        """Those that a marker took as the answer, or a part of it."""
+        return [piece for piece in self.pieces if piece.id in self.mark.given.assigned]
+
+    @property
+    def passed_over(self) -> str:
+        """Where the others are. Pages are told apart only if some piece was taken."""
+        labels = [piece.label for piece in self.pieces if piece.id not in self.mark.given.assigned]
+        return "; ".join(labels) if self.taken else places_of(labels)
 
 
 def write_feedback(
@@ -132,6 +146,7 @@ class _Pages:
                 answers.get(mark.task.name),
                 exercises.get(mark.task.name),
                 self._asked[layout.name].get(mark.task.name),
+                pieces_for(course, outcome, mark.task),
             )
             for kind, is_exercise in (("exercise", True), ("question", False))
             for number, mark in enumerate(

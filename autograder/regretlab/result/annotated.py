@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 _FORMATTED = 5 * markdown.LONGEST  # characters in a notebook; the rest is shown as typed
 # A blank line would end the block, and nbconvert searches to the end of the line from every "[".
-_ENTITIES = str.maketrans({"\n": "&#10;", "\r": "&#10;", "[": "&#91;"})
+_ENTITIES = {"\n": "&#10;", "\r": "&#10;", "[": "&#91;"}
 # The maths is set already. MathJax must leave the rest alone: TeX can make links and load code.
 _BLOCK = '<div class="tex2jax_ignore mathjax_ignore" style="contain: paint; overflow-x: auto">'
 
@@ -64,7 +64,10 @@ class _Prose:
 
 def as_block(html: str) -> str:
     """A Markdown cell's source that shows this HTML as it is."""
-    return f"{_BLOCK}{str(html).translate(_ENTITIES)}</div>"
+    block = str(html)
+    for character, entity in _ENTITIES.items():  # str.translate takes seconds over a photo
+        block = block.replace(character, entity)
+    return f"{_BLOCK}{block}</div>"
 
 
 def _sort_cells(

@@ -81,7 +81,10 @@ class Suite:
             seed = derived_seed(self.seed, trial.name, test.item.name)
             is_class = inspect.isclass(catalogue.reference(trial.name))
             self._student, self._failure = Student(trial, test, seed, is_class), None
+            plotted = len(trial.curves)
             self._call(test)
+            if self._failure:  # a run that the test went on from is not the one that failed
+                del trial.curves[plotted : trial.earlier_curves]
         trial.failures[test] = self._failure
         return self._failure
 

@@ -110,6 +110,7 @@ class Trial:
     parameters: list[str]
     caller: Caller
     curves: list[Curve] = field(default_factory=list)
+    earlier_curves: int = 0  # how many were plotted before the latest call
     attempted: bool = False
     habits: Habits = field(default_factory=Habits)
     judged: dict[object, Judged] = field(default_factory=dict)
@@ -128,6 +129,7 @@ class Trial:
         return [verdict for judged in self.judged.values() for verdict in judged.verdicts]
 
     def call(self, calls: Calls) -> list[Any]:
+        self.earlier_curves = len(self.curves)
         outcomes = self.caller.call(calls)
         self.attempted = self.attempted or not is_stub(self.name, outcomes)
         return outcomes

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from regretlab.errors import RegretlabError
 from regretlab.record.marks import Mark
-from regretlab.record.results import answers_of, result_of
+from regretlab.record.results import answers_of, pieces_for, result_of
 from regretlab.record.standing import Record, Standing
 from regretlab.record.waits import Status
+from regretlab.result.loose import Piece
 from regretlab.result.record import ExerciseResult
 from regretlab.term.code import CodeReader
 from regretlab.term.log import mark_history
@@ -34,6 +35,17 @@ class TaskEvidence:
     answer: str  # an exercise's code with all that it needs, or a question's text
     history: list[str]
     script: str
+    pictures: dict[str, str]  # those of a question's text
+    pieces: list[Piece]  # what else in the work could be the answer
+
+    def heading(self, piece: Piece) -> str:
+        is_taken = piece.id in self.mark.given.assigned
+        facts = [f"{'Taken as the answer, from' if is_taken else 'Elsewhere, in'} {piece.label}"]
+        if piece.score is not None:
+            facts.append(f"the tests give it {piece.score:g}")
+        if piece.file:
+            facts.append(f"all of it is in {piece.file}")
+        return "; ".join(facts)
 
     @property
     def remarks(self) -> list[str]:
@@ -89,7 +101,10 @@ class Explainer:
                 for line in mark_history(record, name, owner, task)
             ]
             answer = answer or (stored.text if stored else "")
-            evidence.tasks.append(TaskEvidence(mark, exercise, answer, history, script))
+            pictures, pieces = stored.pictures if stored else {}, pieces_for(course, outcome, task)
+            evidence.tasks.append(
+                TaskEvidence(mark, exercise, answer, history, script, pictures, pieces)
+            )
         evidence.facts += result.notes if outcome.tasks else []
         evidence.modules = code.modules
         return evidence

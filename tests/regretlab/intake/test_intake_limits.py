@@ -44,6 +44,27 @@ def test_a_zip_is_held_to_the_limits_by_its_inflated_size(zipped, limit):
         with_zips_opened({"a.zip": zipped(PAST_A_LIMIT[limit])}, SMALL, [])
 
 
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ({"attachments": {"a.jpg": {"image/jpeg": "A" * MB}}, "source": ""}, "pasted pictures"),
+        ({"source": f"![](data:image/png;base64,{'A' * MB})"}, "pasted pictures"),
+        ({"outputs": [{"text": '"attachments": ' + "1" * MB}], "source": ""}, "saved outputs"),
+    ],
+)
+def test_a_notebook_that_is_too_large_is_told_what_fills_it(tmp_path, zipped, cell, cause):
+    files = {"tiny.ipynb": json.dumps({"cells": [code_cell("x = 1"), cell]}).encode()}
+    write_tree(tmp_path, files)
+    assert f"Most of it is {cause}" in read_submission(tmp_path, "s1", SMALL).refusal
+    with pytest.raises(Refused, match=cause):
+        with_zips_opened({"a.zip": zipped(files)}, SMALL, [])
+
+
+def test_a_submission_that_is_too_large_is_told_its_largest_files(tmp_path):
+    write_tree(tmp_path, {"a.txt": b"a", **{f"{n}.jpg": bytes(MB) for n in range(3)}})
+    assert "2.jpg (1 MB), 1.jpg (1 MB)" in read_submission(tmp_path, "s1", SMALL).refusal
+
+
 def test_zips_share_one_allowance(zipped):
     with pytest.raises(Refused, match="2 MB in all"):
         with_zips_opened({f"{name}.zip": zipped({"x": bytes(MB)}) for name in "abc"}, SMALL, [])

@@ -137,7 +137,7 @@ def test_a_file_shows_however_the_answer_points_to_it(pictures, kind, source):
     answer = pictures.displayable(gathered(source, {"q2.pdf": content}, kind))
     page = BeautifulSoup(render(answer.text, answer.pictures), "html.parser")
     assert [image["src"] for image in page("img")] == [p.uri for p in pictures.pages(content).shown]
-    assert pictures.has_shown(content) and not answer.lost
+    assert not answer.lost
     assert gathered(source, {}, kind).lost == [
         "q2.pdf is a file that does not come with the notebook."
     ]
@@ -191,7 +191,7 @@ def test_pages_past_a_limit_are_said_to_be_left_out(own, monkeypatch):
     ]
     page = BeautifulSoup(render(answer.text, answer.pictures), "html.parser")
     assert [said.text for said in page.select(".lost")] == answer.lost
-    assert len(page("img")) == 3 and not own.has_shown(long)
+    assert len(page("img")) == 3
 
 
 def png_bomb():
