@@ -129,8 +129,8 @@ def _as_notebook(pages: dict[str, str]) -> bytes:
         {"output_type": "display_data", "metadata": {}, "data": {"text/html": _framed(page)}}
         for page in pages.values()
     ]
-    cell = {"cell_type": "code", "id": "feedback", "metadata": {}, "execution_count": None}
-    cells = [{**cell, "source": _UNTRUSTED, "outputs": outputs}]
+    cell: dict[str, object] = {"cell_type": "code", "id": "feedback", "metadata": {}}
+    cells = [{**cell, "execution_count": None, "source": _UNTRUSTED, "outputs": outputs}]
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": _KERNEL}}
     return msgspec.json.encode({**notebook, "cells": cells})
 

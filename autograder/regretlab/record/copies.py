@@ -178,7 +178,7 @@ class _Rows:
                 self._put(
                     "comment",
                     {"cell_id": cell, **place},
-                    auto_comment=NO_RESPONSE if found.blank else None,
+                    auto_comment=NO_RESPONSE if found.blank and not found.loose else None,
                     manual_comment=given.comment or None,
                 )
         self._sql(

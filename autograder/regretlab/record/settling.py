@@ -10,10 +10,12 @@ from regretlab.errors import RegretlabError
 from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Revised, Settled, Timed
 from regretlab.record.gradebook import Student
 from regretlab.record.marks import Mark
+from regretlab.record.results import pieces_for
 from regretlab.record.standing import Standing
 from regretlab.record.versions import Version
 from regretlab.record.waits import REMEDIES, Reason, Wait
 from regretlab.record.writing import Change
+from regretlab.result.loose import Piece
 
 
 def accept(change: Change, standing: Standing, version: Version | None) -> None:
@@ -44,6 +46,8 @@ def settle_all(
     if not waits:
         who = f"{min(only)} does not wait" if only else "Nobody waits"
         raise RegretlabError(f"{who} for {reason} in {name}. See `regretlab overview {name}`.")
+    if choice == "best" and not (waits := [w for w in waits if _best_code(change, *w)]):
+        raise RegretlabError("No other code that waits earns more. See `regretlab desk`.")
     change.backup = "" if len(only) == 1 else f"accept {name}"
     _settle(change, waits, choice)
     return sorted(
@@ -67,8 +71,14 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
     done = set()
     for standing, wait in waits:
         name, shared = standing.assignment, (standing.owner, wait.task)
-        if choice in ("ignore", "blank", "cut", "moved") or (
-            choice == "back" and not _can_be_put_back(standing)
+        # Points would settle a task's other doubt too, which nobody has looked at.
+        has_another = wait.task and any(
+            each.task == wait.task and each.reason is not wait.reason for each in standing.doubts
+        )
+        if (
+            choice in ("ignore", "blank", "cut", "moved")
+            or (choice == "back" and not _can_be_put_back(standing))
+            or (choice in ("none", "tests") and has_another)
         ):
             _let_stand(change, standing, wait)
         elif choice == "stays":
@@ -78,14 +88,33 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
             change.students.append(Student(standing.student))
             change.decide(Enrolled(added={standing.student: []}))
         elif shared not in done and wait.task:
-            mark = next(each for each in standing.marks if each.task.key == wait.task)
+            mark = _mark_for(standing, wait)
             if choice == "new":
                 _follow_the_rubric(change, mark)
+            elif choice == "best" and (piece := _best_code(change, standing, wait)):
+                why = f"The tests give this for {piece.label}."
+                taken = Marked(points=piece.score, assigned=[piece.id], why=why)
+                change.decide(mark.decision(taken))
             else:
                 change.decide(mark.decision(_judgement(mark, wait.reason, choice)))
         elif shared not in done and standing.version:
             _settle_work(change, name, standing, wait, choice)
         done.add(shared)
+
+
+def _mark_for(standing: Standing, wait: Wait) -> Mark:
+    return next(each for each in standing.marks if each.task.key == wait.task)
+
+
+def _best_code(change: Change, standing: Standing, wait: Wait) -> Piece | None:
+    """The piece that earns most, unless something that no test has judged might earn more."""
+    assert standing.outcome
+    mark = _mark_for(standing, wait)
+    pieces = pieces_for(change.record.course, standing.outcome, mark.task)
+    best = max(pieces, key=lambda piece: piece.score or 0.0)
+    all_judged = not mark.found.review and all(piece.score is not None for piece in pieces)
+    is_enough = all_judged or best.score == mark.task.points
+    return best if is_enough and (best.score or 0.0) > mark.score else None
 
 
 def _can_be_put_back(standing: Standing) -> bool:
@@ -142,11 +171,8 @@ def _follow_the_rubric(change: Change, mark: Mark) -> None:
 
 
 def _judgement(mark: Mark, reason: Reason, choice: str) -> Marked:
-    most, given, why = (
-        mark.task.points,
-        mark.earlier or mark.given,
-        f"Settled {reason} as {choice}.",
-    )
+    most, given = mark.task.points, mark.earlier or mark.given
+    why = f"Settled {reason} as {choice}."
     if choice in ("zero", "full", "tests", "none"):
         tests = mark.found.auto if reason in (Reason.REVIEW, Reason.ELSEWHERE) else None
         points = {"zero": 0.0, "full": most}.get(choice, tests)

@@ -113,7 +113,13 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.FREE_DAYS: ("regretlab overview", {}),
     Reason.NEW_TASK: (_DESK, {"zero": "0 for that task", "full": "full marks for it"}),
-    Reason.ELSEWHERE: (_DESK, {"none": "none of it is the answer, so the mark so far stands"}),
+    Reason.ELSEWHERE: (
+        _DESK,
+        {
+            "best": "an exercise gets its best code's score, and the rest still wait",
+            "none": "none of it is the answer, so the mark so far stands",
+        },
+    ),
     Reason.REVIEW: (_DESK, {"tests": "the tests' score stands"}),
     Reason.POINTS_CHANGED: (
         _DESK,
