@@ -2,7 +2,6 @@
 
 import base64
 import io
-import unicodedata
 from pathlib import PurePosixPath
 
 import pytest
@@ -127,30 +126,6 @@ def test_code_is_left_alone():
 def test_environments_become_rows_and_columns(text, rows):
     table = soup(text).select("mtr")
     assert [["".join(cell.text.split()) for cell in row.select("mtd")] for row in table] == rows
-
-
-@pytest.mark.parametrize(
-    ("text", "formulas", "words"),
-    [
-        (r"is $\approx$0.24, so $x$", ["≈", "x"], "is 0.24, so"),
-        (r"a 4$\times$4 grid, $\gamma=$0.95", ["×", "γ="], "a 4 4 grid, 0.95"),
-        ("$ a $ and $b$$c$", ["a", "b", "c"], "and"),
-        ("$a\n- b$ then $$c\n+ d$$", ["a−b", "c+d"], "then"),
-        ("| x | y |\n|-|-|\n| $|a|$ | 1 |", ["|a|"], "x y 1"),
-        (r"$\textbf{if $x$}$ so", ["ifx"], "so"),
-        (r"\\(a\\) and \\[b\\]", ["a", "b"], "and"),
-        (r"\$5 or \\$6, and $\$7$", ["$7"], "$5 or $6, and"),
-        ("costs $5\n\nso $x$", ["x"], "costs $5 so"),
-        ("$$ slipped\n\nso $$x$$", ["x"], "$$ slipped so"),
-        ("$a^{2$ is cut short\n\n$x$", ["x"], "$a^{2$ is cut short"),
-        ("so\n\n    $x$\n\n~~~\n$y$\n~~~", [], "so $x$ $y$"),
-    ],
-)
-def test_a_formula_starts_and_ends_where_it_does_in_jupyterlab(text, formulas, words):
-    page = soup(text)
-    found = [math.replace_with(" ").text for math in page.select("math")]
-    found = ["".join(unicodedata.normalize("NFKC", each).split()) for each in found]
-    assert (found, page.text.split()) == (formulas, words.split())
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ class Search:
             if item.cell.number in skipped or is_a_stub or not item.edited:
                 continue
             # A heading such as "Question 3" speaks for the cells below it.
-            heading = self.questions.opened_by(said := said_in(item.cell)) or heading
+            heading = self.questions.opened_by(said := self._prose_of(item.cell)) or heading
             tasks = self._questions_for(item, said, above, heading, known)
             if tasks := tasks | self._exercises_for(item, above, known):
                 label = f"cell {item.cell.number}{file and f' of {file}'}"
@@ -107,6 +107,13 @@ class Search:
                     found.add(slot.name)
         return found & self.unanswered
 
+    def _prose_of(self, cell: Cell) -> str:
+        """An exercise is code, even in a text cell."""
+        said = said_in(cell)
+        for name in self.layout.points:
+            said = definition_of(name).sub("", said)
+        return said
+
     def _questions_for(
         self, item: Matched, said: str, above: int, heading: set[str], known: Familiar
     ) -> set[str]:
@@ -130,6 +137,7 @@ class Search:
         lines = [line for line in item.cell.source.split("\n") if line.strip() not in released]
         added, said = "\n".join(lines), said_in(item.cell, in_functions=True)
         own = [name.lower() for name in definitions(added)[:20] if name not in self.layout.points]
+        own = [name for name in own if not name.startswith("test")]
         tasks = {n for n in self.unanswered if difflib.get_close_matches(n.lower(), own, 1, 0.7)}
         in_a_stub = bool(item.slot and item.slot.role == "answer")
         beside = self.layout.slots[max(above, 0) : above + (1 if in_a_stub else 2)]
@@ -163,6 +171,10 @@ def places_of(labels: Iterable[str]) -> str:
     places = list(dict.fromkeys(re.sub(r", page \d+$", "", label) for label in labels))
     more = f"; and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
     return "; ".join(places[:_MOST_NAMED]) + more
+
+
+def definition_of(name: str) -> re.Pattern[str]:
+    return re.compile(rf"^(?:def|class) +{name}\b.*(?:\n(?:[ \t)].*|$))*", re.MULTILINE)
 
 
 def _works_like(stub: Slot, code: str) -> bool:

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from regretkit.reading.cells import Cell, NotANotebook, is_notebook, read_cells, text_of
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout, Slot
-from regretkit.reading.loose import LONG, MIDDLING, Loose, Search
+from regretkit.reading.loose import LONG, MIDDLING, Loose, Search, definition_of
 from regretkit.reading.matching import match_cells, squeezed, written_answers
 from regretkit.reading.prose import Familiar, outputs_of, said_in, shows_a_picture, words
 from regretkit.reading.statements import RELEASED_PACKAGES
@@ -29,6 +29,7 @@ _NOT_READ = re.compile(
     r"<(script|style|head)\b.*?(?:</\1>|\Z)|<[^<>]*>|\b(?:In|Out).{0,6}\[ ?\d*\]:", re.DOTALL | re.I
 )
 _LINE_END = re.compile(r"<(?:br|/p|/div|/li|/h\d)\b[^<>]{0,9}>", re.IGNORECASE)
+_SENTENCE = re.compile(r"\b(?:[^\W\d]{1,30},? ){8}")  # longer than a plot's labels
 _PLUMBING = {"timestamp.txt", "submission_secret.txt", "test_public.py"}
 _MOST_TEXT = 1_000_000  # characters in all files; past that, they are left to the marker to open
 
@@ -131,8 +132,9 @@ class _Files:
             self._text_left -= len(text)
             return list(self._text(name, text)) if self._text_left > 0 else [self._sealed(name)]
         if content.startswith(b"%PDF"):
-            is_figure = b"/Creator (Matplotlib" in content
-            return [] if is_figure and not self._named_by(name) else [self._pdf(name, content)]
+            is_plotted = b"/Creator (Matplotlib" in content and not self._named_by(name)
+            is_figure = is_plotted and not _SENTENCE.search(self._text_of_pdf(content)[:_MOST_TEXT])
+            return [] if is_figure else [self._pdf(name, content)]
         is_figure = b"Matplotlib" in content[:1000] and not self._named_by(name)
         showing = (cell for cell in self._graded if path.name in cell.source)
         return [] if is_figure or any(map(shows_a_picture, showing)) else [self._sealed(name)]
@@ -188,7 +190,7 @@ class _Files:
 
     def _other_code(self, name: str, cells: list[Cell]) -> Iterator[Loose]:
         for exercise in sorted(self._wrong):
-            block = re.compile(rf"^(?:def|class) +{exercise}\b.*(?:\n(?:[ \t)].*|$))*", re.M)
+            block = definition_of(exercise)
             stub = next(slot for slot in self._search.layout.slots if slot.name == exercise)
             seen = [*self._own, squeezed(stub.source)]
             for code in [code for cell in cells for code in block.findall(cell.source)][-1:]:

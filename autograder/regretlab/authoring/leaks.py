@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from regretkit.intake.manifest import MANIFEST_FILE
 from regretkit.reading.cells import NotANotebook, read_cells, section
 from regretkit.reading.layout import HANDOUT_FILE, Slot, notebook_layouts
 from regretkit.reading.magics import parse
@@ -90,7 +91,8 @@ def _released_texts(release: Path) -> Iterator[tuple[str, str, str]]:
             own = slot.name if slot.role == "answer" else ""
             yield f"Cell {slot.grade_id or slot.id}", slot.source, own
     for name, content in tree(release).items():
-        if name != HANDOUT_FILE and not (name.endswith(".ipynb") and "/" not in name):
+        is_notebook = name.endswith(".ipynb") and "/" not in name
+        if name not in (HANDOUT_FILE, MANIFEST_FILE) and not is_notebook:
             yield name, content.decode(errors="replace"), ""
 
 

@@ -122,8 +122,10 @@ def _can_be_put_back(standing: Standing) -> bool:
 
 
 def _let_stand(change: Change, standing: Standing, wait: Wait) -> None:
-    name, student = standing.assignment, standing.student
-    change.decide(Settled(assignment=name, student=student, reason=wait.reason, about=wait.about))
+    name, student, task = standing.assignment, standing.student, wait.task
+    change.decide(
+        Settled(assignment=name, student=student, reason=wait.reason, task=task, about=wait.about)
+    )
 
 
 def _regroup(change: Change, name: str, moves: dict[str, str]) -> None:

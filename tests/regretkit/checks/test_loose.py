@@ -100,6 +100,9 @@ CELLS = {
     "a list to do": (None, [text("TODO\n- finish Q3\n- and then look at Q7 again")], set()),
     "a heading alone": (None, [text("## Question 3")], set()),
     "a test call": (("check_ucb_index", 0), [code_cell("t = 3\nucb_index(e, counts, t)")], set()),
+    "a test of it": (None, [code_cell("def test_ucb_index():\n    assert ucb_index(1)")], set()),
+    "code as text": (None, [text(f"def update_estimate(a):\n    return {PROOF!r}")], set()),
+    "and prose": (None, [text(f"def update_estimate(a):\n    pass\n\n{PROOF}")], {Q3, Q7}),
     "a plot": (None, [shown("plot()", {"image/png": "x", "text/plain": "<Figure size>"})], set()),
 }
 
@@ -160,6 +163,8 @@ def test_the_rest_of_an_answer_is_shown_with_it(notebook):
 FILES = {
     "a scan": ({"Scan.pdf": "%PDF"}, BLANK),
     "a typed PDF": ({"a.pdf": f"%PDF {ESSAY}"}, {Q3, Q7}),
+    "a plot in a PDF": ({"a.pdf": "%PDF /Creator (Matplotlib 0 1 round regret"}, set()),
+    "a proof that Matplotlib set": ({"a.pdf": f"%PDF /Creator (Matplotlib) {PROOF}"}, {Q3, Q7}),
     "a named photo": ({"hw/q3.heic": b"heic"}, {Q3, Q7}),
     "a Word file": ({"a.docx": b"PK"}, BLANK),
     "text": ({"a.txt": "Q7\nIt cancels out."}, {Q7}),

@@ -77,8 +77,8 @@ def test_a_marked_question_can_be_dropped_and_its_mark_comes_back_with_it(marked
 
 def with_question(course):
     """Its master, with a second question."""
-    with (course.solutions / "marking/tiny.md").open("a") as scheme:
-        scheme.write("\n## why_else\n\n- 100%: any reason.\n")
+    scheme, section = course.solutions / "marking/tiny.md", "\n## why_else\n\n- 100%: any reason.\n"
+    scheme.write_text(scheme.read_text().removesuffix(section) + section)
     master = master_of(course)
     master.cells[-1:-1] = [
         new_markdown_cell("### Why else?", id="about-why_else"),

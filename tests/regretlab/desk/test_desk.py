@@ -519,10 +519,10 @@ def test_k_keeps_the_points_that_are_shown_for_a_review_new_tests_or_a_new_rubri
 
     assert given(ours, "ana", "average").comment == "Close."
     tam.open("why_centre", "cy").press("k")
-    assert [item.points for item in mark_of(ours, "cy").items] == [2]
+    assert [item.points for item in given(ours, "cy").last.items] == [2]
     tam.open("why_centre", "eve").press("k").stopped("nothing to do here")
     assert state(ours, "eve") == (None, [Reason.UNMARKED])
-    assert tam.press("f", "k")["#score"].inner_text() == "5 / 5"
+    assert tam.press("f", "k")["#score"].inner_text() == "4.5 / 5"  # all that the items give
 
 
 def test_a_rubric_edit_does_not_settle_a_doubt_about_the_tests(marker, ours):

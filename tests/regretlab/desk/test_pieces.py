@@ -86,7 +86,7 @@ def test_a_page_is_taken_as_the_answer_and_then_marked(tam, course):
 def test_other_code_brings_the_points_that_the_tests_give_it(tam, course):
     assert "The tests give this 3 of 3" in tam.open("largest")[".piece"].inner_text()
     tam.press("g")
-    assert state(course, "cy", "largest") == (3, ["mine.py"], [])
+    assert state(course, "cy", "largest") == (3, ["largest in mine.py"], [])
     tam.press("g")
     assert state(course, "cy", "largest") == (None, [], [Reason.ELSEWHERE])
 

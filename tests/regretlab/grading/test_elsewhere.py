@@ -6,10 +6,12 @@ import zipfile
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from PIL import Image
 
 from regretlab.authoring.build import build
+from regretlab.errors import RegretlabError
 from regretlab.files import write_tree
 from regretlab.grading.batch import grade_assignment
 from regretlab.record.opening import read
@@ -176,3 +178,44 @@ def test_code_in_the_other_notebook_or_in_an_edited_helper(
 
 def test_a_merged_notebook_has_nothing_loose(two_notebooks):
     assert results(two_notebooks, "merged")["elsewhere"] == {}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_settling_one_of_a_tasks_two_doubts_leaves_the_other(tiny, order):
+    needs = "def largest(values):\n    import absent_library\n    return absent_library.top(values)"
+    script = b"def largest(values):\n    return int(np.argmax(values))"
+    notebook = solved(tiny, largest=needs, why_centre=STUB)
+    hand_in(tiny, "ana", {"tiny.ipynb": notebook, "mine.py": script})
+    grade_assignment(tiny, "tiny", jobs=1)
+    first, second = [(Reason.ELSEWHERE, "none"), (Reason.REVIEW, "tests")][::order]
+
+    regretlab(tiny, "accept tiny --waiting {} --as {}".format(*first))
+    assert waits(tiny) == {second[0]: ["ana"]}
+    regretlab(tiny, "accept tiny --waiting {} --as {}".format(*second))
+    assert scores(tiny) == {"ana": 7}
+
+
+def test_the_best_code_settles_no_scan_and_feedback_shows_what_was_taken(tiny):
+    stub = "".join(cell(released(tiny), "largest")["source"])
+    script = b"def largest(values):\n    return int(np.argmax(values))  # <mine>"
+    notebook = solved(tiny, largest=stub, why_centre=STUB)
+    hand_in(tiny, "ana", {"tiny.ipynb": notebook, "mine.py": script, "q1.pdf": scan("red", "blue")})
+    grade_assignment(tiny, "tiny", jobs=1)
+
+    regretlab(tiny, "accept tiny --waiting elsewhere --as best")
+    assert (mark_of(tiny, "ana", "largest").score, scores(tiny)) == (3, {"ana": None})
+    with pytest.raises(RegretlabError, match="No other code"):
+        regretlab(tiny, "accept tiny --waiting elsewhere --as best")
+    set_mark(
+        tiny, "tiny", "ana", "why_centre", 4, assigned=[pieces(tiny, "ana", "why_centre")[1].id]
+    )
+    regretlab(tiny, "feedback tiny")
+
+    page = BeautifulSoup((tiny.feedback("ana", "tiny") / "tiny.html").read_text(), "html.parser")
+    assert [each.text for each in page.select(".place")] == ["q1.pdf, page 2", "largest in mine.py"]
+    assert len(page.select("#question-1 img")) == 1 and "# <mine>" in page.text
+    assert "q1.pdf, page 1" in page.select_one("#question-1 .elsewhere").text
+    assert "No answer was found" not in page.text and "not attempted" not in page.text.lower()
+    assert "Taken as the answer, from q1.pdf, page 2" in regretlab(
+        tiny, "explain tiny ana why_centre"
+    )

@@ -140,7 +140,7 @@ def test_canvas_decides_who_is_late_and_the_times_by_how_much(tiny, bring, work)
     assert {id_: each.score() for id_, each in found.items()} == {"ana": 10, "bo": 10, "wli": 7}
     assert not any(each.waits for each in found.values())
     starts = {canvas_reupload(name): page[:2] for name, page in returned(tiny)[0].items()}
-    assert starts == {(101, 9001): b"{\n", (102, 9002): b"PK", (103, 9004): b"<!"}
+    assert starts == {(101, 9001): b'{"', (102, 9002): b"PK", (103, 9004): b"<!"}
 
 
 @pytest.mark.parametrize(

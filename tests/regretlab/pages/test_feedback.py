@@ -26,6 +26,7 @@ from regretlab.record.opening import standings
 from support.browser import chromium, new_tab
 from support.courses import cell, copy_course, gradebook, released, results, run, solved, submit
 from support.marking import set_mark
+from support.rubrics import give, write_rubric
 from support.term import regretlab, write
 from support.tiny_master import MODEL_ANSWER, SOLUTIONS
 
@@ -166,21 +167,23 @@ def test_each_tests_points_add_up_and_the_failing_call_can_be_pasted(tab, course
     assert eval(page.inner_text("#exercise-1 .paste"), scope) < 0
 
 
-def test_an_answer_shows_its_maths_and_pictures_and_the_rubric_items_that_applied(tab, changed):
+def test_an_answer_shows_its_maths_and_pictures_and_the_items_earned_and_missed(tab, changed):
     answer = r"$$\begin{aligned}" + "a+" * 80 + r"b&=0\end{aligned}$$ ![](proof.png)"
     folder = submit(changed, "drawn", own_work(changed, why_centre=answer))
     Image.new("RGB", (900, 20)).save(folder / "proof.png")
     grade_assignment(changed, "tiny", jobs=1)
-    (changed.solutions / "marking" / "tiny.md").write_text(
-        "## why_centre\n- 3 pt: Sums the *values*"
-    )
-    items = [Applied("Sums the *values*", 3)]
-    set_mark(changed, "tiny", "drawn", "why_centre", 2, items=items, adjustment=-1)
+    write_rubric(changed, "- 3 pt: Sums the *values*\n- 2 pt: Concludes\n\nA private note.")
+    give(changed, "drawn", [0], adjustment=-1)
     tab.page.set_viewport_size({"width": 390, "height": 800})
 
     page = tab.show(fresh_page(changed, "drawn"))
 
-    assert rows(page, ".rubric") == ["Sums the values +3", "The marker's adjustment −1"]
+    assert rows(page, ".rubric") == [
+        "✓ Sums the values 3 / 3",
+        "✗ Concludes 0 / 2",
+        "The marker's adjustment −1",
+    ]
+    assert "private" not in page.content()
     assert page.locator(".answer mtd").count() == 2
     assert page.locator(".answer img").evaluate("image => image.naturalWidth") == 900
     assert page.evaluate("document.documentElement.scrollWidth") == 390

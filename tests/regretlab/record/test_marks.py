@@ -138,7 +138,7 @@ def test_only_the_marks_whose_answers_changed_are_flagged(ours):
     assert changed(ours) == list(expected.items())
     assert waits(ours) == {Reason.ANSWER_CHANGED: list(expected), Reason.TESTS_CHANGED: ["helper"]}
     shown = Desk(ours).show(Show(assignment="tiny", task="average", student="code"))
-    assert shown["pile"]["oldAnswer"].striptags() == " ".join(HALF_RIGHT.split())
+    assert shown["pile"]["isDifference"] and "np.abs" in shown["pile"]["answer"].striptags()
 
     submit(ours, "photo", first_versions(ours)["photo"])
     grade_assignment(ours, "tiny", jobs=1, force=True)

@@ -108,7 +108,7 @@ def test_an_edit_is_one_line_of_the_log_and_the_marks_stay_their_markers(ours):
 def test_a_line_in_a_deleted_items_place_is_nobodys_until_the_marker_says(ours):
     give(ours, "ana", [0, 2])
     source = THREE.replace("1 pt: Concludes", "-2 pt: Copied from a classmate")
-    request = Revise(**PLACE, rubric=rubric_now(ours).version, source=source)
+    request = Revise(**PLACE, marker="Sam", rubric=rubric_now(ours).version, source=source)
 
     (gone,) = Desk(ours).revise(request)["gone"]
     assert (gone["text"], gone["answers"], gone["became"]) == ("Concludes", 1, None)
@@ -221,7 +221,7 @@ def test_undo_goes_back_to_the_earlier_items_under_todays_rubric(ours):
     give(ours, "ana", [2], action="second")
     edit(ours, THREE.replace("2 pt: Subtracts", "1.5 pt: Centres"), {"Subtracts": "Centres"})
 
-    Desk(ours).undo(Undo(**PLACE, action="second"))
+    Desk(ours).undo(Undo(**PLACE, marker="Sam", action="second"))
 
     assert (points(ours), earned(ours, "ana")) == ({"ana": 1.5}, ["Centres"])
 

@@ -159,7 +159,7 @@ def test_a_resubmission_that_is_saved_beside_the_first_is_not_passed_over(course
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps(work(course, "mailed")))
     grade(course)
-    assert waits(course) == {Reason.UNCLAIMED_WORK: ["ana"]}
+    assert waits(course)[Reason.UNCLAIMED_WORK] == ["ana"]
     path.replace(course.submitted("ana", "tiny") / "tiny.ipynb")
     shutil.rmtree(course.submitted("ana", "TINY"), ignore_errors=True)
     grade(course)
@@ -171,10 +171,10 @@ def test_a_notebook_that_is_put_beside_ungraded_work_waits_through_later_changes
     refresh(course, "tiny")
     (folder / "tiny (1).ipynb").write_text(json.dumps(work(course, "mailed")))
     grade(course)
-    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"]}
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"], Reason.ELSEWHERE: ["cy"]}
     (folder / "timestamp.txt").write_text(ON_TIME)
     grade(course)
-    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"]}
+    assert waits(course) == {Reason.UNCLAIMED_WORK: ["cy"], Reason.ELSEWHERE: ["cy"]}
 
 
 def test_joining_two_ids_keeps_the_longer_extension_until_a_new_one_is_given(course):

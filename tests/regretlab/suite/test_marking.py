@@ -11,10 +11,20 @@ from regretlab.suite import catalogue
 from regretlab.suite.retry import Known, Lender, Memory
 from support.courses import cell, released, solved
 from support.grading import grade, scores, worker_for
+from support.marking import HALF_RIGHT
 
 pytestmark = pytest.mark.xdist_group("marking")
 
 WRONG_AVERAGE = "def average(values):\n    return values.sum() / (len(values) + 1)"
+FAILS_BELOW_0 = "def average(values):\n    assert min(values) >= 0\n    return values.mean()"
+TWO_RUNS = """
+def test_two_runs(student, plot):
+    'Title.'
+    for value in (1, -1):
+        found = student.average([float(value)])
+        plot(str(value), "x", "y", yours=[found] * 2, reference=[value] * 2)
+        assert found == value, "is wrong."
+"""
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +150,14 @@ def test_a_closed_loop_keeps_the_students_curve_beside_the_references(course, wo
     (curve,) = grade(worker, solved(course, largest=worst)).exercises[2].curves
     assert curve.x[-1] == 50
     assert curve.yours[-1] > curve.reference[-1] == 0
+
+
+def test_a_lost_test_keeps_no_chart_of_a_run_that_passed(tiny):
+    with (tiny.suites / "tiny" / "test_average.py").open("a") as suite:
+        suite.write(TWO_RUNS)
+    with worker_for(tiny) as own:
+        results = [grade(own, solved(tiny, average=code)) for code in (HALF_RIGHT, FAILS_BELOW_0)]
+    assert [[curve.title for curve in each.exercises[0].curves] for each in results] == [["-1"], []]
 
 
 def test_reading_a_vast_assignment_takes_memory_in_proportion():
