@@ -69,10 +69,13 @@ _SAME_AS = {
 }
 _MACROS = {name: body for names, body in _SAME_AS.items() for name in names.split()}
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"\\\\\[-?[\d.]+ ?[a-z]{2}\]|\\(?:cr|newline)\b", r"\\\\"),
+    (r"\\\\\[-?[\d.]+ ?[a-z]{2}\]|\\(?:cr|newline)(?![a-zA-Z])", r"\\\\"),
     (r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}"),
     (r"\\(?:label|require)\{[^{}]*\}|\\(?:nonumber|notag)", ""),
-    (r"\\(?:[tT]iny|scriptsize|footnotesize|small|normalsize|[lL]arge|LARGE|[hH]uge)\b", ""),
+    (
+        r"\\(?:[tT]iny|scriptsize|footnotesize|small|normalsize|[lL]arge|LARGE|[hH]uge)(?![a-zA-Z])",
+        "",
+    ),
     (r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}", ""),
     (r"\\(begin|end)\{(?:align|flalign|split)\*?\}", r"\\\1{aligned}"),
     (r"\\(begin|end)\{x*align(?:ed)?at\*?\}(?:\{\d\})?", r"\\\1{aligned}"),
@@ -84,7 +87,7 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"\\array\s*\{{({_GROUP})\}}", r"\\begin{matrix}\1\\end{matrix}"),
     (rf"\\eqalign(?:no)?\s*\{{({_GROUP})\}}", r"\\begin{aligned}\1\\end{aligned}"),
     (rf"\\displaylines\s*\{{({_GROUP})\}}", r"\\begin{gathered}\1\\end{gathered}"),
-    (rf"\\root\s*(\w+|\{{{_GROUP}\}})\s*\\of\b", r"\\sqrt[\1]"),
+    (rf"\\root\s*(\w+|\{{{_GROUP}\}})\s*\\of(?![a-zA-Z])", r"\\sqrt[\1]"),
     (rf"\\buildrel\b({_GROUP[:-1]}?)\\over\b", r"\\overset{\1}"),
     (r"\\enclose\{[^{}]{0,99}(?:strike|arrow)[^{}]{0,99}\}(?:\[[^\]]{0,99}\])?", r"\\cancel"),
     (r"\\enclose\{[^{}]*\}(?:\[[^\]]{0,99}\])?|\\bbox\[[^\]]{0,99}\]", r"\\boxed"),

@@ -136,7 +136,7 @@ def test_environments_become_rows_and_columns(text, rows):
             r"\cases{1&if $x$\cr 0&\text{no}}",
             r"\begin{cases}1&\text{if $x$}\\0&\text{no}\end{cases}",
         ),
-        (r"\pmatrix{\frac{a}{b}&1\cr 2&3}", r"\begin{pmatrix}\frac{a}{b}&1\\2&3\end{pmatrix}"),
+        (r"\pmatrix{\frac{a}{b}&1\cr2&3}", r"\begin{pmatrix}\frac{a}{b}&1\\2&3\end{pmatrix}"),
         (r"\begin{alignat}{2}a&=b\end{alignat}", r"\begin{aligned}a&=b\end{aligned}"),
         (r"\require{cancel}\cancelto{0}{x}", r"{\cancel{x}}^0"),
         (r"\left<a\right>", r"\left\langle a\right\rangle"),

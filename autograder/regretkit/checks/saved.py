@@ -74,7 +74,9 @@ class Checkup:
 
 
 def may_be_in(labels: list[str]) -> str:
-    return f"Your answer may be elsewhere ({places_of(labels)}). If so, put it in its own cell."
+    in_a_copy = all(label.endswith(".ipynb") for label in labels)
+    remedy = "move it to the notebook that is graded" if in_a_copy else "put it in its own cell"
+    return f"Your answer may be elsewhere ({places_of(labels)}). If so, {remedy}."
 
 
 def exercises(folder: Path) -> list[str]:

@@ -48,7 +48,10 @@ def companions(
     for name in sorted(own.keys() - provided, key=lambda name: (not name.endswith(".py"), name)):
         if _shadows(name, is_library):
             notes.append(f"{name} was ignored: its name belongs to a library or to pytest.")
-        elif len(own[name]) > room or not _can_be_written(name, chosen):
+        elif len(own[name]) > room:
+            size = f"It has {len(own[name]) / MB:.3g} MB, and all may have {limits.disk_mb / 2:g}."
+            notes.append(f"{name[:100]} could not be placed beside the notebook. {size}")
+        elif not _can_be_written(name, chosen):
             notes.append(f"{name[:100]} could not be placed beside the notebook for grading.")
         else:
             chosen[name] = own[name]

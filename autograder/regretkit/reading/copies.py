@@ -67,5 +67,5 @@ def choose(name: str, copies: list[Found], notes: list[str]) -> Found:
     if str(best[0].path) != expected:
         notes.append(f"{best[0].path} was graded as {expected}.")
     elif len({copy.work for copy in worked}) > 1:
-        notes.append(f"{expected} was graded. Other copies differ from it, and were ignored.")
+        notes.append(f"{expected} was graded, and not the other copies that differ from it.")
     return best[0]

@@ -25,8 +25,15 @@ _POINTS_AWAY = re.compile(
     r"\b(?:see|above|below|previous|attached|photo|scan|pdf|file)\b|\A\s*[^\W\d]+ [^\W\d]+\W*\Z",
     re.IGNORECASE,
 )
+_RELATION = re.compile(r"[=<>≤≥≈]|\\(?:[lg]eq?|approx|sim|in|to)\b")
+_SIGNATURE = re.compile(
+    r"(?P<inner>[ \t]{2})?\b(?:def|class) +(?P<name>\w+) *(?:\((?P<parameters>[^()]{0,500}))?"
+)
+_FIRST_PART = re.compile(r"^\W{0,4}a\)", re.MULTILINE)
+_MOST_DEFINITIONS = 50  # in one text
 _LEAST_ATTEMPT = 3  # lines
 _MOST_NAMED = 4
+_ANSWER_TO = "the answer to "
 
 
 @dataclass
@@ -36,6 +43,7 @@ class Loose:
     cells: list[Cell] = field(default_factory=list)  # what to show, unless that is the file itself
     file: str = ""
     code: list[Cell] = field(default_factory=list)  # to run, if it defines an exercise anew
+    named: set[str] = field(default_factory=set)  # the tasks that its file is named for
 
 
 class Search:
@@ -55,13 +63,15 @@ class Search:
         added = (item.cell for item in self.matched if not item.slot)
         skipped |= {cell.number for cell in added if cell.source in of_other_masters}
         yield from self.in_cells(self.matched, skipped, self.known)
+
+    def in_other_answers(self) -> Iterator[Loose]:
         for name, cells in self.answers.items():
             text = "\n\n".join(readable(cell.source) for cell in cells)
             others = (
                 self._also_answered(name, text) if self.blank and name not in self.blank else set()
             )
             if others := others | self.exercises_defined_in(text):
-                yield Loose(f"the answer to {self.questions.title(name)}", others, cells)
+                yield Loose(f"{_ANSWER_TO}{self.questions.title(name)}", others, cells)
 
     def in_cells(
         self, matched: list[Matched], skipped: Collection[int], known: Familiar, file: str = ""
@@ -93,19 +103,26 @@ class Search:
             tasks |= questions.echoed_in(text) | (questions.near(above) & blank)
         if new >= MIDDLING:
             tasks |= questions.near(above) | (questions.either_side(above) & blank)
-        if new >= (MIDDLING if questions.is_at_an_end(above) else LONG):
+        is_maths = "$" in text and _RELATION.search(text)  # nobody typesets scratch work
+        if new >= (SHORT if is_maths or questions.is_at_an_end(above) else MIDDLING) or (
+            is_maths and not tasks
+        ):
             tasks = (tasks or questions.either_side(above)) | blank
         return tasks
 
     def exercises_defined_in(self, text: str) -> set[str]:
-        """Of the unanswered ones, though it be in a comment or a print-out. A stub is none."""
-        found = set()
-        for slot in self.layout.having("answer") if self.unanswered else ():
-            for start in re.finditer(rf"\b(?:def|class) +{slot.name}\b", text):
-                body = text[start.end() : start.end() + 2 * len(slot.source)]
+        """The unanswered ones, by any like name, even in a comment or a print. A stub is none."""
+        stubs = [slot for slot in self.layout.having("answer") if slot.name in self.unanswered]
+        found, starts = set(), list(_SIGNATURE.finditer(text)) if stubs else []
+        released = {n for slot in self.layout.slots if starts for n in definitions(slot.source)}
+        own = [each for each in starts if not (each["inner"] or each["name"] in released)]
+        for stub in stubs:
+            alike = (each for each in own[:_MOST_DEFINITIONS] if _resembles(stub, each))
+            for start in [*alike, *(each for each in starts if each["name"] == stub.name)]:
+                body = text[start.end() : start.end() + 2 * len(stub.source)]
                 if "NotImplementedError" not in re.split(r"\bcheck\(|\ndef ", body)[0]:
-                    found.add(slot.name)
-        return found & self.unanswered
+                    found.add(stub.name)
+        return found
 
     def _prose_of(self, cell: Cell) -> str:
         """An exercise is code, even in a text cell."""
@@ -136,9 +153,7 @@ class Search:
         released = {"", *map(str.strip, item.released.split("\n"))}
         lines = [line for line in item.cell.source.split("\n") if line.strip() not in released]
         added, said = "\n".join(lines), said_in(item.cell, in_functions=True)
-        own = [name.lower() for name in definitions(added)[:20] if name not in self.layout.points]
-        own = [name for name in own if not name.startswith("test")]
-        tasks = {n for n in self.unanswered if difflib.get_close_matches(n.lower(), own, 1, 0.7)}
+        tasks = set[str]()
         in_a_stub = bool(item.slot and item.slot.role == "answer")
         beside = self.layout.slots[max(above, 0) : above + (1 if in_a_stub else 2)]
         for stub in self.layout.having("answer") if len(lines) > 1 and not item.slot else ():
@@ -159,9 +174,10 @@ class Search:
         others = questions.named_in(text, in_passing=False) | questions.echoed_in(text, name)
         if sum(map(bool, self.answers.values())) == 1 and name in questions.named_in(text):
             others |= questions.named_in(text)
-        order, has_picture = list(questions.places), any(map(shows_a_picture, self.answers[name]))
+        order, starts_again = list(questions.places), len(_FIRST_PART.findall(text)) > 1
+        could_hold_more = starts_again or any(map(shows_a_picture, self.answers[name]))
         for side in (order[order.index(name) + 1 :], order[: order.index(name)][::-1]):
-            if has_picture or self._pointing.intersection(side[:1]):
+            if could_hold_more or self._pointing.intersection(side[:1]):
                 others.update(takewhile(self.blank.__contains__, side))
         return others & self.blank
 
@@ -173,12 +189,25 @@ def places_of(labels: Iterable[str]) -> str:
     return "; ".join(places[:_MOST_NAMED]) + more
 
 
+def outside_the_answers(labels: Iterable[str]) -> str:
+    """As `places_of`, for a student, whose other answers are where they should be."""
+    return places_of(label for label in labels if not label.startswith(_ANSWER_TO))
+
+
 def definition_of(name: str) -> re.Pattern[str]:
     return re.compile(rf"^(?:def|class) +{name}\b.*(?:\n(?:[ \t)].*|$))*", re.MULTILINE)
 
 
+def _resembles(stub: Slot, signature: re.Match[str]) -> bool:
+    name = signature["name"].lower()
+    is_alike = difflib.get_close_matches(stub.name.lower(), [name[:200]], cutoff=0.7)
+    return not name.startswith("test") and bool(
+        is_alike or _works_like(stub, signature["parameters"] or "")
+    )
+
+
 def _works_like(stub: Slot, code: str) -> bool:
-    """Whether it uses the exercise's parameters, and not to call it: a body without its `def`."""
+    """Whether it has most of the exercise's parameters, and not to call it."""
     signature = re.search(rf"{stub.name} *\(([^)]*)", stub.source)
     parameters = set(re.findall(r"(?:^|,)\s*(\w+)", signature[1] if signature else ""))
     used = set(re.findall(r"\w+", code))

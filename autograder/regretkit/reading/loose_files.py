@@ -23,13 +23,14 @@ _DATA = re.compile(
     r"|toml|ya?ml|lock|sh|db|sty|cls|bib)$|^(?:requirements.*\.txt|license|makefile)$",
     re.IGNORECASE,
 )
+_TABLES = (".csv", ".tsv")
 _PAGES = (".html", ".htm")
 _TEXT = (".txt", ".md", ".markdown", ".tex", ".typ", ".rst", ".org", ".py", *_PAGES)
 _NOT_READ = re.compile(
     r"<(script|style|head)\b.*?(?:</\1>|\Z)|<[^<>]*>|\b(?:In|Out).{0,6}\[ ?\d*\]:", re.DOTALL | re.I
 )
 _LINE_END = re.compile(r"<(?:br|/p|/div|/li|/h\d)\b[^<>]{0,9}>", re.IGNORECASE)
-_SENTENCE = re.compile(r"\b(?:[^\W\d]{1,30},? ){8}")  # longer than a plot's labels
+_SENTENCE = re.compile(r"\b(?:[^\W\d]{1,30},? ){8}")  # longer than a plot's or a table's labels
 _PLUMBING = {"timestamp.txt", "submission_secret.txt", "test_public.py"}
 _MOST_TEXT = 1_000_000  # characters in all files; past that, they are left to the marker to open
 
@@ -49,13 +50,14 @@ class Work:
 
 
 def loose_work(
-    work: Work, text_of_pdf: Callable[[bytes], str] = lambda content: ""
+    work: Work, text_in: Callable[[bytes], str] = lambda content: ""
 ) -> Iterator[tuple[Layout, Loose]]:
+    """`text_in` reads a PDF or a Word file."""
     released = _released_text((*work.earlier, *(s for each in work.layouts for s in each.slots)))
     files, originals = _beyond_the_release(work)
     cells = [item.cell for found in work.graded.values() for item in found.matched]
     texts = (text for cell in cells for text in _all_text(cell))
-    everything, text_of_pdf = Familiar(chain(texts, originals), released), cache(text_of_pdf)
+    everything, text_in = Familiar(chain(texts, originals), released), cache(text_in)
     for layout in work.layouts:
         matched = found.matched if (found := work.graded.get(layout.name)) else []
         search = Search(layout, matched, layout.points.keys() & set(work.unanswered), released)
@@ -65,8 +67,9 @@ def loose_work(
         pieces = list(search.in_the_notebook(theirs))
         if files:
             wrong = layout.points.keys() & set(work.wrong)
-            among = _Files(search, cells, everything, wrong, text_of_pdf)
+            among = _Files(search, cells, everything, wrong, text_in)
             pieces += [each for name in files for each in among.search(name, files[name])]
+        pieces += search.in_other_answers()
         empty = search.blank | search.unanswered
         pieces += [Loose(sentence.rstrip("."), empty) for sentence in work.unopened]
         yield from ((layout, each) for each in pieces if each.tasks)
@@ -111,10 +114,10 @@ class _Files:
         graded: list[Cell],
         known: Familiar,
         wrong: set[str],
-        text_of_pdf: Callable[[bytes], str],
+        text_in: Callable[[bytes], str],
     ) -> None:
         self._search, self._known, self._wrong = search, known, wrong
-        self._questions, self._text_of_pdf = search.questions, text_of_pdf
+        self._questions, self._text_in = search.questions, text_in
         self._own = {squeezed(cell.source) for cell in graded}
         self._graded, self._text_left = graded, _MOST_TEXT
 
@@ -125,6 +128,9 @@ class _Files:
                 return list(self._notebook(name, read_cells(content)))
             except NotANotebook:
                 return [self._sealed(name)]
+        is_table = path.suffix.lower() in _TABLES
+        if is_table and _SENTENCE.search(_text_of(name, content[:_MOST_TEXT])):
+            return [self._sealed(name)]
         if _DATA.search(path.name):
             return []
         if path.suffix.lower() in _TEXT and self._text_left > 0:
@@ -133,11 +139,15 @@ class _Files:
             return list(self._text(name, text)) if self._text_left > 0 else [self._sealed(name)]
         if content.startswith(b"%PDF"):
             is_plotted = b"/Creator (Matplotlib" in content and not self._named_by(name)
-            is_figure = is_plotted and not _SENTENCE.search(self._text_of_pdf(content)[:_MOST_TEXT])
+            is_figure = is_plotted and not _SENTENCE.search(self._text_in(content)[:_MOST_TEXT])
             return [] if is_figure else [self._pdf(name, content)]
         is_figure = b"Matplotlib" in content[:1000] and not self._named_by(name)
         showing = (cell for cell in self._graded if path.name in cell.source)
-        return [] if is_figure or any(map(shows_a_picture, showing)) else [self._sealed(name)]
+        if is_figure or any(map(shows_a_picture, showing)):
+            return []
+        loose = self._sealed(name)
+        loose.tasks |= self._rewritten_in(self._text_in(content)[:_MOST_TEXT])
+        return [loose]
 
     def _notebook(self, name: str, cells: list[Cell]) -> Iterator[Loose]:
         """Another copy, whose answers keep their places, or a notebook of the student's own."""
@@ -199,20 +209,24 @@ class _Files:
                     yield Loose(f"{exercise} in {name}", {exercise}, shown, name, cells)
 
     def _pdf(self, name: str, content: bytes) -> Loose:
-        search, text = self._search, self._text_of_pdf(content)[:_MOST_TEXT]
+        search, text = self._search, self._text_in(content)[:_MOST_TEXT]
         if len(found := words(text)) < MIDDLING:
             return self._sealed(name)
         is_a_print = len(self._known.new_words(text)) * 2 < len(found)
         named = self._questions.named_in(self._new_in(text)[0], in_passing=False)
         tasks = named | self._named_by(name) or (set() if is_a_print else {*self._questions.places})
         tasks |= search.blank | search.exercises_defined_in(text) | self._if_all_is_missing()
-        return Loose(name, tasks - self._linking(name), file=name)
+        tasks |= set() if is_a_print else self._rewritten_in(text)
+        return Loose(name, tasks - self._linking(name), file=name, named=self._named_by(name))
+
+    def _rewritten_in(self, text: str) -> set[str]:
+        """The wrong exercises that a document defines, though its code can't be run."""
+        return {name for name in self._wrong if re.search(rf"\b(?:def|class) +{name}\b", text)}
 
     def _sealed(self, name: str) -> Loose:
-        """A file that can't be read here, such as a photo."""
-        search, named = self._search, self._named_by(name)
-        tasks = (named or {*self._questions.places, *search.unanswered}) | search.blank
-        return Loose(name, (tasks | self._if_all_is_missing()) - self._linking(name), file=name)
+        """A file that can't be read here, such as a photo, may hold more than its name says."""
+        tasks = {*self._questions.places, *self._search.unanswered}
+        return Loose(name, tasks - self._linking(name), file=name, named=self._named_by(name))
 
     def _named_by(self, name: str) -> set[str]:
         stem = PurePosixPath(name).stem

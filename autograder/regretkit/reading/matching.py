@@ -12,6 +12,7 @@ from regretkit.reading.layout import Layout, Slot
 
 _DEFINITION = re.compile(r"^(?:def +(\w+) *\(|class +(\w+) *[(:]|(\w+) *= *lambda\b)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"[.…?*_#]{0,9}(?:todo[.!:*_]{0,5})?", re.IGNORECASE)
+_UNFILLED = re.compile(r"todo|…|\.{3}|\?", re.IGNORECASE)
 _PART_LABELS = re.compile(
     r"[*_#-]{0,5}(?:part)?\(?a[).:*]{1,5}(?:[*_#-]{0,5}(?:part)?\(?[b-h][).:*]{1,5}){1,7}", re.I
 )
@@ -177,7 +178,8 @@ def _is_blank(cell: Cell, stub: Slot) -> bool:
         return False
     rest = text.replace(released, "") if released else text
     is_skeleton = rest != text or "\n" in cell.source.strip()
-    return bool(_PLACEHOLDER.fullmatch(rest) or is_skeleton and _PART_LABELS.fullmatch(rest))
+    labels = _UNFILLED.sub("", rest)
+    return bool(_PLACEHOLDER.fullmatch(rest) or is_skeleton and _PART_LABELS.fullmatch(labels))
 
 
 def _has_grown(text: str, question: Slot, answer: Slot) -> bool:

@@ -42,6 +42,8 @@ _OPENED = re.compile(
     r?(?P<quote>["'])(?P<name>[^"'{\n]{1,200})(?P=quote)""",
     re.MULTILINE | re.VERBOSE,
 )
+_ONLY_A_LINK = re.compile(r"(?:[^\s(]+ ){0,3}(?:\[[^\]]*\]\(|<)?(https?://[^\s)>]+)[)>.]*")
+_POINTER = 200  # characters
 _PART = re.compile(rb'"(attachments|outputs|source|widgets)":')
 _BROWSER_KINDS = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
@@ -110,10 +112,23 @@ class Gatherer:
             return f"{match[0]} {shown}" if as_text else shown
 
         text = _PICTURE.sub(replace, cell.source)
+        text += "".join(f"\n\n{shown}" for shown in self._named_in(cell, answer) if shown)
         text = _LABELLED.sub(lambda line: "" if line[1] in used else line[0], text)
         attached = [f"attachment:{name}" for name in section(cell.stored, "attachments")]
         rest = [self._show(one, "", cell, answer) for one in attached if one not in used]
         return "\n\n".join([text, *rest])
+
+    def _named_in(self, cell: Cell, answer: Answer) -> list[str]:
+        """Where a few words, such as "see q3.jpg", send the marker. In more, it may be a source."""
+        if len(cell.source) > _POINTER:
+            return []
+        if web := _ONLY_A_LINK.fullmatch(cell.source.strip()):
+            _note(
+                _Lost(f"{web[1][:100]} is on the web, and nothing is fetched for marking."), answer
+            )
+        words = _PICTURE.sub("", _LABELLED.sub("", cell.source)).split()
+        names = (word.strip("\"'*_(),.:;") for word in words)
+        return [self._follow(name, cell, answer) for name in names]
 
     def _follow(self, link: str, cell: Cell, answer: Answer) -> str:
         """What to put after a link. One to the web is taken for a citation."""

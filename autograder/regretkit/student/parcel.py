@@ -15,6 +15,7 @@ from regretkit.reading.layout import handout_layouts, handout_libraries
 from regretkit.reading.loose_files import Work
 from regretkit.reading.matching import match_cells
 from regretkit.reading.pictures import Reader, files_in
+from regretkit.student.exchange import submit_problems
 
 
 @dataclass
@@ -62,6 +63,7 @@ class Parcel:
                 self._add(name, content)
         else:  # `nbgrader submit` and zip programs follow links
             self._files = read_folder(self.home, self._allowance, self.notes, follow_links=True)
+            self.problems += submit_problems(self.home)
         files = with_zips_opened(self._files, sizes, self.notes)
         self._unopened = list(self.notes)
         self._files = with_names_restored(files, self.notes)

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from regretkit.checks.saved import Checkup, Interrupted, saved_standing
 from regretkit.reading.copies import Found, copies_in
 from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
-from regretkit.reading.loose import places_of
+from regretkit.reading.loose import outside_the_answers
 from regretkit.reading.magics import as_python
 from regretkit.reading.statements import statements
 from regretkit.student.parcel import WorkToCheck
@@ -32,6 +32,7 @@ class _InFront:
     source: Literal["disk", "Colab", "kernel"]
     checked: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # for when it is ready
 
 
 def status() -> None:
@@ -71,12 +72,9 @@ def _notes(checkup: Checkup) -> list[str]:
     notes = [f"The server would note: {note}" for note in checkup.notes]
     named = {task for task in [*checkup.reports, *checkup.written] if checkup.fault(task)}
     said = {label for task in named for label in checkup.elsewhere.get(task, [])}
-    if rest := [
-        each for labels in checkup.elsewhere.values() for each in labels if each not in said
-    ]:
-        notes.append(
-            f"Part of an answer may be elsewhere ({places_of(rest)}). Move it to its cell."
-        )
+    rest = (each for labels in checkup.elsewhere.values() for each in labels if each not in said)
+    if places := outside_the_answers(rest):
+        notes.append(f"Besides each answer's own cell, a marker will see {places}.")
     return notes
 
 
@@ -100,7 +98,7 @@ def _conclusion(checkup: Checkup, front: _InFront) -> str:
     return (
         f"The saved file is ready to submit{f' {what}' if checkup.files else ''}: {counts} The "
         "hidden tests use other inputs. Whatever you have typed since saving is not in it."
-    )
+    ) + "".join(f"\n{each}" for each in front.cautions)
 
 
 def _in_colab(layouts: list[Layout]) -> _InFront | None:
@@ -140,6 +138,8 @@ def _on_disk(layouts: list[Layout], folder: Path) -> _InFront:
             path = home / chosen.path
             front.work.notebooks[layout.name] = path.name
             front.checked.append(f"{path.name} as it was saved {_when(path)}")
+            if others := _names([each for each in copies if each.work != chosen.work]):
+                front.cautions.append(f"Hand in {path.name}, and not {' or '.join(others)}.")
     if front.checked:
         return front
     cells = [{"cell_type": "code", "source": source} for source in _history()]

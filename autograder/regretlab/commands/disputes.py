@@ -85,6 +85,10 @@ def _describe(item: "TaskEvidence") -> Iterator[str]:
             yield f"  The student was told:\n{_indented(exercise.message)}"
         if exercise.call:
             yield f"  The failing case:\n{_indented(exercise.call)}"
+    for line in mark.items:
+        worth = "" if line.out_of is None else f" of {line.out_of:g}"
+        points = f"worth {line.out_of:g}" if line.kind == "sought" else f"{line.points:g}{worth}"
+        yield f"  {points}: {line.text}{line.instead and f' Partly: {line.instead}'}"
     if mark.given.comment:
         yield f"  Comment:\n{_indented(mark.given.comment)}"
     yield from (f"  Log: {line}" for line in item.history)

@@ -18,9 +18,12 @@ from regretlab.record.marks import Mark
 from regretlab.record.results import answer_to, pieces_for, result_of
 from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Task
+from regretlab.record.versions import Outcome
 from regretlab.record.waits import REMEDIES, Reason, Waiting
 from regretlab.term.log import mark_history
 from regretlab.term.worked import SOLUTION_DELIMITER
+
+_GONE = Html('<p class="soft">No longer there<bdi class="name">: %s</bdi></p>%s')
 
 
 def titles(layouts: list[Layout]) -> dict[tuple[str, str], Html]:
@@ -84,6 +87,7 @@ def work(group: Class, mark: Mark, current: Rubric) -> Json:
         **_answers(group, mark, answer_to(record.course, standing.outcome, task)),
         "changed": bool(mark.earlier),
         "pieces": _pieces(group, mark),
+        "blanks": _blanks(group, mark),
         "elsewhere": mark.waits_for(Reason.ELSEWHERE),
         "review": mark.found.review,
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
@@ -126,20 +130,28 @@ def _own_words(mark: Mark) -> Json:
 
 def _answers(group: Class, mark: Mark, new: Answer) -> Json:
     """Code that has changed since it was marked is one listing. Prose stands beside the old."""
-    task, old = mark.task, _earlier_answer(group, mark)
-    if old and task.is_exercise and max(len(old.text), len(new.text)) <= markdown.LONGEST:
+    task, course, then = mark.task, group.record.course, _as_marked(group, mark)
+    if not then:
+        return {"answer": answer(task, new), "oldAnswer": None}
+    old = answer_to(course, then, task)
+    gone = Html().join(
+        _GONE % (piece.label, markdown.render(piece.shown.text, piece.shown.pictures))
+        for piece in pieces_for(course, then, task)
+        if piece.id not in mark.found.loose
+    )
+    if task.is_exercise and max(len(old.text), len(new.text)) <= markdown.LONGEST:
         changes = listings.difference(old.text, new.text)
-        return {"answer": changes, "oldAnswer": None, "isDifference": True}
-    return {"answer": answer(task, new), "oldAnswer": answer(task, old) if old else None}
+        return {"answer": changes, "oldAnswer": gone or None, "isDifference": True}
+    return {"answer": answer(task, new), "oldAnswer": answer(task, old) + gone}
 
 
-def _earlier_answer(group: Class, mark: Mark) -> Answer | None:
+def _as_marked(group: Class, mark: Mark) -> Outcome | None:
     if not mark.earlier:
         return None
     for outcome in group.assignment.shelf(mark.earlier.last.owner).outcomes.values():
         found = outcome.tasks.get(mark.task.key)
         if found and found.answer == mark.earlier.last.answer:
-            return answer_to(group.record.course, outcome, mark.task)
+            return outcome
     return None
 
 
@@ -150,9 +162,12 @@ def _pieces(group: Class, mark: Mark) -> list[Json]:
         return []
     named = titles(notebook_layouts(course.release(group.name)))
     others = [each for each in standing.marks if each.task != mark.task]
+    then = _as_marked(group, mark)
+    seen = (then.tasks[mark.task.key] if then else mark.found).loose
     return [
         {
             "id": piece.id,
+            "isNew": piece.id not in seen,
             "label": piece.label,
             "html": markdown.render(piece.shown.text, piece.shown.pictures),
             "score": piece.score,
@@ -166,6 +181,18 @@ def _pieces(group: Class, mark: Mark) -> list[Json]:
         for piece in pieces_for(course, standing.outcome, mark.task)
         for file in [pieces.file_of(piece, standing.version)]
     ]
+
+
+def _blanks(group: Class, mark: Mark) -> list[Json]:
+    """Their questions that are 0 unseen, whose answers this marker may be reading."""
+    others = [] if mark.task.is_exercise or mark.found.blank else group.works[mark.owner].marks
+    blank = [
+        each.task
+        for each in others
+        if each.found.blank and not (each.task.is_exercise or each.waits or each.given.by_hand)
+    ]
+    named = titles(notebook_layouts(group.record.course.release(group.name))) if blank else {}
+    return [{"task": task.key, "title": named[task.notebook, task.name]} for task in blank]
 
 
 def _moment(time: datetime) -> datetime:

@@ -52,6 +52,11 @@ class Notebook:
         tried = {each.name for each in self.marks if each.attempted}
         return [name for name in self.wrong if name not in tried or not self.code.answer(name)]
 
+    def using(self, names: set[str]) -> set[str]:
+        """The exercises that were tried and are wrong, and whose code has one of these names."""
+        code, tried = self.code, set(self.wrong) - set(self.unanswered)
+        return {e for e in tried if names.intersection(code.words(code.first_tries([e])) or ())}
+
 
 def gather(
     work: Work, notebooks: dict[str, Notebook], pictures: Pictures, trial: Trial
@@ -61,7 +66,11 @@ def gather(
     pieces = _Pieces(work.files, pictures, trial)
     for notebook in notebooks.values():
         pieces.add_edited_files(notebook)
-    for layout, loose in loose_work(work, lambda pdf: "\n".join(pictures.texts(pdf))):
+
+    def text_in(content: bytes) -> str:
+        return text_of_document(content) or "\n".join(pictures.texts(content))
+
+    for layout, loose in loose_work(work, text_in):
         pieces.add(notebooks[layout.name], loose)
     return pieces.all()
 
@@ -84,6 +93,8 @@ class _Pieces:
 
     def add(self, notebook: Notebook, loose: Loose) -> None:
         self._added += 1
+        # What calls an exercise fails with it, and may pass with what is found here.
+        loose.tasks |= notebook.using(loose.tasks.intersection(notebook.wrong))
         if self._added > _MOST_PIECES:
             keys = _keys(notebook, loose.tasks)
             self._too_many.append(Piece("", loose.label, Answer(), keys))
@@ -95,6 +106,7 @@ class _Pieces:
         else:
             pieces = [self._of_cells(notebook, loose)] if loose.cells else self._of_file(loose)
             for piece in pieces:
+                piece.named = _keys(notebook, loose.named)
                 self._keep(piece, _keys(notebook, loose.tasks))
 
     def add_edited_files(self, notebook: Notebook) -> None:
@@ -152,7 +164,7 @@ class _Pieces:
         for number, page in enumerate(pages.shown, start=1):
             label = f"{loose.label}, page {number}" if len(pages.shown) > 1 else loose.label
             shown = Answer(f"![Page {number}](picture-1)", {"picture-1": page.uri})
-            yield Piece(_id(whole, str(number)), label, shown)
+            yield Piece(_id(page.uri), label, shown)  # so it outlasts a change to other pages
         if text := text_of_document(content):
             intro = "Its text is below. Open the file for its formulas and pictures."
             shown = Answer(f"{intro}\n\n{_fenced(text[:_LONGEST])}")
@@ -162,7 +174,7 @@ class _Pieces:
 
     def _keep(self, piece: Piece, keys: list[str]) -> None:
         kept = self._found.setdefault(piece.id, piece)
-        kept.tasks = sorted({*kept.tasks, *keys})
+        kept.tasks, kept.named = sorted({*kept.tasks, *keys}), sorted({*kept.named, *piece.named})
 
 
 def _keys(notebook: Notebook, tasks: set[str]) -> list[str]:
@@ -192,8 +204,7 @@ def _exercises_using(notebook: Notebook, name: str) -> set[str]:
     """Those that are wrong, and whose code names the file or something that it defines."""
     path, text = name.rpartition(".")[0] or name, notebook.edited[name].decode(errors="replace")
     names = {*WORD.findall(path)[-1:], *(definitions(text) if name.endswith(".py") else ())}
-    code, tried = notebook.code, set(notebook.wrong) - set(notebook.unanswered)
-    return {e for e in tried if names.intersection(code.words(code.first_tries([e])) or ())}
+    return notebook.using(names)
 
 
 def _unloading(files: dict[str, bytes]) -> str:

@@ -15,7 +15,7 @@ from regretkit.intake.notebooks import Unreadable, find_notebooks
 from regretkit.intake.renamed import with_names_restored
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout
-from regretkit.reading.loose import places_of
+from regretkit.reading.loose import outside_the_answers
 from regretkit.reading.loose_files import Work
 from regretkit.reading.matching import repairs
 from regretkit.reading.program import program
@@ -194,7 +194,6 @@ def _conclude(result: Result, pieces: list[Piece]) -> None:
     for piece in pieces:
         for key in piece.tasks:
             result.elsewhere.setdefault(key.rpartition("/")[2], []).append(piece.label)
-    if pieces:
-        places = places_of(piece.label for piece in pieces)
+    if places := outside_the_answers(piece.label for piece in pieces):
         result.notes.insert(0, f"Besides each answer's own cell, a marker sees {places}.")
     result.notes = list(dict.fromkeys(result.notes))

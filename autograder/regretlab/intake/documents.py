@@ -10,6 +10,8 @@ from regretkit.intake.archives import DAMAGE, read_entry
 _BODIES = ("word/document.xml", "content.xml")
 _LARGEST_BODY = 20_000_000  # bytes
 _PARAGRAPH_END = re.compile(r"</(?:w:p|text:p|text:h)>")
+# A formula's text alone would misquote it: t/10 would read "t10".
+_NOT_TEXT = re.compile(r"<(m:oMath|w:drawing|draw:frame)[ >].*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def text_of_document(content: bytes) -> str:
@@ -24,4 +26,5 @@ def text_of_document(content: bytes) -> str:
             body = read_entry(archive, entries[0]).decode(errors="replace")
     except DAMAGE:
         return ""
+    body = _NOT_TEXT.sub(lambda part: "[formula]" if "Math" in part[1] else "[picture]", body)
     return html.unescape(re.sub(r"<[^<>]*>", "", _PARAGRAPH_END.sub("\n", body))).strip()

@@ -45,10 +45,11 @@ def answer_to(course: Course, outcome: Outcome, task: Task) -> Answer:
 
 
 def pieces_for(course: Course, outcome: Outcome, task: Task) -> list[Piece]:
-    """What else in the work could be this task's answer, or a part of it."""
+    """What else in the work could be this task's answer, or a part of it. Likeliest first."""
     if not ((found := outcome.tasks.get(task.key)) and found.loose):
         return []
     pieces = read_pieces(store.fetch(course, outcome.files[LOOSE_FILE]))
+    pieces.sort(key=lambda piece: task.key not in piece.named)
     return [piece for piece in pieces if task.key in piece.tasks]
 
 
@@ -77,8 +78,8 @@ def _found(graded: Graded) -> dict[str, Found]:
         found[key] = Found(answers.get(key, ""), 0.0 if blank else None, blank, missing)
     for piece in read_pieces(graded.files.get(LOOSE_FILE, b"[]")):
         for key in piece.tasks:
-            # A mark is for all that the marker was shown.
-            task = found.setdefault(key, Found(""))
-            task.answer = digest([(task.answer, piece.id.encode())])[:24]
-            task.loose[piece.id] = piece.label
+            found.setdefault(key, Found("")).loose[piece.id] = piece.label
+    for task in (each for each in found.values() if each.loose):
+        # A mark is for all that the marker was shown, wherever it lies.
+        task.answer = digest([(task.answer, " ".join(sorted(task.loose)).encode())])[:24]
     return found

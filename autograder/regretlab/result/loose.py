@@ -14,6 +14,7 @@ class Piece(msgspec.Struct, omit_defaults=True):
     label: str  # where it is, such as "cell 14" or "proofs.pdf, page 2"
     shown: Answer  # Markdown, in which any code is fenced
     tasks: list[str] = []  # those that it could answer, as NOTEBOOK/NAME
+    named: list[str] = []  # those that its file is named for
     score: float | None = None  # what the tests give it, if it is other code for one exercise
     file: str = ""  # the submitted file to open, where `shown` cannot hold all of it
 

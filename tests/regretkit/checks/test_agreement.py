@@ -13,6 +13,7 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.validator import Validator
 
 from regretkit.reading.layout import notebook_layouts
+from regretkit.student.exchange import submit_problems
 from regretlab.authoring.handout import write_handout
 from regretlab.files import write_tree, zipped
 from regretlab.intake.folder import Submission, read_submission
@@ -120,6 +121,14 @@ CASES = {
         cells=BLANK,
         files={"proof.png": SCAN},
     ),
+    "the name of no file": Case(
+        "q2.pdf is a file that does not come with the notebook",
+        "q2.pdf is a file that does not come with the notebook",
+        cells={"why_centre": "See attached q2.pdf."},
+    ),
+    "a link to the web": Case(
+        "is on the web", "is on the web", cells={"why_centre": "[My proof](https://a.example/b)"}
+    ),
     "a link to no file": Case(
         "q2.pdf is a file that does not come with the notebook",
         "q2.pdf is a file that does not come with the notebook",
@@ -208,6 +217,23 @@ def test_the_single_notebook_names_just_the_files_that_the_server_needs_with_it(
     alone = {"tiny.ipynb": path.read_bytes()}
     assert not receipt_of(worker, Submission("s1", alone))[0]
     assert receipt_of(worker, Submission("s1", alone | needed))[0]
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [((100, 100), ".ipynb_checkpoints"), ((50, 200), "Submit leaves out"), ((200, 200), "")],
+)
+def test_status_knows_what_nbgraders_submit_would_refuse(tmp_path, monkeypatch, limits, said):
+    """A notebook with three photos, and Jupyter's checkpoint of it."""
+    write_tree(folder := tmp_path / "work", {"a.ipynb": b"", ".ipynb_checkpoints/a.ipynb": b""})
+    for path in folder.rglob("*.ipynb"):
+        os.truncate(path, 56_000_000)
+    names = "c.CourseDirectory.max_file_size, c.CourseDirectory.max_dir_size"
+    (tmp_path / "nbgrader_config.py").write_text(f"{names} = {[1000 * mb for mb in limits]}")
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    monkeypatch.chdir(folder)
+
+    assert [said in each for each in submit_problems(folder)] == ([True] if said else [])
 
 
 def test_outside_its_folder_the_notebook_says_what_to_do(course, tmp_path, env):

@@ -93,6 +93,9 @@ CELLS = {
     "unlabelled, far off": (("check_update_estimate", 0), [text(ESSAY)], {Q3, Q7}),
     "a pasted photo": (None, [text("", attachments={"a.png": {"image/png": ""}})], {Q3, Q7}),
     "a photo by code": ((Q3, 0), [shown("show()", {"image/jpeg": "x"})], {Q3, Q7}),
+    "only maths, far off": (("check_update_estimate", 0), [text("$$R = 0.1 w$$")], {Q3, Q7}),
+    "a few words at the end": (None, [text("Mostly the third treatment, I believe.")], {Q3, Q7}),
+    "its parameters": (None, [code_cell("def mine(estimates, counts, t):\n    1")], {"ucb_index"}),
     "another name": (None, [code_cell("def ucb_indices(e):\n    return e")], {"ucb_index"}),
     "commented out": (None, [code_cell("# def ucb_index(e):\n#     return e")], {"ucb_index"}),
     "no def": (("ucb_index", 0), [code_cell("r = c / counts\nestimates + r * t")], {"ucb_index"}),
@@ -119,8 +122,10 @@ def test_an_added_cell_holds_up_the_blank_tasks_that_it_could_answer(
     ("name", "addition", "expected"),
     [
         (Q3, "\n\n(a)\n\n**(b)**", set()),
+        (Q3, "\n\n**(a)** TODO\n\n**(b)** ...", set()),
         (Q3, " (b)", {Q3}),
         (Q2, f"\n\nQuestion 3: {PROOF}", {Q3}),
+        (Q2, "\n\n(a) So.\n\n(a) And so.", {Q3}),
         (Q4, "\n\nBy Question 3, that is all.", set()),
         (Q4, "\n\n![](page.jpg)", {Q3}),
         ("ucb1_step", f"\n    # Q7: {PROOF}", {Q7}),
@@ -157,7 +162,7 @@ def test_the_rest_of_an_answer_is_shown_with_it(notebook):
     put(notebook, None, text("Question 4, continued: so the sum is small."))
     found = places(notebook, {"q.png": PHOTO, "q2_b.pdf": "%PDF"})
     assert [Q2 in tasks for tasks in found.values()] == [True, True, False, True]
-    assert [Q4 in tasks for tasks in found.values()] == [True, False, True, False]
+    assert [Q4 in tasks for tasks in found.values()] == [True, False, True, True]
 
 
 FILES = {
@@ -165,11 +170,13 @@ FILES = {
     "a typed PDF": ({"a.pdf": f"%PDF {ESSAY}"}, {Q3, Q7}),
     "a plot in a PDF": ({"a.pdf": "%PDF /Creator (Matplotlib 0 1 round regret"}, set()),
     "a proof that Matplotlib set": ({"a.pdf": f"%PDF /Creator (Matplotlib) {PROOF}"}, {Q3, Q7}),
-    "a named photo": ({"hw/q3.heic": b"heic"}, {Q3, Q7}),
+    "a named photo": ({"hw/q3.heic": b"heic"}, BLANK),
     "a Word file": ({"a.docx": b"PK"}, BLANK),
     "text": ({"a.txt": "Q7\nIt cancels out."}, {Q7}),
     "text in UTF-16": ({"a.txt": "Q7\nIt cancels out.".encode("utf-16")}, {Q7}),
     "a script": ({"a.py": "def ucb_index(e):\n    return e"}, {"ucb_index"}),
+    "a script, by a like name": ({"a.py": "def index_ucb(t, counts, c):\n    1"}, {"ucb_index"}),
+    "a table of answers": ({"a.csv": f'Q3,"{PROOF}"'}, BLANK),
     "their own notebook": ({"a.ipynb": {"cells": [text("Q3"), text(PROOF)]}}, {Q3}),
     "a damaged notebook": ({"a.ipynb": "{"}, BLANK),
     "a later copy": ({"final.ipynb": solved(COURSE, PS1)}, BLANK),

@@ -154,7 +154,8 @@ def test_validate_agrees_with_status_and_runs_nothing_else(
     message = check_saved(folder).reports["largest"].message
     assert failed["raw_error"] == (
         f"largest: {message}\nWhy centre?: blank. Your answer may be elsewhere (Why centre? in "
-        "tiny.ipynb). If so, put it in its own cell.\nNot ready: if you submit the whole folder, "
+        "tiny.ipynb). If so, move it to the notebook that is graded.\n"
+        "Not ready: if you submit the whole folder, "
         "the server will grade tiny.ipynb. To have mine.ipynb graded, move the other copies out."
     )
     assert not (folder / "ran").exists()

@@ -43,6 +43,8 @@ def desk(course):
     (submit(course, "bo", blank) / "bo.zip").write_bytes(zipped({"answers.docx": word}))
     wrong = solved(course, largest="def largest(values):\n    return -1")
     (submit(course, "cy", wrong) / "mine.py").write_text(LARGEST)
+    (submit(course, "di", blank) / "scan.pdf").write_bytes(pdf("One", "Two"))
+    submit(course, "eve", solved(course, why_centre="They cancel. It is so.", why_not=""))
     grade_assignment(course, "tiny", jobs=1)
     with desk_server(course) as running, launch() as browser:
         yield running, browser
@@ -62,7 +64,7 @@ def state(course, student, task="why_centre"):
 
 def test_a_page_is_taken_as_the_answer_and_then_marked(tam, course):
     expect(tam["tr:has-text('Why centre?')"]).to_contain_text("1 blank")
-    expect(tam["tr:has-text('Why centre?')"]).to_contain_text("3 left")
+    expect(tam["tr:has-text('Why centre?')"]).to_contain_text("5 left")
     tam.open("why_centre", "ana")
     assert tam[".piece img"].count() == 2 and "Ana's answers.pdf, page 2" in tam.tab.text
     assert "Ana" not in tam.press("h").tab.text
@@ -80,7 +82,7 @@ def test_a_page_is_taken_as_the_answer_and_then_marked(tam, course):
     assert tam[".piece .info"].all_inner_texts() == ["Taken as the answer to Why centre?"]
     tam.press("g", "k", "l")
     assert state(course, "ana", "why_not") == (0, [], [])
-    assert "alike" not in tam["#list"].inner_text()
+    assert "alike" not in tam["#list tr:has-text('ana')"].inner_text()
 
 
 def test_other_code_brings_the_points_that_the_tests_give_it(tam, course):
@@ -104,3 +106,28 @@ def test_a_file_is_a_download_that_needs_the_log_in_and_tells_no_name(tam, desk)
     assert tam.page.request.get(address.replace("piece=", "piece=x")).status == 404
     with new_tab(desk[1]) as stranger:
         assert stranger.page.request.get(address, max_redirects=0).status == 302
+
+
+def test_a_page_that_was_taken_outlasts_a_change_to_the_others(tam, course):
+    tam.open("why_centre", "di").press("p", "g", "1")
+    (course.submitted("di", "tiny") / "scan.pdf").write_bytes(pdf("New", "Newer", "Two"))
+    grade_assignment(course, "tiny", jobs=1)
+
+    tam.open("why_not", "di").open("why_centre", "di")
+
+    assert [each.count() for each in (tam[".piece .tag"], tam["#old-answer img"])] == [2, 1]
+    tam.press("k")
+    assert state(course, "di") == (3, ["page 3"], [])
+
+
+def test_a_marker_can_go_from_an_answer_to_its_students_blank_question_alone(tam, course):
+    tam.open("why_centre", "eve")["#blanks"].get_by_text("Why not?").click()
+    expect(tam["#position"]).to_have_text("Blanks")
+    tam.press().press("f")
+    assert [state(course, each, "why_not")[0] for each in ("eve", "blank")] == [2, None]
+
+
+@pytest.mark.parametrize("word", ["for", "false"])
+def test_a_sentence_typed_outside_the_comment_stops_the_desk_and_owns_up(tam, word):
+    tam.open("why_centre", "eve").page.keyboard.type(word)
+    tam.stopped("F did change the mark")

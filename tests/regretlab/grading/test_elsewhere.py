@@ -12,7 +12,7 @@ from PIL import Image
 
 from regretlab.authoring.build import build
 from regretlab.errors import RegretlabError
-from regretlab.files import write_tree
+from regretlab.files import write_tree, zipped
 from regretlab.grading.batch import grade_assignment
 from regretlab.record.opening import read
 from regretlab.record.results import pieces_for
@@ -219,3 +219,29 @@ def test_the_best_code_settles_no_scan_and_feedback_shows_what_was_taken(tiny):
     assert "Taken as the answer, from q1.pdf, page 2" in regretlab(
         tiny, "explain tiny ana why_centre"
     )
+
+
+def test_what_calls_an_exercise_that_is_elsewhere_waits_with_it(tiny):
+    notebook = solved(tiny, average="".join(cell(released(tiny), "average")["source"]))
+    script = b"def average(values):\n    return values.mean()"
+    hand_in(tiny, "script", {"tiny.ipynb": notebook, "mine.py": script})
+    hand_in(tiny, "photo", {"tiny.ipynb": notebook, "code.pdf": scan("red")})
+    grade_assignment(tiny, "tiny", jobs=1)
+
+    regretlab(tiny, "accept tiny --waiting elsewhere --as best")
+
+    assert [mark_of(tiny, "script", task).score for task in ("average", "centred")] == [4, 3]
+    assert mark_of(tiny, "photo", "centred").waits_for(Reason.ELSEWHERE)
+    assert not mark_of(tiny, "photo", "largest").waits
+
+
+def test_a_word_file_may_correct_code_and_never_misquotes_a_formula(tiny):
+    fraction = "<m:oMath><m:f><m:t>t</m:t><m:t>10</m:t></m:f></m:oMath>"
+    body = f"<w:p>def average(values):</w:p><w:p>It is {fraction}.</w:p>"
+    files = {"fix.docx": zipped({"word/document.xml": body.encode()}), "q1.pdf": scan("red")}
+    hand_in(tiny, "ana", {"tiny.ipynb": solved(tiny, average=HALF_RIGHT), **files})
+    grade_assignment(tiny, "tiny", jobs=1)
+
+    (piece,) = pieces(tiny, "ana", "average")
+    assert "It is [formula]." in piece.shown.text
+    assert [each.label for each in pieces(tiny, "ana", "why_centre")] == ["q1.pdf", "fix.docx"]

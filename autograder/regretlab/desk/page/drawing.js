@@ -40,13 +40,14 @@ function drawPile(pile, comment) {
   $("#member").textContent = `Showing ${pile.members.indexOf(pile.student) + 1} of ${size}`;
   $("#alone").checked = pile.alone;
   $("#answer").innerHTML = pile.answer || "<i class=soft>There is nothing here.</i>";
-  $("#old-answer").innerHTML = pile.oldAnswer || "<i class=soft>It was blank.</i>";
+  $("#old-answer").innerHTML = pile.oldAnswer || "<i class=soft>There was nothing here.</i>";
   $("#old").hidden = pile.oldAnswer === null;
   $("#new-label").hidden = pile.oldAnswer === null && !pile.isDifference;
   $("#new-label").textContent = pile.isDifference ? "Since it was marked: + added, − removed" : "Now";
   $("#verdict").hidden = !pile.message;
   $("#message").textContent = pile.message;
   drawPieces(pile);
+  drawBlanks(pile);
   drawNotices(pile);
   drawGiven(pile);
   drawDraft({ ...pile.draft, comment });
@@ -85,7 +86,7 @@ function drawNotices(pile) {
     ...pile.review.map((reason) => notice("notice", make("b", {}, "For review: "), `${reason} `,
       pile.given.points === null && keepIt("Keep the grader’s mark"))),
     pile.kind === "blank" && notice("info", `${counted(size, "blank answer")}. `,
-      !pile.doubts.length && "A blank scores 0 by itself. ", "A mark or comment here goes to each."),
+      !pile.doubts.length && "A blank scores 0 by itself. ", size > 1 && "A mark or comment here goes to each."),
     pile.kind === "wrong" && size > 1 &&
       notice("info", `${size} answers behave alike. Your mark and comment go to all of them.`),
     pile.extra && notice("info", `The formgrader adds ${number(pile.extra)} of extra credit.`),

@@ -56,6 +56,9 @@ function typeIn(box) {
   if (box.matches("input")) box.select();
 }
 
+const PAUSE = 1500; // milliseconds, after which a letter is not part of the same sentence
+const letters = { at: 0, marked: "" }; // when the last came, and any among them that changed the mark
+
 /** Do what the key does, or stop. `label` is what the marker would call it. */
 function press(key, event, label = key) {
   if (!$("#home").hidden) return KEYS.anywhere[key]?.();
@@ -65,7 +68,16 @@ function press(key, event, label = key) {
   closeOverlays();
   takeBoxes();
   const action = KEYS.anywhere[key] ?? (now.place && KEYS.question[key]) ?? (now.pile && KEYS.pile[key]);
-  if (halt.on || !action || action() === false) halt.miss(label, "That key has nothing to do here. A comment begins with C.");
+  if (!/^[a-z ]$/.test(key) || event.timeStamp - letters.at > PAUSE) letters.marked = "";
+  const before = now.changes;
+  // A letter in the number's box is a word that was meant for the comment.
+  const isWord = event.target.matches("#adjustment") && /^[a-z]$/.test(key) && !"cnu".includes(key);
+  if (halt.on || isWord || !action || action() === false) {
+    const acted = letters.marked && ` Just before it, ${letters.marked.toUpperCase()} did change the mark.`;
+    halt.miss(label, `That key has nothing to do here. To write a comment, press C first.${acted}`);
+  }
+  if (now.changes > before && /^[a-z]$/.test(key)) letters.marked = key;
+  letters.at = event.timeStamp;
 }
 
 /** The key's name in `KEYS`, or "" if it is the browser's. */

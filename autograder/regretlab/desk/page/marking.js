@@ -21,7 +21,7 @@ const label = () => `${$("#title").textContent}, ${position(now.pile)}`;
 const paragraphs = (text) => text.split("\n\n").map((part) => part.trim()).filter(Boolean);
 const undoKey = () => `undo ${marker()} ${now.place.assignment} ${now.place.task}`;
 
-async function openQuestion(assignment, task, student) {
+async function openQuestion(assignment, task, wanted) {
   const question = await read("question", { assignment, task });
   Object.assign(now, { place: { assignment, task: question.task }, question, rubric: null, comments: [], pile: null, last: "" });
   $("#marking").classList.toggle("exercise", question.isCode);
@@ -30,7 +30,7 @@ async function openQuestion(assignment, task, student) {
   $("#model").innerHTML = question.model || "The master has none.";
   $("#where").textContent = assignment;
   document.title = `${$("#title").textContent} · Marking desk`;
-  await show({ student });
+  await show(wanted);
   fitFormulas($("#question"));
 }
 
@@ -45,7 +45,7 @@ async function show(wanted) {
   now.last = pile?.student ?? now.last;
   // Comments keep their keys for as long as they are in use.
   now.comments = [...new Set([...now.comments, ...reply.comments])].filter((c) => reply.comments.includes(c));
-  history.replaceState(null, "", address({ ...now.place, ...(pile && { student: pile.alias }) }));
+  history.replaceState(null, "", address({ ...now.place, ...(pile && { student: pile.alias }), ...(pile?.alone && { alone: 1 }) }));
   const others = reply.others.filter((name) => name !== marker());
   $("#others").textContent = others.length ? `Also here: ${others.join(", ")}` : "";
   $("#marking").hidden = false;
@@ -93,7 +93,9 @@ async function undo() {
   if (!actions.length) throw new Error("There is nothing of yours to undo on this question.");
   const dropLast = () => remember(undoKey(), actions.slice(0, -1));
   const { students } = await call("undo", { ...now.place, action: actions.at(-1) }).catch((error) => {
-    if (error.status === 409) dropLast();
+    if (error.status !== 409) throw error;
+    dropLast();
+    showAgain();
     throw error;
   });
   dropLast();

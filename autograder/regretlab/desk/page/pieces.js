@@ -9,12 +9,21 @@ function drawPieces({ pieces, alias }) {
       make("div", { className: "row" },
         make("b", {}, `${index + 1} of ${pieces.length}`),
         make("bdi", { className: "name soft" }, piece.label),
+        piece.isNew && make("span", { className: "tag" }, "new since it was marked"),
         make("button", { onclick: () => togglePiece(index) }, make("span"), " ", make("kbd", {}, "G"))),
       piece.score !== null && make("p", { className: "info" }, `The tests give this ${number(piece.score)} of ${number(now.question.points)}.`),
       ...piece.takenFor.map((title) => make("p", { className: "info" }, "Taken as the answer to ", make("span", { innerHTML: title }))),
       make("div", { className: "prose", innerHTML: piece.html }),
       piece.file && make("p", {}, make("a", { href: `${settings.base}file?${file}`, download: "" }, `Download the ${piece.file} file`)));
   }));
+}
+
+/** Only a person can tell that one answer runs on into another's. */
+function drawBlanks({ blanks, alias }) {
+  const link = ({ task, title }) => make("a", { href: address({ ...now.place, task, student: alias, alone: 1 }), innerHTML: title });
+  $("#blanks").hidden = !blanks.length;
+  $("#blanks").replaceChildren("If this also answers a question that they left blank, mark it there: ",
+    ...blanks.flatMap((each) => ["; ", link(each)]).slice(1));
 }
 
 function drawAssigned() {

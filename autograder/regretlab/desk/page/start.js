@@ -36,7 +36,7 @@ function hold(students) {
 }
 
 async function followAddress() {
-  const { assignment, task, student = "" } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const { assignment, task, student = "", alone } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   await outbox.flush();
   if (hasUnsentComment()) halt.because(`Not saved (${label()}).`, $("#comment").value);
   if (!task) hold([]);
@@ -44,7 +44,7 @@ async function followAddress() {
   $("#home").hidden = Boolean(task);
   $("#marking").hidden = $("#unsaved").hidden = true;
   drawTrouble();
-  if (task && (await hasName())) return openQuestion(assignment, task, student);
+  if (task && (await hasName())) return openQuestion(assignment, task, { student, alone: Boolean(alone) });
   if (task) history.replaceState(null, "", "#");
   $("#home").hidden = false;
   document.title = "Marking desk";
