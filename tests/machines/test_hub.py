@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from msgspec import UNSET
 
 from regretlab.course import ENGINE
 from regretlab.record.decisions import Marked
@@ -180,20 +181,19 @@ def start_hub(people):
 
 def mark_together(course, tam, uma):
     def logged():
-        return [(each.by, each.points) for each in read(course).log.of(Marked, "tiny")]
+        return [(m.by, m.points) for m in read(course).log.everything if isinstance(m, Marked)]
 
     tam.open("why_centre", "ana")
     uma.open("why_centre", "ana")
     tam.press("f")
-    uma.press("0").stopped("marked by tam")
+    uma.press("0", "Escape").stopped("marked by tam")
     assert logged() == [("tam", 5)]
 
-    uma.press("0")  # now that she has seen his mark
-    tam.press("0").stopped("marked by uma")
-    uma.open("average", "ana").press("0")
+    uma.press("0", "Escape")  # now that she has seen his mark
+    tam.press("1", "Escape").stopped("marked by uma")
     tam.press("c").page.keyboard.type("Nearly")
     tam.press("Control+Enter")
-    assert logged()[:3] == [("tam", 5), ("uma", 0), ("uma", 0)]
+    assert logged() == [("tam", 5), ("uma", 0), ("tam", UNSET)]
     assert mark_of(course, "ana", "why_centre").given.comment == "Nearly"
 
 

@@ -170,7 +170,7 @@ def assert_as_regraded(recorded, course, exports=EXPORTS):
     assert waiting(course, False) == {
         k: s for k, s in listed(recorded).items() if k != ("hw10", Reason.OUT_OF_DATE)
     }
-    assert_same_pages(recorded, course)
+    assert_same_pages(recorded, course, but=("canvas_repaired/",))  # it would now name their PDF
     assert_same_history(recorded, course)
     assert_same_at_the_desk(course)
 

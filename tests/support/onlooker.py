@@ -81,17 +81,21 @@ class Visit:
 @dataclass
 class Onlooker:
     visits: list[Visit] = field(default_factory=list)
+    keys: int = 0
     undos: int = 0
     stops: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     def follow(self, keys, screens, end):
         """One run of keys, the last of them a move. `end` is the screen once all was still."""
+        self.keys += len(keys)
         visit, left = None, None  # `left` is the screen on which a move was last asked for
         for number, (key, screen) in enumerate(zip(keys, screens, strict=True)):
             is_early = left and screen["drawn"] == left["drawn"]
-            if is_early and key in ARROWS and not screen["stop"]:
-                continue  # it may wait its turn
+            has_none = not (screen["answer"] or screen["home"])
+            if (is_early or has_none) and key in ARROWS and not screen["stop"]:
+                left = left if is_early else screen
+                continue  # it may wait its turn, or go back from the end of the queue
             if is_early or screen["stop"] or not screen["answer"]:
                 self._must_say_so(keys[number:], screens[number:], end)
                 break
@@ -100,8 +104,11 @@ class Onlooker:
                     visit.went_well = True
                 self.visits.append(visit := Visit.to(screen))
             visit.press(key)
-            self.undos += key == "u"
-            left = screen if key in MOVES else None
+            is_move = key in MOVES and not isinstance(key, Text)
+            self.undos += is_move and key == "u"
+            left = screen if is_move else None
+        if end["replaces"]:  # a comment that is still in its box, which leaving the page saves
+            self.visits.append(Visit.to(end))
         if end["stop"]:
             self.stops.append(end["stop"])
         elif visit:

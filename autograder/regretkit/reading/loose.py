@@ -110,14 +110,16 @@ class Search:
             tasks = (tasks or questions.either_side(above)) | blank
         return tasks
 
-    def exercises_defined_in(self, text: str) -> set[str]:
-        """The unanswered ones, by any like name, even in a comment or a print. A stub is none."""
+    def exercises_defined_in(self, text: str, by_any_name: bool = True) -> set[str]:
+        """Of the unanswered ones, though it be in a comment or a print-out. A stub is none."""
         stubs = [slot for slot in self.layout.having("answer") if slot.name in self.unanswered]
         found, starts = set(), list(_SIGNATURE.finditer(text)) if stubs else []
         released = {n for slot in self.layout.slots if starts for n in definitions(slot.source)}
         own = [each for each in starts if not (each["inner"] or each["name"] in released)]
         for stub in stubs:
-            alike = (each for each in own[:_MOST_DEFINITIONS] if _resembles(stub, each))
+            alike = (
+                each for each in own[:_MOST_DEFINITIONS] if by_any_name and _resembles(stub, each)
+            )
             for start in [*alike, *(each for each in starts if each["name"] == stub.name)]:
                 body = text[start.end() : start.end() + 2 * len(stub.source)]
                 if "NotImplementedError" not in re.split(r"\bcheck\(|\ndef ", body)[0]:
@@ -166,7 +168,8 @@ class Search:
             or (in_a_stub and (len(lines) >= _LEAST_ATTEMPT or _NAMES_A_FILE.search(added)))
         ):
             tasks |= {*item.defines, *(slot.name for slot in beside)}
-        return (tasks & self.unanswered) | self.exercises_defined_in(added)
+        has_helpers = bool(set(item.defines) - self.unanswered)  # of an answer that is there
+        return (tasks & self.unanswered) | self.exercises_defined_in(added, not has_helpers)
 
     def _also_answered(self, name: str, text: str) -> set[str]:
         """Blank questions whose answers were typed, or photographed, together with this one's."""

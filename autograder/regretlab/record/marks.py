@@ -165,15 +165,15 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
     if mark.earlier:
         return [wait(Reason.ANSWER_CHANGED, "The answer has changed since a person marked it.")]
     if given.points is None:
-        reviews = [wait(Reason.REVIEW, reason) for reason in found.review]
-        if found.loose and found.auto is not None and not given.extra:
-            places = places_of(found.loose.values())
-            return [wait(Reason.ELSEWHERE, f"The answer may be in {places}."), *reviews]
+        waits = [] if given.extra else [wait(Reason.REVIEW, reason) for reason in found.review]
         if found.missing and found.blank and task.key in assignment.added_tasks:
-            return [wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it.")]
+            waits.append(wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it."))
         if found.auto is None:
-            return [wait(Reason.UNMARKED, "It awaits a marker.")]
-        return [] if given.extra else reviews
+            waits.append(wait(Reason.UNMARKED, "It awaits a marker."))
+        elif found.loose and not given.extra:
+            places = places_of(found.loose.values())
+            waits.append(wait(Reason.ELSEWHERE, f"The answer may be in {places}."))
+        return waits
     resized = given.points and last.out_of not in (None, task.points)
     if resized or not 0 <= given.points <= task.points:
         then = f" of {last.out_of:g}" if resized else ""

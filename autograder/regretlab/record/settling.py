@@ -78,7 +78,7 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
         if (
             choice in ("ignore", "blank", "cut", "moved")
             or (choice == "back" and not _can_be_put_back(standing))
-            or (choice in ("none", "tests") and has_another)
+            or (choice in ("none", "tests", "zero") and has_another)
         ):
             _let_stand(change, standing, wait)
         elif choice == "stays":

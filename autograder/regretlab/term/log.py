@@ -85,11 +85,10 @@ def _describe(record: Record, line: Line, visit: list[Marked], before: Given, af
     """Say what a marker did at one visit, which may have been several saves."""
     did = []
     if scored := [each for each in visit if each.points is not UNSET]:
-        did.append(line.change)
         last = scored[-1]
-        parts = [f"{item.text} ({item.points:+g})" for item in last.items]
-        parts += [f"adjusted by {last.adjustment:+g}"] if last.items and last.adjustment else []
-        line.why = "; ".join(filter(None, [line.why, *parts]))
+        adjusted = f" with an adjustment of {last.adjustment:+g}"
+        did.append(line.change + (adjusted if last.items and last.adjustment else ""))
+        line.why = "; ".join(filter(None, [line.why, *(item.text for item in last.items)]))
     elif any(each.extra is not UNSET for each in visit):
         did.append(f"gave {after.extra:g} extra")
     if after.assigned != before.assigned:

@@ -76,9 +76,9 @@ def waiting(notebook, files=None, **more):
 
 CELLS = {
     "above the stub": ((Q3, -1), [text("By optimism.")], {Q3}),
-    "above the question": ((Q3, -2), [text(PROOF)], {Q3}),
-    "comments": ((Q3, 0), [code_cell(f"# {PROOF}")], {Q3}),
-    "printed": ((Q3, -1), [code_cell(f"print({PROOF!r})")], {Q3}),
+    "above the question": ((Q3, -2), [text(PROOF)], {Q3, Q7}),
+    "comments": ((Q3, 0), [code_cell("# By optimism, it stops.")], {Q3}),
+    "printed": ((Q3, -1), [code_cell("print('By optimism, it stops.')")], {Q3}),
     "prose as code": (None, [code_cell(f"Q3: {PROOF}")], {Q3}),
     "a worked number": ((Q7, 0), [code_cell("8 * np.log(1000) / 0.1")], {Q7}),
     "a magic": (None, [code_cell("%%latex\nQ7: $1/x$")], {Q7}),

@@ -566,7 +566,7 @@ def test_k_keeps_at_most_the_new_points_and_gives_0_for_a_task_that_was_added(ma
     assert [state(ours, student) for student in ("bo", "cy")] == [(4, []), (3, [])]
     assert given(ours, "bo").comment == "Good."
     assert state(ours, "eve", "why_not") == (0, [])
-    assert waits(ours).keys() == {Reason.REVIEW, Reason.UNMARKED}
+    assert waits(ours)[Reason.NEW_TASK] == waits(ours)[Reason.ELSEWHERE]  # photos are no blanks
 
 
 def lose_the_times(course, *students):

@@ -137,6 +137,12 @@ def faults_in_the_log(course, onlookers):
             yield f"{name} did not ask for so many undos"
 
 
+def has_met_everything(onlookers):
+    stops = " ".join(stop for each in onlookers for stop in each.stops)
+    has_marked = any(v.went_well and v.states[1:] for each in onlookers for v in each.visits)
+    return has_marked and "Not saved" in stops and "before the screen was ready" in stops
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("launch", [chromium, firefox])
 def test_every_stored_mark_was_seen_and_meant_and_no_key_vanishes(tiny, launch):
@@ -156,15 +162,18 @@ def test_every_stored_mark_was_seen_and_meant_and_no_key_vanishes(tiny, launch):
         pool = stack.enter_context(ThreadPoolExecutor())
         changes = pool.submit(meanwhile, tiny, random.Random(SEED), finished)
         stack.callback(finished.set)
-        for _ in range(RUNS):
-            for onlooker, typed in zip(
-                onlookers.values(), type_together(markers, rng), strict=True
-            ):
+        for number in range(10 * RUNS):
+            runs = type_together(markers, rng)
+            for onlooker, typed in zip(onlookers.values(), runs, strict=True):
                 onlooker.follow(*typed)
+            if number >= RUNS and has_met_everything(onlookers.values()):
+                break
     changes.result()
 
     faults = [fault for each in onlookers.values() for fault in each.faults]
-    assert [*faults, *faults_in_the_log(tiny, onlookers)] == []
-    stops = " ".join(stop for each in onlookers.values() for stop in each.stops)
-    assert "Not saved" in stops and "before the screen was ready" in stops
-    assert any(v.went_well and v.states[1:] for each in onlookers.values() for v in each.visits)
+    faults += faults_in_the_log(tiny, onlookers)
+    assert not faults, "\n".join(faults)
+    assert has_met_everything(onlookers.values())
+    keys = sum(each.keys for each in onlookers.values())
+    stops = sum(len(each.stops) for each in onlookers.values())
+    print(f"{keys} keys, {stops} stops and {len(read(tiny).log.everything)} decisions.")

@@ -52,8 +52,10 @@ function showMember(step) {
 }
 
 function typeIn(box) {
+  if (now.pile.gone) return false;
   box.focus();
   if (box.matches("input")) box.select();
+  return true;
 }
 
 const PAUSE = 1500; // milliseconds, after which a letter is not part of the same sentence
@@ -120,7 +122,7 @@ document.addEventListener("keydown", (event) => {
   if (target.matches("#adjustment") && halt.on && /^(Backspace|Delete)$/.test(event.key)) event.preventDefault();
   const key = nameOf(event);
   if (!key || isNative(key, event)) return;
-  if (/^[\d.]$/.test(key) && now.pile && !now.rubric.items.length && !halt.on && !isEarly(event)) {
+  if (/^[\d.]$/.test(key) && now.pile && !now.pile.gone && !now.rubric.items.length && !halt.on && !isEarly(event)) {
     closeOverlays();
     typeIn($("#adjustment")); // and the key lands there
     return;
