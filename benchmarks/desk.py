@@ -36,19 +36,21 @@ _OPEN = f"""async place => {{
     await new Promise(done => addEventListener("hashchange", done, {{once: true}}));
     {_SHOWN}
 }}"""
-_MARK_AND_NEXT = f"""async mark => {{
-    for (const key of [mark, "Enter"])
+_PRESS = f"""async keys => {{
+    for (const key of keys)
         document.body.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
     {_SHOWN}
     if ($("#trouble").innerText) throw new Error($("#trouble").innerText);
-    return Boolean(now.pile);
 }}"""
 
 
-def main(students: int = 500, answers: int = 50, folder: Path | None = None) -> None:
+def main(
+    students: int = 500, answers: int = 50, folder: Path | None = None, gap_ms: int = 0
+) -> None:
     """Mark a question's last `answers`, which are the slowest, and an exercise's groups.
 
-    A class in `folder` is kept, unmarked, for the next run.
+    A class in `folder` is kept, unmarked, for the next run. With `gap_ms`, Enter comes that long
+    after the mark's key, and the wait counts from Enter.
     """
     sys.path.append(str(CHECKOUT / "tests"))
     from support.browser import chromium, new_tab
@@ -76,10 +78,13 @@ def main(students: int = 500, answers: int = 50, folder: Path | None = None) -> 
                 page.evaluate(_OPEN, f"assignment={ASSIGNMENT}&task={task}")
         for task, key in ((WRITTEN, "f"), (CODE, "k")):
             page.evaluate(_OPEN, f"assignment={ASSIGNMENT}&task={task}")
-            more = True
-            while more:
-                with watch.timing(f"Save and next in {task}"):
-                    more = page.evaluate(_MARK_AND_NEXT, key)
+            while page.evaluate("Boolean(now.pile)"):
+                is_last = page.evaluate('/^1 (left|of)/.test($("#left").textContent)')
+                if gap_ms:
+                    page.evaluate(_PRESS, [key])
+                    time.sleep(gap_ms / 1000)
+                with watch.timing(f"Save and {'finish' if is_last else 'next'} in {task}"):
+                    page.evaluate(_PRESS, ["Enter"] if gap_ms else [key, "Enter"])
         watch.report()
 
 

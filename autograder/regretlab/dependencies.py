@@ -22,6 +22,7 @@ from regretlab.limits import Limits
 
 _STAGES = ("intake", "sandbox", "suite", "result", "grading")
 _OURS = {ENGINE.name, KIT.name}
+_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _TABLES = ("limits", "credit", "server")
 
 
@@ -75,9 +76,10 @@ def _course_files(course: Course, assignment: str) -> tuple[set[Path], set[str]]
     source, suite = course.source(assignment), visible_files(course.suites / assignment)
     beside = [path for path in visible_files(source) if path.suffix != ".ipynb"]
     entries = [*suite, *beside, *course.suites.glob("conftest.py")]
+    modules = _solutions(course, assignment)
     for test in (course.suites / assignment).glob("test_*.py"):
         exercise = test.stem.removeprefix("test_")
-        entries += reference_files(course, assignment, exercise)
+        entries += _defining(course, assignment, exercise, modules)
         entries.append(catalogue_file(course, assignment, "mistakes", exercise))
     return needed_files(entries, course.import_roots(assignment), skip=_OURS)
 
@@ -96,14 +98,28 @@ def reference_files(course: Course, assignment: str, exercise: str) -> list[Path
     Exercise names belong to their assignment, so its own module comes first, then those that the
     exercise's tests import. A draft that nothing imports is never run.
     """
-    defines = re.compile(rf"^(def|class) +{re.escape(exercise)}\b".encode(), re.MULTILINE)
-    own = [course.solutions / f"{assignment}.py", *(course.solutions / assignment).glob("*.py")]
-    modules = {path for path in [*own, *course.solutions.glob("[!.]*.py")] if path.is_file()}
-    found = {path for path in modules if defines.search(path.read_bytes())}
+    return _defining(course, assignment, exercise, _solutions(course, assignment))
+
+
+def _own_solutions(course: Course, assignment: str) -> list[Path]:
+    return [course.solutions / f"{assignment}.py", *(course.solutions / assignment).glob("*.py")]
+
+
+def _solutions(course: Course, assignment: str) -> dict[Path, list[str]]:
+    """The modules that could hold its references, with the names that each defines."""
+    paths = [*_own_solutions(course, assignment), *course.solutions.glob("[!.]*.py")]
+    texts = {path: path.read_text("utf-8", "replace") for path in paths if path.is_file()}
+    return {path: _DEFINED.findall(text) for path, text in texts.items()}
+
+
+def _defining(
+    course: Course, assignment: str, exercise: str, modules: dict[Path, list[str]]
+) -> list[Path]:
+    found = {path for path, names in modules.items() if exercise in names}
     if len(found) > 1:
         tests = course.suites / assignment / f"test_{exercise}.py"
         imported, _ = needed_files([tests], course.import_roots(assignment), skip=_OURS)
-        found = found & set(own) or found & imported or found
+        found = found & set(_own_solutions(course, assignment)) or found & imported or found
     return sorted(found)
 
 

@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from os import listdir
+from os.path import isdir, isfile
 from pathlib import Path
 
 from regretlab.files import visible_files
@@ -50,7 +52,7 @@ def needed_files(
         imported = set(imported_names(code, package or "."))
         names |= {name.partition(".")[0] for name in imported}
         waiting += _data_named(code, path.parent)
-        for name in {*imported, package, *_DOTTED.findall(code)} - sought:
+        for name in {*imported, package, *_dotted(code)} - sought:
             sought.add(name)
             waiting += [] if name.partition(".")[0] in skip else module_files(name, roots)
     return found, names
@@ -58,25 +60,34 @@ def needed_files(
 
 def below(roots: list[Path], path: Path) -> Path:
     """`path` from the nearest of the roots above it."""
-    return path.relative_to(max(root for root in roots if path.is_relative_to(root)))
+    return path.relative_to(max(root for root in roots if str(path).startswith(f"{root}/")))
 
 
 def module_files(name: str, roots: list[Path]) -> Iterator[Path]:
     """Each file under `roots` that importing `name` loads."""
-    for root in roots:
-        place = root
+    for place in map(str, roots):  # hundreds of names are tried, and Path is slow to make
         for part in filter(None, name.split(".")):
-            place /= part
-            yield from filter(Path.is_file, [place / "__init__.py", place.with_suffix(".py")])
-            if not place.is_dir():
+            place += f"/{part}"
+            yield from map(Path, filter(isfile, [f"{place}/__init__.py", f"{place}.py"]))
+            if not isdir(place):  # noqa: PTH112
                 break
 
 
 def _data_named(code: str, folder: Path) -> Iterator[Path]:
     """A file or folder beside a module is its data if a string there starts with that name."""
-    for name in set(re.findall(r"""["']([\w-][\w .-]{0,99})["'/]""", code)):
+    for name in _quoted(code).intersection(listdir(folder)):  # noqa: PTH208
         path = folder / name
         if path.is_dir() and not (path / "__init__.py").exists():
             yield from visible_files(path)
         elif path.is_file() and path.suffix not in (".py", ".ipynb"):
             yield path
+
+
+@lru_cache(maxsize=1000)
+def _quoted(code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"""["']([\w-][\w .-]{0,99})["'/]""", code))
+
+
+@lru_cache(maxsize=1000)
+def _dotted(code: str) -> list[str]:
+    return _DOTTED.findall(code)

@@ -24,6 +24,7 @@ from regretlab.result.record import Result
 from regretlab.result.store import RESULTS_FILE
 
 NO_RESPONSE = "No response."
+_Cell = tuple[str, str]  # the ids of a cell and of a submitted notebook
 _COPIED = ".copied"  # says what a folder of autograded/ holds
 
 
@@ -151,10 +152,10 @@ class _Rows:
             )
             for name, id_ in self._notebooks.items()
         }
+        grades, comments = dict[_Cell, dict[str, Any]](), dict[_Cell, dict[str, Any]]()
         shown, held = {}, any(not wait.task for wait in standing.doubts)
         for mark in standing.marks:
             task, given, found = mark.task, mark.given, mark.found
-            place = {"notebook_id": notebooks.get(task.notebook)}
             names = {"assignment": self._name, "owner": mark.owner, "notebook": task.notebook}
             about: dict[str, Any] = {
                 "kind": "marked",
@@ -165,22 +166,20 @@ class _Rows:
             about |= {"auto": found.auto, "out_of": task.points}
             if cell := self._graded.get((task.notebook, task.cell)):
                 shown[cell] = about
-                self._put(
-                    "grade",
-                    {"cell_id": cell, **place},
-                    auto_score=found.auto,
-                    manual_score=given.points,
-                    extra_credit=given.extra or None,
-                    needs_manual_grade=held or bool(mark.waits),
-                )
+                grades[cell, notebooks[task.notebook]] = {
+                    "auto_score": found.auto,
+                    "manual_score": given.points,
+                    "extra_credit": given.extra or None,
+                    "needs_manual_grade": held or bool(mark.waits),
+                }
             if cell := self._commented.get((task.notebook, task.name)):
                 shown[cell] = about
-                self._put(
-                    "comment",
-                    {"cell_id": cell, **place},
-                    auto_comment=NO_RESPONSE if found.blank and not found.loose else None,
-                    manual_comment=given.comment or None,
-                )
+                comments[cell, notebooks[task.notebook]] = {
+                    "auto_comment": NO_RESPONSE if found.blank and not found.loose else None,
+                    "manual_comment": given.comment or None,
+                }
+        self._put_cells("grade", grades)
+        self._put_cells("comment", comments)
         self._sql(
             "insert into regretlab_shown values (?, ?, ?, ?) on conflict do update "
             "set cells = excluded.cells where cells != excluded.cells",
@@ -203,6 +202,19 @@ class _Rows:
             and n.notebook_id = ?"""
         rows = (self._sql(query, self._id, owner, id_) for id_ in self._notebooks.values())
         return [id_ for found in rows for (id_,) in found]
+
+    def _put_cells(self, table: str, wanted: dict[_Cell, dict[str, Any]]) -> None:
+        """Few rows have changed, so they are all read at once."""
+        if not wanted:
+            return
+        columns = ", ".join(next(iter(wanted.values())))
+        ids = (json.dumps(list(set(each))) for each in zip(*wanted, strict=True))
+        query = f"""select cell_id, notebook_id, {columns} from {table} where cell_id in
+            (select value from json_each(?)) and notebook_id in (select value from json_each(?))"""
+        there = {row[:2]: row[2:] for row in self._sql(query, *ids)}
+        for (cell, notebook), values in wanted.items():
+            if there.get((cell, notebook)) != tuple(values.values()):
+                self._put(table, {"cell_id": cell, "notebook_id": notebook}, **values)
 
     def _put(self, table: str, key: dict[str, Any], **values: Any) -> str:
         """The id of the row with this key, which now has these values."""

@@ -16,6 +16,7 @@ from regretlab import times
 from regretlab.classroom.exchange import Entry, exchange_folder, names_for
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.dependencies import basis
+from regretlab.files import visible_entries
 from regretlab.intake.folder import Submission
 from regretlab.record import plain
 from regretlab.record.decisions import (
@@ -79,7 +80,7 @@ class Facts:
     def strays(self) -> dict[str, list[str]]:
         """The paths in submitted/ that are no submission's, by the student they name, or by ""."""
         found, people = defaultdict(list), self.people
-        for top in sorted(self.course.root.glob("submitted/[!.]*")):
+        for top in visible_entries(self.course.root / "submitted"):
             inside = sorted(set(os.listdir(top)).difference(self.names)) if top.is_dir() else [""]  # noqa: PTH208
             for path in (printable(f"{top.name}/{name}").rstrip("/") for name in inside):
                 words = map(people.main, [*path.split("/"), *re.split(r"[\W_]+", path)])

@@ -3,7 +3,6 @@
 import os
 import shutil
 import time
-from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from itertools import count
@@ -13,7 +12,7 @@ from typing import Any
 from regretkit.intake.folder import is_clutter, printable
 from regretlab import times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
-from regretlab.files import digest, side_by_side, write_folder
+from regretlab.files import digest, side_by_side, visible_entries, write_folder
 from regretlab.intake.folder import Submission, read_submission
 from regretlab.limits import MB
 from regretlab.record import store
@@ -44,19 +43,17 @@ class Inbox:
         self._unkept: set[bytes] = set()
 
     @cached_property
-    def _folders(self) -> dict[str, Path]:
-        found = {}
-        with suppress(FileNotFoundError), os.scandir(self._course.root / "submitted") as listing:
-            for entry in listing:
-                if entry.name[0] != "." and os.path.lexists(f"{entry.path}/{self._assignment}"):
-                    found[printable(entry.name)] = Path(entry.path, self._assignment)
-        return found
+    def _folders(self) -> dict[str, str]:
+        entries = visible_entries(self._course.root / "submitted")
+        paths = {printable(each.name): f"{each.path}/{self._assignment}" for each in entries}
+        return {owner: path for owner, path in paths.items() if os.path.lexists(path)}
 
     @cached_property
     def owners(self) -> list[str]:
         """Those with a folder, or with work on record."""
-        kept = shelves_folder(self._course, self._assignment).glob("[!.]*.json")
-        return sorted({*self._folders, *(path.stem for path in kept)})
+        names = (e.name for e in visible_entries(shelves_folder(self._course, self._assignment)))
+        kept = (name.removesuffix(".json") for name in names if name.endswith(".json"))
+        return sorted({*self._folders, *kept})
 
     def shelf(self, owner: str) -> Shelf:
         if owner not in self._shelves:
@@ -123,8 +120,8 @@ class Inbox:
 
     def _notice(self, shelf: Shelf) -> None:
         work, signature = Submission(shelf.owner), ""
-        if folder := self._folders.get(shelf.owner):
-            signature = self._signature(folder)
+        if path := self._folders.get(shelf.owner):
+            signature = self._signature(folder := Path(path))
             if signature and signature == shelf.signature:
                 return
             work = read_submission(folder, shelf.owner, self._limits)

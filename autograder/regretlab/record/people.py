@@ -7,6 +7,7 @@ from dataclasses import replace
 from regretkit.intake.folder import printable
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
+from regretlab.files import visible_entries
 from regretlab.record.decisions import Account, Enrolled, Merged, Removed
 from regretlab.record.gradebook import Log, Student
 
@@ -25,7 +26,8 @@ class People:
         self.handles, dropped, self.has_roster = _enrolment(log)
         self.aliases = _aliases(log)
         self._main = dict(self.aliases)
-        folders = {printable(path.name) for path in course.root.glob("submitted/[!.]*/")}
+        entries = visible_entries(course.root / "submitted")
+        folders = {printable(each.name) for each in entries if each.is_dir()}
         folders -= set(course.assignments())  # submitted/ASSIGNMENT/STUDENT, by a slip
         known = {id_: Student(id_) for id_ in [*folders, *self.handles]}
         known |= {each.id: each for each in roster}

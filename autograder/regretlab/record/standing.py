@@ -181,8 +181,9 @@ def _standing(assignment: Assignment, student: str) -> Standing:
         waits += _add_marks(standing, assignment, version)
         waits += _add_penalty(standing, assignment, version)
     standing.waits = sorted(assignment.unsettled(student, waits), key=lambda wait: wait.rank)
-    for mark in standing.marks if standing.waits else ():
-        mark.waits = [wait for wait in standing.doubts if wait.task == mark.task.key]
+    marks = {mark.task.key: mark for mark in standing.marks}
+    for wait in (each for each in standing.doubts if each.task in marks):
+        marks[wait.task].waits.append(wait)
     return standing
 
 
