@@ -145,6 +145,9 @@ class Search:
             inside = said_in(cell, in_functions=True)
             if (named := questions.named_in(inside, in_passing=False)) and known.new_words(inside):
                 tasks |= named
+            if self.blank and len(new := known.new_words(inside)) >= LONG:  # a proof as a docstring
+                near = questions.echoed_in(" ".join(new)) | questions.either_side(above)
+                tasks |= near & self.blank
             if not item.slot and _DOES_SOMETHING.search(cell.source):  # it may work out a number
                 tasks |= heading | questions.touching(above)
         return tasks

@@ -184,12 +184,12 @@ def _pieces(group: Class, mark: Mark) -> list[Json]:
 
 
 def _blanks(group: Class, mark: Mark) -> list[Json]:
-    """Their questions that are 0 unseen, whose answers this marker may be reading."""
+    """Their blank questions, whose answers this marker may be reading."""
     others = [] if mark.task.is_exercise or mark.found.blank else group.works[mark.owner].marks
     blank = [
         each.task
         for each in others
-        if each.found.blank and not (each.task.is_exercise or each.waits or each.given.by_hand)
+        if each.found.blank and not (each.task.is_exercise or each.given.points)
     ]
     named = titles(notebook_layouts(group.record.course.release(group.name))) if blank else {}
     return [{"task": task.key, "title": named[task.notebook, task.name]} for task in blank]

@@ -129,6 +129,7 @@ def test_an_added_cell_holds_up_the_blank_tasks_that_it_could_answer(
         (Q4, "\n\nBy Question 3, that is all.", set()),
         (Q4, "\n\n![](page.jpg)", {Q3}),
         ("ucb1_step", f"\n    # Q7: {PROOF}", {Q7}),
+        ("good_event", f"\n    {ESSAY!r}", {Q3}),
         ("ucb_index", "\n    return estimates", {"ucb_index"}),
         ("ucb_index", "\n    # TODO", set()),
         (Q2, "\n\n```\ndef ucb_index(e):\n    return e\n```", {"ucb_index"}),
