@@ -202,8 +202,9 @@ def test_shares_divide_the_class(marker):
     tam, seen = marker().open("why_centre"), []
     for part in ("1", "2"):
         tam["#marker"].click()
-        tam["#parts"].fill("2")
-        tam["#part"].fill(part)
+        for box, value in (("#parts", "2"), ("#part", part)):
+            tam[box].press("Control+a")  # in Firefox, `fill` would add to a number
+            tam[box].press(value)
         tam.press("Enter")
         tam["#work"].focus()
         while tam.press("n").student:
@@ -382,7 +383,7 @@ def test_a_refused_comment_stays_in_its_box_and_is_never_a_hot_key(marker, ours)
     set_mark(ours, "tiny", "bo", "why_centre", 4, "Hers.", by="Uma")
     with tam.slow("show") as keyboard:
         with tam.page.expect_response("**/api/save"):
-            keyboard.type("1cOne half ")
+            keyboard.type("cOne half ")  # a pause saves it
         expect(tam["#halt"]).to_be_visible()
         keyboard.type("of 10 ")
     keyboard.type("is fine")
@@ -559,13 +560,13 @@ def test_k_keeps_at_most_the_new_points_and_gives_0_for_a_task_that_was_added(ma
 
     tam = marker().open("why_centre", "bo")
     assert "keep 4" in tam["#notices"].inner_text()
-    tam.press("k").open("why_centre", "cy").press("k").open("why_not")
+    tam.press("k").open("why_centre", "cy").press("k").open("why_not", "blank1")
     assert "scores 0 by itself" not in tam["#notices"].inner_text()
     tam.press("k")
 
     assert [state(ours, student) for student in ("bo", "cy")] == [(4, []), (3, [])]
     assert given(ours, "bo").comment == "Good."
-    assert state(ours, "eve", "why_not") == (0, [])
+    assert state(ours, "blank2", "why_not") == (0, [])
     assert waits(ours)[Reason.NEW_TASK] == waits(ours)[Reason.ELSEWHERE]  # photos are no blanks
 
 
