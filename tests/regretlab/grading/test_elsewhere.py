@@ -159,8 +159,8 @@ def two_notebooks(tiny_original, tmp_path_factory):
         ("merged", 3, [], []),
         ("runs", 3, [], []),
         ("runs a lost file", 0, [Reason.REVIEW], []),
-        ("page", 0, [Reason.ELSEWHERE], [3]),
-        ("printed", 0, [Reason.ELSEWHERE], [None]),
+        ("page", 0, [Reason.NEW_TASK, Reason.ELSEWHERE], [3]),
+        ("printed", 0, [Reason.NEW_TASK, Reason.ELSEWHERE], [None]),  # the first release had one
         ("helper", 0, [Reason.ELSEWHERE], [3]),
         ("idle helper", 0, [], []),
         ("broken helper", 0, [Reason.ELSEWHERE], [None]),

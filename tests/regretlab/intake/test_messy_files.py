@@ -55,7 +55,7 @@ def test_two_different_notebooks_with_wrong_names_need_a_person(grade, notebook,
 def test_copies_are_resolved_where_that_is_safe(grade, notebook, tiny_original):
     assert grade(files={"a.ipynb": notebook, "b.ipynb": notebook}).score == 8
     result = grade(notebook, {"tiny (1).ipynb": solved(tiny_original)})
-    assert (result.score, "Other copies differ" in said(result)) == (8, True)
+    assert (result.score, "not the other copies" in said(result)) == (8, True)
     result = grade(released(tiny_original), {"tiny (1).ipynb": notebook})
     assert (result.score, "tiny (1).ipynb was graded" in said(result)) == (8, True)
 
