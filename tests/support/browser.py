@@ -158,10 +158,11 @@ def jupyter_server(root, home, *options):
         )
     try:
         deadline = time.monotonic() + PATIENCE
-        while "is running at" not in log.read_text():
+        info = runtime / f"jpserver-{server.pid}.json"  # written in place, so it may be empty
+        while not ("is running at" in log.read_text() and info.exists() and info.read_text()):
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        port = json.loads((runtime / f"jpserver-{server.pid}.json").read_bytes())["port"]
+        port = json.loads(info.read_bytes())["port"]
         yield f"http://127.0.0.1:{port}", token
     finally:
         server.terminate()
