@@ -39,7 +39,8 @@ function drawPile(pile, comment) {
   $("#members").hidden = size === 1;
   $("#member").textContent = `Showing ${pile.members.indexOf(pile.student) + 1} of ${size}`;
   $("#alone").checked = pile.alone;
-  $("#answer").innerHTML = pile.answer || "<i class=soft>There is nothing here.</i>";
+  const nothing = pile.pieces.length ? "Its own cell is blank. Other work is shown below." : "There is nothing here.";
+  $("#answer").innerHTML = pile.answer || `<i class=soft>${nothing}</i>`;
   $("#old-answer").innerHTML = pile.oldAnswer || "<i class=soft>There was nothing here.</i>";
   $("#old").hidden = pile.oldAnswer === null;
   $("#new-label").hidden = pile.oldAnswer === null && !pile.isDifference;
