@@ -24,6 +24,13 @@ def nbgrader_cell(make, grade_id, source, *, points=None, solution=False, tags=(
     return make(source, id=grade_id, metadata={"nbgrader": entry, "tags": list(tags)})
 
 
+def second_question():
+    return [
+        new_markdown_cell("### Why not?\n\nSay why not.", id="asked"),
+        nbgrader_cell(new_markdown_cell, "why_not", "So.", points=2, solution=True),
+    ]
+
+
 def exercise_cells(name, body, points):
     answer = f"def {name}(values):\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
     return [

@@ -21,7 +21,7 @@ import numpy as np
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout, handout_layouts, handout_libraries, handout_seconds
 from regretkit.reading.libraries import server_warnings
-from regretkit.reading.loose import places_of
+from regretkit.reading.loose import may_be_in
 from regretkit.reading.loose_files import loose_work
 from regretkit.reading.matching import repairs, written_answers
 from regretkit.reading.pictures import Gatherer
@@ -71,12 +71,6 @@ class Checkup:
             first, _, rest = fault.partition("\n")
             fault = f"{first.rstrip('.')}. {may_be_in(self.elsewhere[task])}\n{rest}".strip()
         return fault
-
-
-def may_be_in(labels: list[str]) -> str:
-    in_a_copy = all(label.endswith(".ipynb") for label in labels)
-    remedy = "move it to the notebook that is graded" if in_a_copy else "put it in its own cell"
-    return f"Your answer may be elsewhere ({places_of(labels)}). If so, {remedy}."
 
 
 def exercises(folder: Path) -> list[str]:

@@ -200,6 +200,12 @@ def outside_the_answers(labels: Iterable[str]) -> str:
     return places_of(label for label in labels if not label.startswith(_ANSWER_TO))
 
 
+def may_be_in(labels: list[str]) -> str:
+    in_a_copy = all(label.endswith(".ipynb") for label in labels)
+    remedy = "move it to the notebook that is graded" if in_a_copy else "put it in its own cell"
+    return f"Your answer may be elsewhere ({places_of(labels)}). If so, {remedy}."
+
+
 def definition_of(name: str) -> re.Pattern[str]:
     return re.compile(rf"^(?:def|class) +{name}\b.*(?:\n(?:[ \t)].*|$))*", re.MULTILINE)
 

@@ -123,9 +123,7 @@ class Gatherer:
         if len(cell.source) > _POINTER:
             return []
         if web := _ONLY_A_LINK.fullmatch(cell.source.strip()):
-            _note(
-                _Lost(f"{web[1][:100]} is on the web, and nothing is fetched for marking."), answer
-            )
+            _note(_on_the_web(web[1]), answer)
         words = _PICTURE.sub("", _LABELLED.sub("", cell.source)).split()
         names = (word.strip("\"'*_(),.:;") for word in words)
         return [self._follow(name, cell, answer) for name in names]
@@ -170,7 +168,7 @@ class Gatherer:
                 raise _Lost(f"{name} is no longer attached to its cell.")
             content = _decoded(bundle, _BROWSER_KINDS) or _decoded(bundle, bundle)
         elif scheme in ("http", "https"):
-            raise _Lost(f"{name} is on the web, and nothing is fetched for marking.")
+            raise _on_the_web(address)
         elif not (content := self._read(unquote(address).replace("\\", "/")) or b""):
             raise _Lost(f"{name} is a file that does not come with the notebook.")
         self._bytes_left -= len(content)
@@ -181,6 +179,10 @@ class Gatherer:
 
 class _Lost(Exception):
     """A picture cannot be shown. The message says why."""
+
+
+def _on_the_web(address: str) -> _Lost:
+    return _Lost(f"{address[:100]} is on the web, and nothing is fetched for marking.")
 
 
 def _note(lost: _Lost, answer: Answer) -> str:

@@ -9,18 +9,18 @@ def submit_problems(folder: Path) -> list[str]:
     """Each completes "Not ready:". It counts hidden files too, such as Jupyter's checkpoints."""
     files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
     sizes = {path.relative_to(folder): path.stat().st_size for path in files}
-    if sum(sizes.values()) <= _USUAL_LIMIT or not (limits := _limits()):
+    if (total := sum(sizes.values())) <= _USUAL_LIMIT or not (limits := _limits()):
         return []
-    largest, total = max(sizes, key=sizes.__getitem__), sum(sizes.values())
-    if total > limits[1]:
+    largest, (per_file, in_all) = max(sizes, key=sizes.__getitem__), limits
+    if total > in_all:
         spare = sum(size for path, size in sizes.items() if ".ipynb_checkpoints" in path.parts)
         remedy = f"Its largest file is {largest}."
-        if total - spare <= limits[1]:
+        if total - spare <= in_all:
             remedy = "Save, run `!rm -r .ipynb_checkpoints`, and submit before you save again."
         said = f"this folder has {total / 1e6:.0f} MB, and nbgrader's Submit takes"
-        return [f"{said} {limits[1] / 1e6:.0f}. {remedy}"]
-    if sizes[largest] > limits[0]:
-        return [f"nbgrader's Submit leaves out {largest}, as it is over {limits[0] / 1e6:.0f} MB."]
+        return [f"{said} {in_all / 1e6:.0f}. {remedy}"]
+    if sizes[largest] > per_file:
+        return [f"nbgrader's Submit leaves out {largest}, as it is over {per_file / 1e6:.0f} MB."]
     return []
 
 

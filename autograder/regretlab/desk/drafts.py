@@ -5,7 +5,7 @@ from typing import Any
 from regretlab import markdown
 from regretlab.pages.templating import number
 from regretlab.record.decisions import Marked
-from regretlab.record.marks import Given, Mark
+from regretlab.record.marks import Mark
 from regretlab.record.rubric import ROUNDING, Rubric
 
 Json = dict[str, Any]
@@ -33,14 +33,18 @@ def rubric(shown: Rubric) -> Json:
     }
 
 
-def draft(given: Given, current: Rubric) -> Json:
+def draft(mark: Mark) -> Json:
     """A `loose` mark was given without the rubric, so choosing an item replaces it."""
-    return _draft(given.stored, given.points, current) | {"comment": given.comment}
+    own, shown = mark.given, mark.earlier or mark.given
+    # What was said of this answer comes before what was said of an earlier one.
+    assigned = [id_ for id_ in own.assigned or shown.assigned if id_ in mark.found.loose]
+    said = {"comment": own.comment or shown.comment, "assigned": assigned}
+    return _draft(shown.stored, shown.points, mark.rubric) | said
 
 
-def kept(mark: Mark, current: Rubric) -> Json | None:
+def kept(mark: Mark) -> Json | None:
     """The draft that keeps the points that are shown, with its items if they still give those."""
-    given = mark.earlier or mark.given
+    given, current = mark.earlier or mark.given, mark.rubric
     if (points := mark.found.auto if given.points is None else given.points) is None:
         return None
     points = current.within_range(points)

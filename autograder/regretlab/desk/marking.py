@@ -136,7 +136,7 @@ class Desk:
                     "members": pile.students,
                     "seen": {each: _versions(marks[each]) for each in held},
                     "heldBy": sorted({taken[each] for each in held if each in taken}),
-                    **views.work(group, marks[student], rubric),
+                    **views.work(group, marks[student]),
                 }
             self._hold(request, held)
             if len(held) > 1:

@@ -16,7 +16,6 @@ from regretlab.desk.drafts import Json
 from regretlab.desk.queue import alias
 from regretlab.record.marks import Mark
 from regretlab.record.results import answer_to, pieces_for, result_of
-from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Task
 from regretlab.record.versions import Outcome
 from regretlab.record.waits import REMEDIES, Reason, Waiting
@@ -72,29 +71,30 @@ def answer(task: Task, given: Answer) -> Html:
     return listings.listing(given.text)
 
 
-def work(group: Class, mark: Mark, current: Rubric) -> Json:
+def work(group: Class, mark: Mark) -> Json:
     """One student's answer, with its mark."""
     record, task, standing = group.record, mark.task, group.works[mark.owner]
     assert standing.outcome
     exercises = result_of(record.course, standing.outcome).exercises if task.is_exercise else []
     history = mark_history(record, group.name, mark.owner, task)
+    then = _as_marked(group, mark)
     told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED, Reason.ELSEWHERE)
     return {
         "student": mark.owner,
         "alias": alias(group.name, mark.owner),
         "who": group.who(mark.owner),
         "secondsLate": standing.late.total_seconds(),
-        **_answers(group, mark, answer_to(record.course, standing.outcome, task)),
+        **_answers(group, mark, answer_to(record.course, standing.outcome, task), then),
         "changed": bool(mark.earlier),
-        "pieces": _pieces(group, mark),
+        "pieces": _pieces(group, mark, then),
         "blanks": _blanks(group, mark),
         "elsewhere": mark.waits_for(Reason.ELSEWHERE),
         "review": mark.found.review,
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
         "message": next((each.message for each in exercises if each.name == task.name), ""),
         "extra": mark.given.extra,
-        "draft": drafts.draft(mark.earlier or mark.given, current) | _own_words(mark),
-        "kept": drafts.kept(mark, current),
+        "draft": drafts.draft(mark),
+        "kept": drafts.kept(mark),
         "given": given(mark),
         "history": [
             {"points": line.after, "by": line.by, "at": _moment(line.at), "why": line.why}
@@ -121,16 +121,9 @@ def waiting(each: Waiting) -> Json:
     }
 
 
-def _own_words(mark: Mark) -> Json:
-    """What was given for this answer comes before what was given for an earlier one."""
-    given, earlier = mark.given, mark.earlier or mark.given
-    assigned = [id_ for id_ in given.assigned or earlier.assigned if id_ in mark.found.loose]
-    return {"comment": given.comment or earlier.comment, "assigned": assigned}
-
-
-def _answers(group: Class, mark: Mark, new: Answer) -> Json:
+def _answers(group: Class, mark: Mark, new: Answer, then: Outcome | None) -> Json:
     """Code that has changed since it was marked is one listing. Prose stands beside the old."""
-    task, course, then = mark.task, group.record.course, _as_marked(group, mark)
+    task, course = mark.task, group.record.course
     if not then:
         return {"answer": answer(task, new), "oldAnswer": None}
     old = answer_to(course, then, task)
@@ -155,14 +148,13 @@ def _as_marked(group: Class, mark: Mark) -> Outcome | None:
     return None
 
 
-def _pieces(group: Class, mark: Mark) -> list[Json]:
+def _pieces(group: Class, mark: Mark, then: Outcome | None) -> list[Json]:
     """`file` is only the kind of file, as its name can be the student's."""
     course, standing = group.record.course, group.works[mark.owner]
     if not (mark.found.loose and standing.outcome and standing.version):
         return []
     named = titles(notebook_layouts(course.release(group.name)))
     others = [each for each in standing.marks if each.task != mark.task]
-    then = _as_marked(group, mark)
     seen = (then.tasks[mark.task.key] if then else mark.found).loose
     return [
         {

@@ -21,7 +21,7 @@ from regretlab.record.copies import page_fingerprint
 from regretlab.record.decisions import Returned
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing, refresh
-from regretlab.record.results import answers_of, pieces_for, result_of
+from regretlab.record.results import answers_of, pieces_of, result_of
 from regretlab.record.standing import Record, Standing, Standings
 from regretlab.record.waits import Reason
 from regretlab.result.loose import Piece
@@ -138,6 +138,7 @@ class _Pages:
         answers, titles = answers_of(course, outcome, layout.name), question_titles(layout)
         exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
         marks = [mark for mark in standing.marks if mark.task.notebook == layout.name]
+        pieces = pieces_of(course, outcome)
         cards = [
             _Card(
                 f"{kind}-{number}",
@@ -146,7 +147,7 @@ class _Pages:
                 answers.get(mark.task.name),
                 exercises.get(mark.task.name),
                 self._asked[layout.name].get(mark.task.name),
-                pieces_for(course, outcome, mark.task),
+                pieces.get(mark.task.key, []),
             )
             for kind, is_exercise in (("exercise", True), ("question", False))
             for number, mark in enumerate(

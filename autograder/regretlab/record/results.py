@@ -44,13 +44,21 @@ def answer_to(course: Course, outcome: Outcome, task: Task) -> Answer:
     return answers_of(course, outcome, task.notebook).get(task.name, Answer())
 
 
+def pieces_of(course: Course, outcome: Outcome) -> dict[str, list[Piece]]:
+    """By task's key, what else in the work could be its answer. Likeliest first."""
+    kept = outcome.files.get(LOOSE_FILE)
+    pieces = read_pieces(store.fetch(course, kept)) if kept else []
+    return {
+        key: sorted((p for p in pieces if key in p.tasks), key=lambda p: key not in p.named)
+        for key, found in outcome.tasks.items()
+        if found.loose
+    }
+
+
 def pieces_for(course: Course, outcome: Outcome, task: Task) -> list[Piece]:
-    """What else in the work could be this task's answer, or a part of it. Likeliest first."""
-    if not ((found := outcome.tasks.get(task.key)) and found.loose):
-        return []
-    pieces = read_pieces(store.fetch(course, outcome.files[LOOSE_FILE]))
-    pieces.sort(key=lambda piece: task.key not in piece.named)
-    return [piece for piece in pieces if task.key in piece.tasks]
+    """For several tasks use `pieces_of`: the pieces are stored together, with their photos."""
+    found = outcome.tasks.get(task.key)
+    return pieces_of(course, outcome)[task.key] if found and found.loose else []
 
 
 def _found(graded: Graded) -> dict[str, Found]:

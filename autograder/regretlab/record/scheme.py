@@ -96,11 +96,6 @@ class Scheme:
         opening = re.split(r"^## ", self._text, maxsplit=1, flags=re.MULTILINE)[0]
         return re.sub(r"^# .*", "", opening, flags=re.MULTILINE).strip()
 
-    @property
-    def passages(self) -> str:
-        """All that it says, and then each item as a paragraph of its own."""
-        return "\n\n".join([self._text, *(item.text for item in parse(self._text, 1).items)])
-
     def rubric(self, task: Task) -> Rubric:
         if task not in self._rubrics:
             source = self._split(task.name)[1].strip("\n")

@@ -1,16 +1,16 @@
 """A submission's answers with their pictures, stored when it is graded."""
 
-import posixpath
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
 import msgspec
 
+from regretkit.intake.companions import picture_reader
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout
 from regretkit.reading.matching import Matched, written_answers
-from regretkit.reading.pictures import Answer, Gatherer, Reader
+from regretkit.reading.pictures import Answer, Gatherer
 from regretlab.files import digest
 
 SUFFIX = ".answers.json"  # after the notebook's name
@@ -37,7 +37,7 @@ class Answers:
         displayable: Callable[[Answer], Answer] = lambda answer: answer,
     ) -> None:
         self.layout, self.matched, self.displayable = layout, matched, displayable
-        self.gatherer = Gatherer(_reader(files, path))
+        self._gatherer = Gatherer(picture_reader(files, path))
         self.written = written_answers(layout, matched)
         self.answers = {name: self.shown(cells) for name, cells in self.written.items()}
         for name in layout.points:
@@ -46,7 +46,7 @@ class Answers:
 
     def shown(self, cells: list[Cell]) -> Answer:
         """Any of its cells, as a page can show them."""
-        return self.displayable(self.gatherer.answer(cells))
+        return self.displayable(self._gatherer.answer(cells))
 
     def lost_pictures(self) -> list[str]:
         return [
@@ -76,14 +76,3 @@ def read_answers(content: bytes) -> dict[str, Answer]:
 
 def written_out(answers: dict[str, Answer]) -> bytes:
     return msgspec.json.encode(_Stored(answers))
-
-
-def _reader(files: dict[str, bytes], notebook: PurePosixPath) -> Reader:
-    """An LMS drops folders, and Windows ignores case, so a file's name alone also finds it."""
-    by_name = {posixpath.basename(name).lower(): content for name, content in files.items()}
-
-    def read(path: str) -> bytes | None:
-        exact = posixpath.normpath(notebook.parent / path)
-        return files.get(exact) or by_name.get(posixpath.basename(path).lower())
-
-    return read

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
-from regretkit.checks.saved import may_be_in
 from regretkit.reading.layout import Layout
+from regretkit.reading.loose import may_be_in
 from regretlab.classroom.exchange import feedback_name
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.intake.folder import Submission

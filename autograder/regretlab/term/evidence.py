@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regretlab.errors import RegretlabError
 from regretlab.record.marks import Mark
-from regretlab.record.results import answers_of, pieces_for, result_of
+from regretlab.record.results import answers_of, pieces_of, result_of
 from regretlab.record.standing import Record, Standing
 from regretlab.record.waits import Status
 from regretlab.result.loose import Piece
@@ -81,6 +81,7 @@ class Explainer:
         exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
         notebooks = {mark.task.notebook for mark in standing.marks}
         answers = {notebook: answers_of(course, outcome, notebook) for notebook in notebooks}
+        loose = pieces_of(course, outcome)
         folders = [str(course.release(name)), str(course.submitted(owner, name))]
         for mark in standing.marks:
             task, script = mark.task, ""
@@ -101,7 +102,7 @@ class Explainer:
                 for line in mark_history(record, name, owner, task)
             ]
             answer = answer or (stored.text if stored else "")
-            pictures, pieces = stored.pictures if stored else {}, pieces_for(course, outcome, task)
+            pictures, pieces = stored.pictures if stored else {}, loose.get(task.key, [])
             evidence.tasks.append(
                 TaskEvidence(mark, exercise, answer, history, script, pictures, pieces)
             )

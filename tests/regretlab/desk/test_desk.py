@@ -32,7 +32,7 @@ from support.courses import BIN, cell, copy_course, gradebook, results, solved, 
 from support.marker import Marker, launch
 from support.marking import HALF_RIGHT, desk_server, in_the_formgrader, photo, set_mark, with_photo
 from support.term import regretlab, waits, write
-from support.tiny_master import nbgrader_cell
+from support.tiny_master import second_question
 
 pytestmark = pytest.mark.xdist_group("desk")
 
@@ -545,10 +545,7 @@ def test_k_keeps_at_most_the_new_points_and_gives_0_for_a_task_that_was_added(ma
     set_mark(ours, "tiny", "cy", "why_centre", 3)
     master = nbformat.read(path := ours.source("tiny") / "tiny.ipynb", 4)
     cell(master, "why_centre").metadata.nbgrader.points = 4
-    master.cells[1:1] = [
-        nbformat.v4.new_markdown_cell("### Why not?\n\nSay why not.", id="asked"),
-        nbgrader_cell(nbformat.v4.new_markdown_cell, "why_not", "So.", points=2, solution=True),
-    ]
+    master.cells[1:1] = second_question()
     nbformat.write(master, path)
     (ours.solutions / "marking" / "tiny.md").write_text(
         "## why_centre\n\nAny.\n\n## why_not\n\nAny."

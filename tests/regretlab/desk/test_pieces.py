@@ -17,7 +17,7 @@ from support.courses import solved, submit
 from support.marker import Marker, launch
 from support.marking import desk_server, mark_of
 from support.pictures import pdf
-from support.tiny_master import nbgrader_cell
+from support.tiny_master import second_question
 
 pytestmark = pytest.mark.xdist_group("pieces")
 WORDS = "Centred values sum to zero because subtracting the mean removes n times the mean."
@@ -27,10 +27,7 @@ LARGEST = "def largest(values):\n    return int(np.argmax(values))"
 @pytest.fixture(scope="module")
 def desk(course):
     master = nbformat.read(path := course.source("tiny") / "tiny.ipynb", 4)
-    master.cells[-1:-1] = [
-        nbformat.v4.new_markdown_cell("### Why not?\n\nSay why not.", id="asked"),
-        nbgrader_cell(nbformat.v4.new_markdown_cell, "why_not", "So.", points=2, solution=True),
-    ]
+    master.cells[-1:-1] = second_question()
     nbformat.write(master, path)
     (course.solutions / "marking" / "tiny.md").write_text(
         "## why_centre\n\n- 3 pt: Sums\n- 2 pt: Concludes\n\n## why_not\n\nAny."

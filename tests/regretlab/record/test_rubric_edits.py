@@ -176,7 +176,7 @@ def test_a_rewording_in_the_file_is_settled_in_one_step_though_marking_went_on(o
     write_rubric(ours, source := THREE.replace("Sums", "Adds up"))
     give(ours, "bo", [1])
     mark = marks(ours)["ana"]
-    assert drafts.kept(mark, mark.rubric) == {
+    assert drafts.kept(mark) == {
         "points": 2,
         "items": [],
         "adjustment": 2,

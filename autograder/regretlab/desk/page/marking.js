@@ -93,9 +93,10 @@ async function undo() {
   if (!actions.length) throw new Error("There is nothing of yours to undo on this question.");
   const dropLast = () => remember(undoKey(), actions.slice(0, -1));
   const { students } = await call("undo", { ...now.place, action: actions.at(-1) }).catch((error) => {
-    if (error.status !== 409) throw error;
-    dropLast();
-    showAgain();
+    if (error.status === 409) {
+      dropLast();
+      showAgain();
+    }
     throw error;
   });
   dropLast();
