@@ -30,7 +30,7 @@ def version() -> str:
 
 @dataclass
 class _Nbgrader:
-    plain_assignments: list[str] = field(default_factory=list)
+    unconfined: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -47,6 +47,7 @@ class TermRules:
 @dataclass(frozen=True)
 class Course:
     root: Path
+    drafts: Path | None = None  # stands for autograder/built/, until a build has passed its gate
 
     @classmethod
     def here(cls, upgrading: bool = False) -> "Course":
@@ -54,7 +55,7 @@ class Course:
         if not (course.config_file.is_file() and course.suites.is_dir()):
             raise RegretlabError(
                 f"{course.root} is not a course folder. Change to one, or make one with "
-                "`regretlab init DIR`."
+                "`regretlab init DIR`, which also adopts an nbgrader course."
             )
         if course.upgrade_journal.exists() and not upgrading:
             raise RegretlabError("An upgrade is unfinished. Run `regretlab upgrade` to finish it.")
@@ -128,9 +129,9 @@ class Course:
         """One table of regretlab.toml, or None if it is absent."""
         return read_table(self.root / SETTINGS_FILE, table, kind)
 
-    def plain_assignments(self) -> list[str]:
-        """The instructor's stock nbgrader assignments, whose marks are in the gradebook alone."""
-        return (self.settings("nbgrader", _Nbgrader) or _Nbgrader()).plain_assignments
+    def is_unconfined(self, assignment: str) -> bool:
+        """Whether the instructor has taken it out of the sandbox, by name."""
+        return assignment in (self.settings("nbgrader", _Nbgrader) or _Nbgrader()).unconfined
 
     @property
     def seed(self) -> str:
@@ -156,9 +157,17 @@ class Course:
     def source(self, assignment: str) -> Path:
         return self.root / "source" / assignment
 
+    def built(self, assignment: str) -> Path:
+        return (self.drafts or self.root / "autograder" / "built") / assignment
+
+    def with_release_in(self, folder: Path) -> "Course":
+        """What a draft of a release keeps back lies beside it."""
+        is_draft = folder.resolve() != self.release(folder.name).resolve()
+        return Course(self.root, folder.parent / ".built" if is_draft else None)
+
     def import_roots(self, assignment: str) -> list[Path]:
         """The folders that its suite and reference import from."""
-        return [self.root, self.suites.parent, self.source(assignment)]
+        return [self.root, self.suites.parent, self.source(assignment), self.built(assignment)]
 
     def release(self, assignment: str) -> Path:
         return self.root / "release" / assignment
@@ -173,20 +182,13 @@ class Course:
         return self.root / "feedback" / student / assignment
 
     def assignments(self) -> list[str]:
-        """Those that regretlab builds and grades."""
-        found = {path.parent.name for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
-        return sorted(found - set(self.plain_assignments()))
+        return sorted({path.parent.name for path in self.root.glob("source/[!.]*/[!.]*.ipynb")})
 
     def assignment(self, name: str) -> str:
         """`name` as an assignment of this course; tab completion's `source/ps1/` is accepted."""
-        if Path(name).name in self.plain_assignments():
-            raise RegretlabError(
-                f"{name} is a plain nbgrader assignment, which regretlab leaves alone. "
-                "Use nbgrader's own commands for it."
-            )
         if Path(name).name not in self.assignments():
             known = ", ".join(self.assignments()) or "none yet"
-            guess = nearest(Path(name).name, [*self.assignments(), *self.plain_assignments()])
+            guess = nearest(Path(name).name, self.assignments())
             raise RegretlabError(
                 f"There is no assignment {name!r}.{guess} This course has: {known}."
             )
@@ -200,11 +202,6 @@ class Course:
                 f"{assignment} has no release. Run `regretlab build {assignment}`."
             )
         return assignment
-
-    def marked(self, name: str) -> str:
-        """As `assignment`, for a command that serves plain nbgrader assignments too."""
-        plain = Path(name).name in self.plain_assignments()
-        return Path(name).name if plain else self.assignment(name)
 
     def students(self, assignment: str) -> list[str]:
         """Everyone with a submission of this assignment."""

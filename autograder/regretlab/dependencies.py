@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from regretkit.reading.layout import notebook_layouts
+from regretlab.built import read_withheld, reference_file
 from regretlab.course import ENGINE, KIT, Course
 from regretlab.files import digest, tree, visible_files
 from regretlab.history import history_file
@@ -23,6 +24,7 @@ from regretlab.limits import Limits
 _STAGES = ("intake", "sandbox", "suite", "result", "grading")
 _OURS = {ENGINE.name, KIT.name}
 _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+Entries = Literal["variants", "mistakes"]
 _TABLES = ("limits", "credit", "server")
 
 
@@ -46,14 +48,16 @@ class Dependencies:
 def dependencies(course: Course, assignment: str) -> Dependencies:
     paths, imported = _course_files(course, assignment)
     for layout in notebook_layouts(course.release(assignment)):
-        for slot in layout.having("setup"):
-            imported |= {name.partition(".")[0] for name in imported_names(slot.source)}
+        withheld = read_withheld(course, assignment, layout.name)
+        cells = [slot.source for slot in layout.having("setup")]
+        cells += [source for _, source in withheld.master] if withheld else []
+        imported |= {name.partition(".")[0] for cell in cells for name in imported_names(cell)}
     paths |= {*visible_files(course.release(assignment))}
     paths |= set(filter(Path.exists, [history_file(course, assignment)]))
     imported |= {"numpy", "scipy", *course.libraries}
     return Dependencies(
         _contents(course, paths),
-        _settings(course),
+        _settings(course, assignment),
         _versions(imported - {part for path in paths for part in (path.stem, path.parent.name)}),
     )
 
@@ -67,7 +71,7 @@ def basis(course: Course, assignment: str) -> str:
     for path in course.release(assignment).glob("[!.]*"):
         if path.name not in (KIT.name, course.subject.name, "__pycache__"):
             paths |= {path} if path.is_file() else {*visible_files(path)}
-    settings = json.dumps(_settings(course), sort_keys=True, default=str)
+    settings = json.dumps(_settings(course, assignment), sort_keys=True, default=str)
     return digest([*_contents(course, paths).items(), ("", settings.encode())])
 
 
@@ -75,12 +79,14 @@ def _course_files(course: Course, assignment: str) -> tuple[set[Path], set[str]]
     """The suite, reference and mistakes with all that they need, and the libraries they import."""
     source, suite = course.source(assignment), visible_files(course.suites / assignment)
     beside = [path for path in visible_files(source) if path.suffix != ".ipynb"]
-    entries = [*suite, *beside, *course.suites.glob("conftest.py")]
+    built = visible_files(course.built(assignment))
+    entries = [*suite, *built, *beside, *course.suites.glob("conftest.py")]
     modules = _solutions(course, assignment)
-    for test in (course.suites / assignment).glob("test_*.py"):
-        exercise = test.stem.removeprefix("test_")
-        entries += _defining(course, assignment, exercise, modules)
-        entries.append(catalogue_file(course, assignment, "mistakes", exercise))
+    for test in [*suite, *built]:
+        if test.match(f"{assignment}/test_*.py"):
+            exercise = test.stem.removeprefix("test_")
+            entries += _defining(course, assignment, exercise, modules)
+            entries += _catalogue(course, assignment, "mistakes", exercise, modules)
     return needed_files(entries, course.import_roots(assignment), skip=_OURS)
 
 
@@ -88,15 +94,18 @@ def _contents(course: Course, paths: set[Path]) -> dict[str, bytes]:
     return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths}
 
 
-def _settings(course: Course) -> dict[str, Any]:
-    return {"seed": course.seed} | {name: course.settings(name, dict[str, Any]) for name in _TABLES}
+def _settings(course: Course, assignment: str) -> dict[str, Any]:
+    tables = {name: course.settings(name, dict[str, Any]) for name in _TABLES}
+    named = {"unconfined": True} if course.is_unconfined(assignment) else {}
+    return {"seed": course.seed, **tables, **named}
 
 
 def reference_files(course: Course, assignment: str, exercise: str) -> list[Path]:
     """Where the reference is defined; there should be one.
 
     Exercise names belong to their assignment, so its own module comes first, then those that the
-    exercise's tests import. A draft that nothing imports is never run.
+    exercise's tests import. A draft that nothing imports is never run. The master has the
+    reference of an exercise that is tested there, unless the suite and `solutions` have it too.
     """
     return _defining(course, assignment, exercise, _solutions(course, assignment))
 
@@ -116,19 +125,29 @@ def _defining(
     course: Course, assignment: str, exercise: str, modules: dict[Path, list[str]]
 ) -> list[Path]:
     found = {path for path, names in modules.items() if exercise in names}
+    tests = course.suites / assignment / f"test_{exercise}.py"
+    in_master = reference_file(course, assignment, exercise)
+    if in_master.exists() and not (found and tests.exists()):
+        return [in_master]
     if len(found) > 1:
-        tests = course.suites / assignment / f"test_{exercise}.py"
         imported, _ = needed_files([tests], course.import_roots(assignment), skip=_OURS)
         found = found & set(_own_solutions(course, assignment)) or found & imported or found
     return sorted(found)
 
 
-def catalogue_file(
-    course: Course, assignment: str, kind: Literal["variants", "mistakes"], exercise: str
-) -> Path:
-    """An assignment with a folder of its own there shares nothing with the others."""
-    folder = course.solutions / kind
-    return (folder / assignment if (folder / assignment).is_dir() else folder) / f"{exercise}.py"
+def catalogue_files(course: Course, assignment: str, kind: Entries, exercise: str) -> list[Path]:
+    return _catalogue(course, assignment, kind, exercise, _solutions(course, assignment))
+
+
+def _catalogue(
+    course: Course, assignment: str, kind: Entries, exercise: str, modules: dict[Path, list[str]]
+) -> list[Path]:
+    """Its assignment's own file, and the shared one unless that is about a namesake."""
+    own = {*_own_solutions(course, assignment), reference_file(course, assignment, exercise)}
+    has_namesake = any(exercise in names for path, names in modules.items() if path not in own)
+    is_apart = has_namesake and own.issuperset(_defining(course, assignment, exercise, modules))
+    folders = [course.solutions / kind / assignment, *[course.solutions / kind] * (not is_apart)]
+    return [path for folder in folders if (path := folder / f"{exercise}.py").is_file()]
 
 
 def importable(course: Course, assignment: str, module: Path) -> dict[str, bytes]:

@@ -16,6 +16,7 @@ from typing import BinaryIO, TypeVar
 Item = TypeVar("Item")
 ORIGIN_FILE = ".regretlab-origin.json"
 BESIDE = ".upgrade"  # the suffix of our copy of a file that the instructor has edited too
+_AUTOGRADER = ("suites", "subject", "built")
 _COPY = re.compile(r"release/[^/]+/(regretkit|subject)/")
 
 
@@ -111,14 +112,15 @@ def course_files(root: Path) -> dict[str, bytes]:
     settings = ("nbgrader_config.py", "regretlab.toml", ".gitignore", ORIGIN_FILE)
     return {name: (root / name).read_bytes() for name in settings if (root / name).exists()} | {
         f"{folder}/{name}": content
-        for folder in ("source", "solutions", "autograder/suites", "autograder/subject")
+        for folder in ("source", "solutions", *(f"autograder/{name}" for name in _AUTOGRADER))
         for name, content in tree(root / folder).items()
     }
 
 
 def built_course_files(root: Path) -> dict[str, bytes]:
     """With its releases, and the modules beside the config, which may name a plugin in one."""
-    modules = {path.name: path.read_bytes() for path in root.glob("[!.]*.py")}
+    beside = [*root.glob("[!.]*.py"), *root.glob("autotests.yml")]
+    modules = {path.name: path.read_bytes() for path in beside}
     releases = {f"release/{name}": content for name, content in tree(root / "release").items()}
     return course_files(root) | modules | releases
 

@@ -119,8 +119,7 @@ def questions(layout: Layout, release: Path) -> dict[str, Markup]:
     asked = {}
     for index, slot in enumerate(layout.slots):
         at = index - 1 if slot.role == "written" and index else index
-        is_task = slot.role == "provided" and slot.points
-        if not (slot.role == "written" or is_task) or cells[at].kind != "markdown":
+        if slot.role not in ("written", "task") or cells[at].kind != "markdown":
             continue
         parts = _QUESTION.fullmatch(cells[at].source)
         assert parts

@@ -124,14 +124,14 @@ def assert_same_pages(recorded, course, but=()):
 
 
 def assert_same_history(recorded, course):
-    """The old log also had a line for each answer that changed, and none for the formgrader."""
+    """The old log also had a line for each answer that changed, and none from nbgrader."""
     columns = ("time_utc", "by", "assignment", "submission", "task", "after", "why", "comment")
     then, now = (
         Counter(tuple(row[c] for c in columns) for row in log if row["task"])
         for log in (rows(recorded / "printed/log.csv"), exported(course, "--log"))
     )
     assert all(line[6].startswith("The answer changed") for line in then - now)
-    assert [line[3] for line in now - then] == ["formgrader"]
+    assert [line[3] for line in now - then] == ["formgrader", "plain_marked", "steady"]
 
 
 def assert_same_at_the_desk(course):
@@ -269,9 +269,12 @@ def test_a_copy_that_it_made_takes_back_only_what_came_after(recorded, course):
     regretlab(course, f"restore {copy.name}")
 
     later = {("hw10", Reason.UNMARKED): ["stale", "steady"]}
+    later |= {("lab1", Reason.UNMARKED): ["plain_marked", "plain_unmarked", "steady"]}
     later |= {("ps1_bandits", Reason.UNMARKED): ["slips", "steady"]}
     assert (waiting(course, True), waiting(course, False)) == (HELD | later, listed(recorded))
-    assert_same_exports(recorded, course, ["export"], but=("stale", "steady", "slips"))
+    assert_same_exports(
+        recorded, course, ["export"], but=("stale", "steady", "slips", "plain_marked")
+    )
 
 
 def test_a_listed_mark_is_settled_as_any_other_and_a_later_doubt_holds_it(course):

@@ -22,8 +22,7 @@ LIMITS = (
     "memory_mb output_mb reply_mb disk_mb threads file_mb submission_mb files cells cell_kb"
 )
 PLUGINS = (
-    "collect.SafeCollect preprocessors.FillPointsTable preprocessors.ShipKit "
-    "preprocessors.GradeInSandbox preprocessors.EscapeNames cells.SaveCellsKeepingMarks "
+    "collect.SafeCollect preprocessors.GradeInSandbox preprocessors.EscapeNames "
     "export_plugin.CsvExport"
 )
 

@@ -5,19 +5,22 @@ import numbers
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import islice
 from pathlib import PureWindowsPath
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from regretkit.checks.given import MOST_ENTRIES, Given
 from regretkit.reading.libraries import withheld
 
 MAX_DEPTH = 8
 MAX_MESSAGE = 300
+MOST_YIELDED = 1000  # a generator may never end
 CELL_PREFIX = "<notebook "
 # Where a namespace keeps, for each name, the failure of the statement that would have bound it.
 LOST = "__lost__"
@@ -25,7 +28,8 @@ LOST = "__lost__"
 WAITING = "waiting for a stub"
 # An object stays in the process that made it. Only its key here, the handle, is passed around.
 _OBJECTS: dict[int, Any] = {}
-_MUTABLE = (np.ndarray, list)
+_MUTABLE = (np.ndarray, list, dict, set)
+_WIDEST = {"b": bool, "f": np.float64, "c": np.complex128}
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Raised:
     line: str = ""
     function: str = ""
     withheld: str = ""  # what the code needed and the server does not offer, if that is why
+    family: str = ""  # the names of its class and of those above that, with spaces between
 
     @property
     def at_stub(self) -> bool:
@@ -95,16 +100,33 @@ def plain(value: Any, depth: int = 0) -> Any:
         return int(value) if -(2**63) <= int(value) < 2**63 else float(value)
     if isinstance(value, (numbers.Real, Decimal)):
         return float(value)
+    if isinstance(value, (complex, np.complexfloating)):
+        return complex(value)
     if isinstance(value, str):
-        return _short(value)
-    if depth < MAX_DEPTH and isinstance(value, (list, tuple, range)):
+        return str.encode(value, errors="replace").decode()
+    if depth < MAX_DEPTH and isinstance(value, (list, tuple, range, ValuesView)):
         return [plain(item, depth + 1) for item in value]
     if depth < MAX_DEPTH and hasattr(value, "__array__"):
         array = np.asarray(value)
-        if array.dtype.kind in "biuf":
-            return array.astype({"b": bool, "f": np.float64}.get(array.dtype.kind, np.int64))
+        if array.dtype.kind in "biufc":
+            return array.astype(_WIDEST.get(array.dtype.kind, np.int64))
         return plain(array.tolist(), depth + 1)
+    if depth < MAX_DEPTH and isinstance(value, Iterator):
+        return [plain(item, depth + 1) for item in islice(value, MOST_YIELDED)]
+    if depth < MAX_DEPTH and isinstance(value, (Mapping, Set)):
+        if len(value) > MOST_ENTRIES:
+            return Foreign(f"{_short(kind.__name__)}, with over {MOST_ENTRIES:,} entries")
+        if isinstance(value, Set):
+            return {as_key(plain(item, depth + 1)) for item in value}
+        return {as_key(plain(k, depth + 1)): plain(item, depth + 1) for k, item in value.items()}
     return Foreign(_short(kind.__name__))
+
+
+def as_key(data: Any) -> Any:
+    """`plain` makes a list of a tuple, and a set of a frozenset. A dict's key needs them back."""
+    if isinstance(data, list):
+        return tuple(map(as_key, data))
+    return frozenset(data) if isinstance(data, set) else data
 
 
 def attempt(
@@ -120,9 +142,11 @@ def attempt(
     With `steps`, the function is a class, and the outcome lists what each (method, arguments,
     repeats) returns on a new object. A `handle` keeps that object for later calls, whose `args`
     are None. With `watch`, a return comes with the positions of the arguments that it changed, and
-    whether it cast inf or NaN to an integer.
+    whether it cast inf or NaN to an integer. An answer that is a variable "returns" its value.
     """
     try:
+        if not callable(function):
+            return _returns(lambda: function, args or (), repeats, watch)
         if steps is None:
             return _returns(function, args or (), repeats, watch)
         own = _OBJECTS[handle or 0] if args is None else function(*_given(args))
@@ -138,8 +162,8 @@ def attempt(
 def _returns(function: Callable[..., Any], args: Any, repeats: Any, watch: Any = False) -> Any:
     if not (repeats or watch):
         return plain(function(*_given(args)))
-    live = _live(args)
-    given = _copies(live)
+    made = live(args)
+    given = _copies(made)
     if watch:
         with warnings.catch_warnings(record=True) as warned, np.errstate(invalid="warn"):
             warnings.simplefilter("always", RuntimeWarning)
@@ -147,16 +171,16 @@ def _returns(function: Callable[..., Any], args: Any, repeats: Any, watch: Any =
     else:
         value = plain(function(*given))
     if repeats:
-        value = _stacked([value, *_again(function, live, repeats - 1)])
+        value = _stacked([value, *_again(function, made, repeats - 1)])
     if not watch:
         return value
-    arrays = [n for n, arg in enumerate(live) if type(arg) is np.ndarray]
-    changed = [n for n in arrays if live[n].tobytes() != given[n].tobytes()]
+    arrays = [n for n, arg in enumerate(made) if type(arg) is np.ndarray]
+    changed = [n for n in arrays if made[n].tobytes() != given[n].tobytes()]
     return [value, changed, any("encountered in cast" in str(each.message) for each in warned)]
 
 
-def _again(function: Callable[..., Any], live: list[Any], times: int) -> Iterator[Any]:
-    given, arrays = list(live), [pair for pair in enumerate(live) if type(pair[1]) in _MUTABLE]
+def _again(function: Callable[..., Any], made: list[Any], times: int) -> Iterator[Any]:
+    given, arrays = list(made), [pair for pair in enumerate(made) if type(pair[1]) in _MUTABLE]
     for _ in range(times):
         for at, array in arrays:
             given[at] = array.copy()
@@ -170,18 +194,25 @@ def _stacked(values: list[Any]) -> Any:
     return values
 
 
-def _live(args: Sequence[Any]) -> list[Any]:
-    return [np.random.default_rng(arg.value) if type(arg) is Seed else arg for arg in args]
+def live(args: Sequence[Any]) -> list[Any]:
+    """Arguments as an answer gets them."""
+    return [np.random.default_rng(a.value) if type(a) is Seed else a for a in unwrapped(args)]
+
+
+def unwrapped(args: Sequence[Any]) -> list[Any]:
+    return [arg.fresh() if type(arg) is Given else arg for arg in args]
 
 
 def _given(args: Sequence[Any]) -> list[Any]:
-    """`_copies(_live(args))` in one pass, since a closed loop does this in every round."""
+    """`_copies(live(args))` in one pass, since a closed loop does this in every round."""
     given = list(args)
     for at, arg in enumerate(args):
         if type(arg) in _MUTABLE:
             given[at] = arg.copy()
         elif type(arg) is Seed:
             given[at] = np.random.default_rng(arg.value)
+        elif type(arg) is Given:
+            given[at] = arg.fresh()
     return given
 
 
@@ -192,7 +223,8 @@ def _copies(args: Sequence[Any]) -> list[Any]:
 
 def raised(error: BaseException) -> Raised:
     """Describe `error` at the innermost frame that belongs to the notebook."""
-    failure = _located(error)
+    family = _short(" ".join(kind.__name__ for kind in type(error).__mro__))
+    failure = replace(_located(error), family=family)
     if cause := _lost_cause(error):
         message = _short(f"{failure.message.partition(' (')[0]}, because of this: {cause}")
         return replace(failure, message=message, withheld=cause.withheld)

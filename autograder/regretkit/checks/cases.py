@@ -1,19 +1,23 @@
 """A case is one input and what a right answer does with it. Cases are pure data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from regretkit.arrays import Array
-from regretkit.checks.calls import Call, Seed
+from regretkit.checks.calls import Call, Foreign, Raised, Seed, live, plain, unwrapped
 from regretkit.checks.describe import as_code, show, show_apart, show_arguments
+from regretkit.checks.given import Given, copied, mapped
+from regretkit.checks.structures import difference, numbers_in
 from regretkit.checks.verdict import (
     RIGHT,
     Unfit,
     Verdict,
+    as_array,
     as_choices,
     as_numbers,
     as_parts,
@@ -67,7 +71,7 @@ class Case(ABC):
 
 @dataclass
 class Value(Case):
-    """The answer is `expected`, within `atol + rtol * |expected|`. A tuple is several arrays."""
+    """The answer is `expected`, with each number within `atol + rtol * |expected|`."""
 
     expected: Any
     rtol: float = 1e-6
@@ -75,12 +79,21 @@ class Value(Case):
 
     @classmethod
     def of(cls, reference: Callable[..., Any], *args: Any, **tolerances: Any) -> "Value":
-        """The case whose expected value is `reference(*args)`."""
-        return cls(args, reference(*as_arguments(args)), **tolerances)
+        """The case whose expected value is `reference(*args)`, or that variable's."""
+        args = as_arguments(args)
+        expected = reference(*live(as_arguments(args))) if callable(reference) else reference
+        return cls(args, expected, **tolerances)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        parts = self.expected if isinstance(self.expected, tuple) else (self.expected,)
+        is_tuple = isinstance(self.expected, tuple)
+        parts = [plain(part) for part in (self.expected if is_tuple else (self.expected,))]
+        self.is_numbers = bool(parts) and all(as_array(part) is not None for part in parts)
+        if isinstance(self.expected, Iterator) or not self.is_numbers:
+            self.expected = tuple(parts) if is_tuple else parts[0]
+        if not self.is_numbers:
+            mapped(parts, _require_data)
+            return
         self._parts = [np.array(part) for part in parts]
         if any(np.isnan(part).any() for part in self._parts):
             raise ValueError(f"the expected value holds NaN for the arguments {self.args}")
@@ -95,6 +108,8 @@ class Value(Case):
         return expected - slack, expected + slack
 
     def _compare(self, outcome: Any) -> Verdict:
+        if not self.is_numbers:
+            return self._compare_structure(outcome)
         if self._plainly_right(outcome):
             return RIGHT
         labelled = self._split(returned(outcome))
@@ -116,6 +131,19 @@ class Value(Case):
                 )
         return RIGHT
 
+    def has_form(self, outcome: Any) -> bool:
+        """Whether it is right in all but the values of its numbers."""
+        return not difference(plain(self.expected), outcome, 0.0, np.inf)
+
+    def _compare_structure(self, outcome: Any) -> Verdict:
+        if outcome is None is self.expected:
+            return RIGHT
+        got = plain(returned(outcome))
+        if not (wrong := difference(plain(self.expected), got, self.rtol, self.atol)):
+            return RIGHT
+        evidence = np.array([*numbers_in(got)]) if self.has_form(got) else show(got)
+        return Verdict(f"returned {wrong}.", "", evidence)
+
     def _plainly_right(self, outcome: Any) -> bool:
         """A short cut for the usual outcome. NaN fails both comparisons."""
         if isinstance(self.expected, tuple):
@@ -131,6 +159,33 @@ class Value(Case):
             return [("", value)]
         items = as_parts(value, len(self._parts))
         return [(f" in item {number} of the tuple", item) for number, item in enumerate(items)]
+
+
+def _require_data(part: Any) -> None:
+    if isinstance(part, Foreign):
+        raise ValueError(f"the expected value holds {show(part)}, which is not data")
+
+
+@dataclass
+class Raises(Case):
+    """The answer raises `error`, or an exception below that."""
+
+    error: Any
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.error = getattr(self.error, "__name__", self.error)
+
+    def _compare(self, outcome: Any) -> Verdict:
+        if not isinstance(outcome, Raised):
+            problem = f"returned {show(outcome)}, but it should raise {self.error}."
+            return Verdict(problem, "", "no exception")
+        if outcome.at_stub:
+            returned(outcome)
+        if self.error in outcome.family.split():
+            return RIGHT
+        problem = f"raised {str(outcome).rstrip('.')}, but it should raise {self.error}."
+        return Verdict(problem, "", outcome.kind)
 
 
 @dataclass
@@ -222,7 +277,8 @@ class Property(Case):
 
     def _compare(self, outcome: Any) -> Verdict:
         with np.errstate(all="ignore"):
-            remark = self.checker(returned(outcome), *as_arguments(self.args), **self.given)
+            args = unwrapped(as_arguments(self.args))
+            remark = self.checker(returned(outcome), *args, **self.given)
         return Verdict(detail=remark) if isinstance(remark, str) else RIGHT
 
 
@@ -298,19 +354,21 @@ class Steps(Case):
         return Verdict(f"{self.steps[step][0]}() {first.problem}", first.detail, evidence, step)
 
 
-def as_arguments(args: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Arguments as an answer receives them: fresh arrays and Python scalars."""
-    return tuple(_as_argument(arg) for arg in args)
+def as_arguments(args: tuple[Any, ...], is_shared: bool = False) -> tuple[Any, ...]:
+    """Arguments as they are kept: fresh arrays, Python scalars, and the rest as `Given`."""
+    return tuple(_as_argument(arg, is_shared) for arg in args)
 
 
-def _as_argument(arg: Any) -> Any:
-    if isinstance(arg, (list, np.ndarray)):
-        array = np.array(arg)
-        return array if array.dtype.kind in "biuf" else np.array(arg, object).tolist()
+def _as_argument(arg: Any, is_shared: bool) -> Any:
+    if isinstance(arg, (list, range, np.ndarray)):
+        with suppress(ValueError):  # it is ragged
+            if (array := np.array(arg)).dtype.kind in "biufc":
+                return array
+        arg = arg.tolist() if isinstance(arg, np.ndarray) else arg
     if isinstance(arg, np.generic):
         return arg.item()
-    if arg is None or isinstance(arg, (int, float, str, tuple, Seed)):
+    if isinstance(arg, np.random.Generator):
+        return Seed.drawn(arg)
+    if arg is None or isinstance(arg, (int, float, complex, str, Seed, Given)):
         return arg
-    raise TypeError(
-        f"an argument must be a number, text, None, a Seed or a list, not {type(arg).__name__}"
-    )
+    return Given(arg if is_shared else mapped(arg, lambda part: copied(part, {})), is_shared)

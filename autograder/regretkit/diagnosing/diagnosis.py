@@ -9,6 +9,7 @@ from regretkit.checks.cases import Case
 from regretkit.checks.verdict import Verdict
 
 NOT_ATTEMPTED = "not attempted. It still raises NotImplementedError."
+NO_VALUE = "not attempted. It has no value yet."
 # Below one, because the student and the catalogue may break ties differently.
 LEAST_AGREEMENT = 0.9
 
@@ -36,7 +37,7 @@ def explain(parameters: Sequence[str], cases: Sequence[Case], verdicts: Sequence
     if isinstance(verdict.evidence, str) and verdict.evidence == WAITING:
         return verdict.problem  # the input has nothing to do with it
     detail = f"  ->  {verdict.detail}" if verdict.detail else ""
-    return f"{verdict.problem}\n  {case.describe(parameters, verdict)}{detail}"
+    return f"{verdict.problem}\n  {case.describe(parameters, verdict)}{detail}".rstrip()
 
 
 def watched(case: Case) -> Call:

@@ -10,9 +10,10 @@ from regretkit.intake.sizes import Sizes
 from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, is_notebook, read_cells
 from regretkit.reading.copies import Found, Unreadable, resemblance
 from regretkit.reading.layout import Layout, Slot
-from regretkit.reading.matching import definitions, match_cells
+from regretkit.reading.matching import Matched, definitions, match_cells
 
 _MAX_NOTEBOOKS = 50
+_BY_NAME = 1.2
 _MAX_OUTPUTS = 500  # or attachments, in one cell
 # Each takes up to 100 bytes once it is parsed, though a zip may hold it in a hundredth of one.
 _MAX_VALUES = 3_000_000
@@ -54,7 +55,7 @@ def find_notebooks(
             continue
         notes += _drop_floods(name, cells)
         matches = [(layout, match_cells(layout, cells, others[layout.name])) for layout in layouts]
-        nearest, matched = max(matches, key=lambda pair: resemblance(*pair))
+        nearest, matched = max(matches, key=lambda pair: _claim(name, *pair))
         if not (belongs := resemblance(nearest, matched)):
             problems[name] = f"{name} holds none of this assignment's work. Is it the wrong one?"
         spoken_for = tasks_in(matched) if belongs else set()
@@ -82,6 +83,13 @@ def find_notebooks(
     notes += [f"{name}.ipynb was not submitted." for name in candidates if name not in found]
     notes += [f"Not graded: {problem}" for problem in problems.values()]
     return found
+
+
+def _claim(name: str, layout: Layout, matched: list[Matched]) -> float:
+    """Masters that were copied from each other share their cells' ids, so a name counts too."""
+    return resemblance(layout, matched) * (
+        _BY_NAME if layout.name == PurePosixPath(name).stem else 1
+    )
 
 
 def _values_in(content: bytes) -> int:

@@ -109,7 +109,7 @@ class Questions:
     def is_at_an_end(self, above: int) -> bool:
         """Whether it is above the set-up, or below the last task."""
         slots = enumerate(self._layout.slots)
-        worked = [at for at, slot in slots if slot.role != "provided" or slot.points]
+        worked = [at for at, slot in slots if slot.role != "provided"]
         return not worked or not worked[0] <= above <= worked[-1]
 
     def either_side(self, above: int) -> set[str]:
@@ -126,7 +126,7 @@ def _starts_on_it(label: re.Match[str]) -> bool:
 
 
 def _is_question(slot: Slot) -> bool:
-    return slot.role == "written" or bool(slot.role == "provided" and slot.points and slot.grade_id)
+    return slot.role in ("written", "task")
 
 
 questions_of = cache(Questions)  # the same for the whole class

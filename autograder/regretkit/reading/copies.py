@@ -42,12 +42,11 @@ def copies_in(folder: Path, layout: Layout, layouts: list[Layout]) -> list[Found
 
 def resemblance(layout: Layout, matched: list[Matched]) -> float:
     """0 for another assignment, which may share boilerplate and provide a function or two."""
-    named = {
-        item.slot.name for item in matched if item.slot and item.slot.role in ("answer", "check")
-    }
-    exercises = len(named) / len(layout.points) if layout.points else 0.0
+    coded = {slot.name for slot in layout.slots if slot.role in ("answer", "check", "test")}
+    named = coded.intersection(item.slot.name for item in matched if item.slot)
+    exercises = len(named) / len(coded) if coded else 0.0
     cells = sum(item.slot is not None for item in matched) / max(len(matched), 1)
-    belongs = exercises >= 0.5 or (cells >= 0.3 and (named or not layout.points))
+    belongs = exercises >= 0.5 or (cells >= 0.3 and (named or not coded))
     return exercises + cells if belongs else 0.0
 
 

@@ -1,10 +1,12 @@
-"""What each cell of a released notebook is for."""
+"""What each cell of a released notebook is for, and the tasks that those cells set."""
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from regretkit.reading.cells import Cell, read_cells, section
 
@@ -13,12 +15,47 @@ CASES_FILE = "public_cases.json"
 CHECK_PREFIX = "check_"
 _TITLE = re.compile(r"^#+ +(.+)$|\A\*\*(.+?)\*\*", re.MULTILINE)
 
-Role = Literal["setup", "answer", "check", "written", "provided"]
+_IMPORTS_THE_KIT = re.compile(r"^\s*(?:from|import) +regretkit\b", re.MULTILINE)
+_CALLS_CHECK = re.compile(r"\bcheck\(")
+_KIND_TAG = "kind:"
+
+# An exercise has an answer and a check. A test cell tries the work above it. A task is nbgrader's
+# "Manually graded task", which is answered below itself.
+Role = Literal["setup", "answer", "check", "work", "test", "written", "task", "provided"]
+# Each kind has a module of this name in student/kinds/, and another in the engine's grading/kinds/.
+EXERCISE, ASSERTS, WRITTEN = "exercise", "asserts", "written"
+_KINDS = {"check": EXERCISE, "test": ASSERTS, "written": WRITTEN, "task": WRITTEN}
+
+
+class Task(NamedTuple):
+    notebook: str
+    name: str
+    points: float
+    kind: str
+    commented: str = ""  # the cell on which nbgrader keeps its comment, if that has another name
+
+    @property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.name}"
+
+    @property
+    def cell(self) -> str:
+        """Where nbgrader keeps its mark."""
+        return CHECK_PREFIX + self.name if self.kind == EXERCISE else self.name
+
+    @property
+    def by_machine(self) -> bool:
+        return self.kind != WRITTEN
+
+    @property
+    def is_code(self) -> bool:
+        """Whether its answer is shown as a listing. Any other is Markdown."""
+        return self.kind in (EXERCISE, ASSERTS)
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One released cell. `name` is the exercise's, or the written question's id."""
+    """One released cell. `name` is the exercise's, or else the id of a task's cell."""
 
     role: Role
     kind: str
@@ -27,6 +64,7 @@ class Slot:
     grade_id: str
     name: str = ""
     points: float = 0.0
+    marked_as: str = ""  # the kind of a written answer that is tagged `kind:NAME`
 
 
 @dataclass(frozen=True)
@@ -38,15 +76,45 @@ class Layout:
 
     @classmethod
     def of(cls, name: str, notebook: bytes) -> "Layout":
-        return cls(name, tuple(_slot(cell) for cell in read_cells(notebook)))
+        slots = [_slot(cell) for cell in read_cells(notebook)]
+        return cls(name, tuple(_with_test_cells(slots)))
+
+    @cached_property
+    def uses_kit(self) -> bool:
+        return _uses_kit(self.slots)
+
+    @property
+    def is_all_kit(self) -> bool:
+        """Whether it was written for the kit, and is not an ordinary notebook that now uses it."""
+        return self.uses_kit and not self.having("test")
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """In the order in which they are asked."""
+        tasks, work = [], ""
+        for slot in self.slots:
+            if kind := slot.marked_as or _KINDS.get(slot.role):
+                commented = work if slot.role == "test" else ""
+                tasks.append(Task(self.name, slot.name, slot.points, kind, commented))
+            work = {"work": slot.grade_id, "test": ""}.get(slot.role, work)
+        return tasks
+
+    def of_kind(self, kind: str) -> list[Task]:
+        return [task for task in self.tasks if task.kind == kind]
 
     def having(self, role: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role == role]
 
+    def slot_of(self, name: str) -> Slot:
+        """An exercise's is its answer's."""
+        return next(slot for slot in self.slots if slot.grade_id == name)
+
     def title(self, written: Slot) -> str:
-        """The last heading or opening bold text of the question above it; otherwise its id."""
-        question = self.slots[max(self.slots.index(written) - 1, 0)].source
-        titles = ["".join(groups).strip(" .") for groups in _TITLE.findall(question)]
+        """The last heading or opening bold text of the question; otherwise its id."""
+        above = self.slots[max(self.slots.index(written) - 1, 0)]
+        question = written if written.role == "task" else above
+        found = _TITLE.findall(question.source) if question.kind == "markdown" else []
+        titles = ["".join(groups).strip(" .") for groups in found]
         return titles[-1] if titles else written.name
 
     @property
@@ -105,14 +173,40 @@ def _without_model_answers(master: Layout) -> Layout:
 
 def _slot(cell: Cell) -> Slot:
     metadata = section(cell.stored, "metadata")
-    nbgrader = section(metadata, "nbgrader")
+    nbgrader, tags = section(metadata, "nbgrader"), metadata.get("tags", [])
     role: Role = "provided"
-    name = ""
+    name = cell.grade_id
     if nbgrader.get("solution"):
-        role, name = "written" if nbgrader.get("grade") else "answer", cell.grade_id
+        role = "written" if nbgrader.get("grade") else "answer"
+    elif nbgrader.get("task") or (nbgrader.get("grade") and cell.kind != "code"):
+        role = "task"
     elif nbgrader.get("grade"):
-        role, name = "check", cell.grade_id.removeprefix(CHECK_PREFIX)
-    elif "setup" in metadata.get("tags", []):
-        role = "setup"
-    points = float(nbgrader.get("points") or 0)
-    return Slot(role, cell.kind, cell.source, cell.id, cell.grade_id, name, points)
+        role, name = "check", name.removeprefix(CHECK_PREFIX)
+    else:
+        role, name = "setup" if "setup" in tags else role, ""
+    points = float(nbgrader.get("points") or 0) if role in _KINDS else 0.0
+    kinds = [tag.removeprefix(_KIND_TAG) for tag in tags if tag.startswith(_KIND_TAG)]
+    marked_as = kinds[0] if kinds and role == "written" else ""
+    return Slot(role, cell.kind, cell.source, cell.id, cell.grade_id, name, points, marked_as)
+
+
+def _uses_kit(slots: Iterable[Slot]) -> bool:
+    return any(slot.kind == "code" and _IMPORTS_THE_KIT.search(slot.source) for slot in slots)
+
+
+def _with_test_cells(slots: list[Slot]) -> Iterator[Slot]:
+    """nbgrader has one type for a check and a test cell, and one for an answer and other work."""
+    uses_kit, graded = _uses_kit(slots), [slot for slot in slots if slot.role == "check"]
+    ids = {CHECK_PREFIX + slot.name for slot in slots if slot.role == "answer"}
+    checks = [
+        s for s in graded if uses_kit and (s.grade_id in ids or _CALLS_CHECK.search(s.source))
+    ]
+    exercises = {slot.name for slot in checks}
+    all_exercises = uses_kit and checks == graded
+    for slot in slots:
+        if slot.role == "check" and slot not in checks:
+            yield replace(slot, role="test", name=slot.grade_id)
+        elif slot.role == "answer" and not (all_exercises or slot.name in exercises):
+            yield replace(slot, role="work")
+        else:
+            yield slot

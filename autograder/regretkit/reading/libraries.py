@@ -11,6 +11,7 @@ from regretkit.reading.old_numpy import DROPPED_NAMES, needed_by
 from regretkit.reading.program import Program, script
 from regretkit.reading.statements import PRIVATE_PACKAGES, WORD, packages, unused_imports
 
+REFUSED = "a process, the network or a file outside its folder, which the server refuses"
 _PARTS_OF = {"pylab": "matplotlib", "mpl_toolkits": "matplotlib"}
 _ALWAYS_THERE = sys.stdlib_module_names | {"", "__main__", "regretkit", "subject", "IPython"}
 
@@ -29,7 +30,7 @@ def withheld(error: BaseException) -> str:
     elif isinstance(error, FileNotFoundError):  # a download, a shell command or their own disk
         return "a file that was not submitted, or that only a shell command makes"
     elif isinstance(error, (PermissionError, socket.gaierror)):
-        return "a process, the network or a file outside its folder, which the server refuses"
+        return REFUSED
     cause = error.__cause__ or getattr(error, "reason", None)
     return withheld(cause) if isinstance(cause, OSError) and cause is not error else ""
 

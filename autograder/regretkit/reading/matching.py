@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
 
 _DEFINITION = re.compile(r"^(?:def +(\w+) *\(|class +(\w+) *[(:]|(\w+) *= *lambda\b)", re.MULTILINE)
+_FIXED = ("provided", "check", "test", "task")  # the roles of cells that are not for editing
 _PLACEHOLDER = re.compile(r"[.…?*_#]{0,9}(?:todo[.!:*_]{0,5})?", re.IGNORECASE)
 _UNFILLED = re.compile(r"todo|…|\.{3}|\?", re.IGNORECASE)
 _PART_LABELS = re.compile(
@@ -44,13 +45,14 @@ def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ())
     answers = {slot.name: slot for slot in layout.having("answer")}
     by_grade_id = {slot.grade_id: slot for slot in layout.slots if slot.grade_id}
     by_id = {slot.id: slot for slot in layout.slots if slot.id}
-    by_text = {_released_text(s.source): s for s in layout.slots if s.role != "written"}
-    as_released = {slot.source: slot for slot in by_text.values()}
-    reworded = {squeezed(old.source): old for old in earlier if old.role in ("provided", "check")}
-    matched = []
+    by_text, as_released = _by_text(layout)
+    reworded = {squeezed(old.source): old for old in earlier if old.role in _FIXED}
+    matched: list[Matched] = []
     for cell in cells:
-        unedited = as_released.get(cell.source) or by_text.get(squeezed(cell.source))
-        if unedited and unedited.role != "answer":
+        alike = as_released.get(cell.source) or by_text.get(squeezed(cell.source))
+        own = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
+        unedited = _one_of(layout, alike, own, matched) if alike else None
+        if unedited and unedited.role not in ("answer", "work"):
             matched.append(Matched(cell, unedited, []))
             continue
         if reworded and not unedited and (old := reworded.get(squeezed(cell.source))):
@@ -59,7 +61,7 @@ def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ())
                 continue
             if cell.kind != "code":  # text that has since been taken out
                 continue
-        slot = by_grade_id.get(cell.grade_id) or by_id.get(cell.id) or unedited
+        slot = own or unedited
         defines = [name for name in definitions(cell.source) if name in answers]
         if defines and cell.kind == "code":
             slot = answers[defines[0]]
@@ -67,6 +69,28 @@ def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ())
     _match_answers_saved_as_text(answers, matched)
     _match_written_answers(layout, matched)
     return matched
+
+
+def _by_text(layout: Layout) -> tuple[dict[str, list[Slot]], dict[str, list[Slot]]]:
+    """The slots that each text could be: without its spacing, and with it."""
+    by_text: dict[str, list[Slot]] = {}
+    slots = [slot for slot in layout.slots if slot.role != "written"]
+    for slot in slots:
+        by_text.setdefault(_released_text(slot.source), []).append(slot)
+    return by_text, {slot.source: by_text[_released_text(slot.source)] for slot in slots}
+
+
+def _one_of(
+    layout: Layout, alike: list[Slot], own: Slot | None, above: list[Matched]
+) -> Slot | None:
+    """Many cells of a plain assignment read the same, such as stubs and wholly hidden tests."""
+    if own and (own in alike or own.role in ("work", "test", "written") and own.kind == "code"):
+        return own if own in alike else None
+    if not alike[0].source.strip():  # an empty cell says nothing of how far down it is
+        return None
+    last = next((item.slot for item in reversed(above) if item.slot and item.slot.grade_id), None)
+    below = layout.slots[layout.slots.index(last) + 1 :] if last and alike[1:] else alike
+    return next((slot for slot in below if slot in alike), alike[-1])
 
 
 def definitions(source: str) -> list[str]:
@@ -97,7 +121,17 @@ def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Ce
                 if item.slot is question and item.edited
                 if _has_grown(item.cell.source, question, slot)
             ]
-    return answers
+    return answers | {slot.name: _below(slot, matched) for slot in layout.having("task")}
+
+
+def _below(task: Slot, matched: list[Matched]) -> list[Cell]:
+    """What the student wrote from the task's cell down to the next that has points."""
+
+    def goes_on(item: Matched) -> bool:
+        return not item.slot or item.slot is task or item.slot.role in ("provided", "work")
+
+    part = takewhile(goes_on, dropwhile(lambda item: item.slot is not task, matched))
+    return [item.cell for item in part if item.edited and item.cell.source.strip()]
 
 
 def repairs(layout: Layout, matched: list[Matched]) -> list[str]:

@@ -232,7 +232,7 @@ def program(layout: Layout, matched: list[Matched]) -> Program:
             if item.defines:
                 found = statements(translator.as_python(_code_in_text(source)))
                 notes.append(f"The answer in {label} was saved as text. It was run as code.")
-        elif slot is None or slot.role == "answer":
+        elif slot is None or slot.role in ("answer", "work"):
             if cell.number in joined:
                 continue
             if item.defines and (rest := _split_off(matched[index + 1 :])):
@@ -246,7 +246,7 @@ def program(layout: Layout, matched: list[Matched]) -> Program:
             found = [] if slot.role == "setup" else _provided(item.released)
         elif slot.kind != "code":  # a text cell, reused for code
             found = statements(translator.as_python(source))
-        elif slot.role != "written":
+        elif slot.role not in ("written", "test"):
             found = _with_additions(statements(translator.as_python(source)), slot)
             notes.append(f"The provided {label} was edited. Only what you added to it counts.")
         steps += [Step(label, statement) for statement in found]

@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from regretkit.checks.calls import Raised, Seed, attempt
-from regretkit.checks.cases import Between, Case, Choice, Property, Steps, Unchecked, Value
+from regretkit.checks.calls import Raised, Seed, attempt, unwrapped
+from regretkit.checks.cases import Between, Case, Choice, Property, Raises, Steps, Unchecked, Value
 from regretkit.checks.chance import Draws, Sample
+from regretkit.checks.given import Given
 from regretkit.checks.verdict import Verdict
 from regretkit.diagnosing.diagnosis import (
+    NO_VALUE,
     NOT_ATTEMPTED,
     Habits,
     explain,
@@ -28,6 +30,7 @@ from regretkit.diagnosing.patterns import find_pattern
 from regretkit.reading.layout import CASES_FILE
 from regretkit.reading.old_numpy import REFUSED, as_strict_as_the_server
 from regretkit.reading.statements import PRIVATE_PACKAGES
+from regretkit.student.carried import CARRIED
 
 
 @dataclass
@@ -55,8 +58,13 @@ class PublicChecks:
     parameters: list[str]
     tests: list[PublicTest]
     mistakes: dict[str, list[Verdict]]
+    is_variable: bool = False
 
-    def run(self, function: Callable[..., Any], draw: bool = False) -> Report:
+    def run(self, function: Any, draw: bool = False) -> Report:
+        if function is None or function is ...:
+            return Report([], [test.title for test in self.tests], NO_VALUE, attempted=False)
+        if not self.tests and is_stub(self.name, [attempt(function, ())]):
+            return Report([], [], NOT_ATTEMPTED, attempted=False)
         cases = [case for test in self.tests for case in test.cases]
         habits = Habits()
         with np.errstate(all="ignore"), as_strict_as_the_server():
@@ -94,7 +102,7 @@ def _draw(cases: list[Case], outcomes: list[Any], verdicts: list[Verdict]) -> No
         if isinstance(case, Property) and case.draw:
             # A wrong answer may be nothing that can be drawn, and its message says so.
             with suppress(Exception) if verdicts[n].problem else nullcontext():
-                case.draw(outcomes[n], *case.args, **case.given)
+                case.draw(outcomes[n], *unwrapped(case.args), **case.given)
             return
 
 
@@ -109,16 +117,22 @@ class _Function:
         return getattr(importlib.import_module(self.module), self.name)(*args, **given)
 
 
-_CASES = (Value, Choice, Between, Property, Steps, Unchecked, Draws, Sample)
+_EXACT = ("args", "atol", "rtol")
+_CASES = (Value, Choice, Between, Property, Raises, Steps, Unchecked, Draws, Sample)
 _RECORDS: dict[str, Callable[..., Any]] = {
     "function": _Function,
     **{record.__name__: record for record in (PublicChecks, PublicTest, Seed, Verdict, *_CASES)},
+    **{record.__name__: record for record in (Given, complex)},
+    **{record.__name__: record.rebuilt for record in CARRIED},
 }
 
 
 def load_checks(folder: Path) -> dict[str, PublicChecks]:
-    checks = json.loads((folder / CASES_FILE).read_bytes(), object_hook=_from_json)
-    return {exercise.name: exercise for exercise in checks}
+    return parse_checks((folder / CASES_FILE).read_bytes())
+
+
+def parse_checks(text: str | bytes) -> dict[str, PublicChecks]:
+    return {exercise.name: exercise for exercise in json.loads(text, object_hook=_from_json)}
 
 
 def dump_checks(checks: list[PublicChecks]) -> str:
@@ -129,7 +143,7 @@ def dump_checks(checks: list[PublicChecks]) -> str:
 def _to_json(value: Any, exact: bool = False) -> Any:
     if dataclasses.is_dataclass(value):
         fields = {
-            field.name: _to_json(getattr(value, field.name), field.name in ("args", "atol", "rtol"))
+            field.name: _to_json(getattr(value, field.name), exact or field.name in _EXACT)
             for field in dataclasses.fields(value)
             if getattr(value, field.name) is not field.default
         }
@@ -145,8 +159,13 @@ def _to_json(value: Any, exact: bool = False) -> Any:
     if isinstance(value, list):
         return [_to_json(item, exact) for item in value]
     if isinstance(value, dict):
-        items = [[key, _to_json(item, exact)] for key, item in value.items()]
+        items = [[_to_json(key, True), _to_json(item, exact)] for key, item in value.items()]
         return {"type": "dict", "items": items}
+    if isinstance(value, (set, frozenset)):
+        return {"type": type(value).__name__, "items": _to_json(sorted(value, key=repr), True)}
+    if isinstance(value, complex):
+        real, imag = _to_json([value.real, value.imag], exact)
+        return {"type": "complex", "real": real, "imag": imag}
     if isinstance(value, np.generic):
         return _to_json(value.item(), exact)
     if isinstance(value, float) and not exact:
@@ -167,6 +186,6 @@ def _function_to_json(function: Any) -> dict[str, Any]:
 
 def _from_json(fields: dict[str, Any]) -> Any:
     containers: dict[str, Callable[[Any], Any]] = {"array": np.array, "tuple": tuple, "dict": dict}
-    containers["empty"] = lambda items: np.zeros(*items)
+    containers |= {"set": set, "frozenset": frozenset, "empty": lambda items: np.zeros(*items)}
     kind = fields.pop("type")
     return containers[kind](fields["items"]) if kind in containers else _RECORDS[kind](**fields)

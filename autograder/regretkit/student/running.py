@@ -32,7 +32,7 @@ from regretkit.reading.old_numpy import NEWLY_EXPORTED
 from regretkit.reading.program import SET_UP, Program, Selection, Step, in_order, script
 from regretkit.reading.statements import RELEASED_PACKAGES, WORD, leftover_raise, unused_imports
 from regretkit.student.clock import Clock
-from regretkit.student.public import Report
+from regretkit.student.public import PublicChecks, Report
 
 # Set while cells run for grading; check(), ready() and status() then do nothing.
 GRADING_FLAG = "REGRETKIT_GRADING"
@@ -241,9 +241,8 @@ def not_attempted(source: str) -> str:
 
 def check_program(
     program: Program,
-    names: Collection[str],
+    checks: dict[str, PublicChecks],
     folder: Path,
-    run_checks: Callable[[str, Callable[..., Any]], Report],
     starting: Callable[[str], None] = lambda step: None,
     seconds: float = math.inf,
 ) -> tuple[dict[str, Report], list[str]]:
@@ -271,21 +270,24 @@ def check_program(
                     if (failure := interpreter.run(*step.request)) and at in needed:
                         notes.append(skipped_note(step, failure))
                 start(name := selection.name, seconds)
-                if callable(function := interpreter.namespace.get(name)):
-                    report = run_checks(name, function)
+                answer = interpreter.namespace.get(name)
+                if callable(answer) or (
+                    checks[name].is_variable and not interpreter.why_lost(name)
+                ):
+                    report = checks[name].run(answer)
                     report.message = clock.stopped or report.message
                     yield selection, report
                 else:
                     yield selection, Report([], [], undefined_message(interpreter.why_lost(name)))
 
     reports, again = {}, []
-    for selection, report in judged(program.first_tries(names)):
+    for selection, report in judged(program.first_tries(checks)):
         reports[selection.name] = report
         if report.message:
             again += program.second_tries(selection, crashed=report.attempted)
-        if not report.attempted and (answer := program.answer(selection.name)):
+        if report.message == NOT_ATTEMPTED and (answer := program.answer(selection.name)):
             report.message = not_attempted(answer.code)
     for selection, report in judged(in_order(again)) if again else []:
         if not report.message:
             reports[selection.name] = report
-    return {name: reports[name] for name in names}, list(dict.fromkeys(notes))
+    return {name: reports[name] for name in checks}, list(dict.fromkeys(notes))

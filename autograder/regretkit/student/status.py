@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from regretkit.checks.saved import Checkup, Interrupted, saved_standing
+from regretkit.checks.saved import Interrupted, saved_standing
 from regretkit.reading.copies import Found, copies_in
 from regretkit.reading.layout import Layout, assignment_folder, handout_layouts
 from regretkit.reading.loose import outside_the_answers
 from regretkit.reading.magics import as_python
 from regretkit.reading.statements import statements
+from regretkit.student.checkup import Checkup
 from regretkit.student.parcel import WorkToCheck
 from regretkit.student.running import GRADING_FLAG
 

@@ -9,11 +9,12 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from regretkit.checks.saved import Checkup, Interrupted, saved_standing
+from regretkit.checks.saved import Interrupted, saved_standing
 from regretkit.reading.cells import NotANotebook, read_cells
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import CASES_FILE, Layout, assignment_folder, handout_layouts
 from regretkit.reading.matching import match_cells
+from regretkit.student.checkup import Checkup
 from regretkit.student.parcel import WorkToCheck
 
 

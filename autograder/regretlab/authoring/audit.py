@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from regretkit.reading.layout import notebook_layouts
 from regretlab.authoring.audit_tasks import Findings, audit_exercise
@@ -9,6 +11,7 @@ from regretlab.course import Course
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Pool, Worker
 from regretlab.sandbox import Confinement
+from regretlab.suite.from_master import write_modules
 
 
 def audit(
@@ -20,7 +23,17 @@ def audit(
     progress: Callable[[int, int], None],
 ) -> Findings:
     """The seeds are fixed, so a finding can be reproduced, and the course's own stays secret."""
-    setup = replace(Setup.of(course, assignment, confinement), handout=course.source(assignment))
+    with TemporaryDirectory(dir=course.state) as drafts:
+        course, masters = replace(course, drafts=Path(drafts)), course.source(assignment)
+        for master in notebook_layouts(masters):
+            write_modules(course, assignment, master)
+        setup = replace(Setup.of(course, assignment, confinement), handout=masters)
+        return _audit(setup, seeds, jobs, progress)
+
+
+def _audit(
+    setup: Setup, seeds: int, jobs: int | None, progress: Callable[[int, int], None]
+) -> Findings:
     names = [name for layout in notebook_layouts(setup.handout) for name in layout.points]
     tasks = [(name, seed) for seed in range(seeds) for name in names]
 

@@ -2,6 +2,7 @@
 
 import io
 import signal
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from regretkit.checks.calls import Raised
 from regretlab.authoring.lazy_answers import lazy_answers
 from regretlab.dependencies import importable
 from regretlab.grading.grader import Grader
+from regretlab.sandbox.handles import OutOfTime
 from regretlab.sandbox.process import Stopped
 from regretlab.sandbox.session import Calls, Session
 from regretlab.suite import catalogue
@@ -61,7 +63,11 @@ def audit_exercise(grader: Grader, name: str, seed: int) -> Findings:
     hidden = [test for test in grader.suite.tests[name] if not test.public]
     for_right = [test for test in hidden if test.is_table or seed < FULL_SEEDS]
     found = Findings(hidden_tests={f"{name}: {test.title}" for test in hidden})
-    for answer in [catalogue.reference(name), *catalogue.entries("variants", name)]:
+    if catalogue.is_in_master(name) and not catalogue.entries("mistakes", name):
+        found.failed_tests |= found.hidden_tests  # it needs no catalogue
+    for answer in filter(
+        callable, [catalogue.reference(name), *catalogue.entries("variants", name)]
+    ):
         if thorough:
             attempt = _in_sandbox(grader, name, answer)
         else:
@@ -101,7 +107,7 @@ def _lazy_marks(grader: Grader, name: str, hidden: list[Test], seed: int) -> Ite
 def _in_sandbox(grader: Grader, name: str, answer: catalogue.Function) -> Attempt:
     """Grade a catalogue entry as a notebook that imports it from its helper modules."""
     course = grader.setup.course
-    module = Path(course.root, *answer.__module__.split(".")).with_suffix(".py")
+    module = Path(str(sys.modules[answer.__module__].__file__))
     files = importable(course, grader.setup.assignment, module)
     code = f"from {answer.__module__} import {answer.__name__} as {name}"
     with closing(Session.of_code(grader.sandbox, code, grader.provided | files)) as session:
@@ -143,16 +149,12 @@ class Timed:
                     return [calls.attempt(self.function, *item) for item in items]
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
-        except _OutOfTime:
+        except OutOfTime:
             raise Stopped("never ends.", out_of_time=True) from None
 
 
-class _OutOfTime(KeyboardInterrupt):
-    """Of the one kind that is not taken for an answer's own exception."""
-
-
 def _run_out_of_time(*signal_details: object) -> None:
-    raise _OutOfTime
+    raise OutOfTime
 
 
 def _try_hints(

@@ -4,15 +4,23 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from regretkit.reading.layout import CASES_FILE, notebook_layouts
+from regretkit.reading.layout import (
+    ASSERTS,
+    CASES_FILE,
+    EXERCISE,
+    HANDOUT_FILE,
+    WRITTEN,
+    notebook_layouts,
+)
 from regretlab.authoring.leaks import answers_given_away, leaks
-from regretlab.authoring.structure import structure_problems
-from regretlab.authoring.trial_run import trial_problems
+from regretlab.authoring.shipping import put_in_place
+from regretlab.authoring.structure import structure_problems, structure_remarks
+from regretlab.authoring.trial_run import trial
 from regretlab.classroom.exchange import exchange_folder
 from regretlab.classroom.release import generate_release
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.files import replace_folder, tree, write_whole
+from regretlab.files import tree, write_whole
 from regretlab.first_kit import require_moved
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
@@ -24,6 +32,8 @@ from regretlab.record.tasks import released_tasks
 from regretlab.record.writing import register
 from regretlab.sandbox import Confinement
 from regretlab.term.overview import outdated_in_exchange
+
+_NOUNS = {EXERCISE: "exercise", ASSERTS: "test cell"}
 
 
 class NotReleased(RegretlabError):
@@ -44,23 +54,24 @@ def build(course: Course, assignment: str, confinement: Confinement) -> str:
         before = tasks(release)
         remember(course, assignment, notebook_layouts(release))
         try:
-            draft = _gated_draft(course, assignment, confinement, staging)
+            draft, remarks = _gated_draft(course, assignment, confinement, staging)
             changed = tree(draft) != tree(release)
             record = install_release(course, assignment, draft)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     summary = _summary(course, assignment, changed) + _who_is_affected(record, assignment, before)
     handed_out = _handed_out(record, assignment, changed and bool(before))
-    return "\n".join(filter(None, [summary, handed_out, *answers_given_away(course, assignment)]))
+    remarks += [*structure_remarks(course, assignment), *answers_given_away(course, assignment)]
+    return "\n".join(filter(None, [summary, handed_out, *remarks]))
 
 
 def install_release(course: Course, assignment: str, draft: Path) -> Record:
     """`draft` has passed the gate, and lies in a folder that the caller then deletes."""
-    write_whole(course.source(assignment) / CASES_FILE, (draft / CASES_FILE).read_bytes())
+    if (draft / HANDOUT_FILE).exists():
+        write_whole(course.source(assignment) / CASES_FILE, (draft / CASES_FILE).read_bytes())
     with changing(course, assignment) as change:
         register(change.record, assignment, draft)
-        previous = draft.with_name(f".{assignment}.previous")
-        replace_folder(course.release(assignment), draft, previous)
+        put_in_place(course, draft, course.release(assignment))
         change.read_again()
     return change.record
 
@@ -69,20 +80,24 @@ def tasks(release: Path) -> dict[str, float]:
     return {task.name: task.points for task in released_tasks(release)}
 
 
-def _gated_draft(course: Course, assignment: str, confinement: Confinement, staging: Path) -> Path:
-    """Every check that can run does, so that one build shows every fault."""
-    problems = list(structure_problems(course, assignment))
+def _gated_draft(
+    course: Course, assignment: str, confinement: Confinement, staging: Path
+) -> tuple[Path, list[str]]:
+    """With remarks. Every check that can run does, so that one build shows every fault."""
+    drafted, remarks = course.with_release_in(staging / assignment), list[str]()
+    problems = list(structure_problems(drafted, assignment))
     malformed = bool(problems)
     try:
         draft = generate_release(course, assignment, staging)
-        problems += leaks(course, assignment, draft)
-        with Worker(replace(Setup.of(course, assignment, confinement), handout=draft)) as worker:
-            problems += worker.run(trial_problems)
+        problems += leaks(drafted, assignment, draft)
+        with Worker(replace(Setup.of(drafted, assignment, confinement), handout=draft)) as worker:
+            in_trial, remarks = worker.run(trial)
+        problems += in_trial
     except RegretlabError as error:
         problems += [] if malformed else [str(error)]  # it would only repeat them, less clearly
     if problems:
         raise NotReleased(assignment, problems)
-    return draft
+    return draft, remarks
 
 
 def _who_is_affected(record: Record, assignment: str, before: dict[str, float]) -> str:
@@ -107,17 +122,20 @@ def _handed_out(record: Record, assignment: str, changed: bool) -> str:
 
 def _summary(course: Course, assignment: str, changed: bool) -> str:
     layouts = notebook_layouts(course.release(assignment))
-    points = {name: value for layout in layouts for name, value in layout.points.items()}
-    written = [slot.points for layout in layouts for slot in layout.having("written")]
+    every, parts = [task for layout in layouts for task in layout.tasks], []
+    for kind in sorted(
+        {task.kind for task in every} or {WRITTEN}, key=lambda kind: kind == WRITTEN
+    ):
+        own = [task.points for task in every if task.kind == kind]
+        noun = _NOUNS.get(kind, f"{kind} question")
+        parts.append(f"{counted(len(own), noun)} ({counted(sum(own), 'point')})")
     line = (
-        f"Released {assignment}: {counted(len(points), 'exercise')} "
-        f"({counted(sum(points.values()), 'point')}) and "
-        f"{counted(len(written), 'written question')} ({counted(sum(written), 'point')})."
+        f"Released {assignment}: {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}."
     )
     tested = {
         path.stem.removeprefix("test_") for path in (course.suites / assignment).glob("test_*.py")
     }
-    if unused := sorted(tested - points.keys()):
+    if unused := sorted(tested - {task.name for task in every}):
         line += f" No notebook has {', '.join(unused)}, so those tests are ignored."
     if changed and course.students(assignment):
         line += f" Run `regretlab grade {assignment}` to bring the marks up to date."

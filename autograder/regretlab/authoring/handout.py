@@ -36,7 +36,7 @@ def write_handout(course: Course, assignment: str) -> list[Path]:
         carried = released | kit_files() | manifest_for(released, course.limits)
         in_folder = {f"{assignment}/{name}": content for name, content in released.items()}
         outputs = {f"{assignment}.zip": zipped(in_folder)}
-        for layout in layouts:
+        for layout in (layout for layout in layouts if layout.uses_kit):
             name = f"{assignment}/{layout.name}" if layouts[1:] else assignment
             outputs[f"{name}.ipynb"] = notebook = _single_notebook(layout, carried, course)
             if len(notebook) > course.limits.file_mb * MB / 2:

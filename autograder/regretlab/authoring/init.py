@@ -28,6 +28,14 @@ _UNFINISHED = ".regretlab-unfinished"  # lets the next run take over from one th
 _COURSE_ID = re.compile(rb"^c\.CourseDirectory\.course_id *= *[\"'].*\n?", re.MULTILINE)
 
 
+def can_adopt(folder: Path) -> bool:
+    course = Course(folder.resolve())
+    is_nbgraders = course.config_file.exists() or course.assignments()
+    return bool(is_nbgraders) and not (
+        course.suites.is_dir() or (course.root / _UNFINISHED).exists()
+    )
+
+
 def init_course(
     folder: Path, say: Callable[[str], None], earlier: Course | None = None, empty: bool = False
 ) -> Course:

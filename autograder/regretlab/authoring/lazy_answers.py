@@ -1,24 +1,33 @@
 """Answers that do none of the work: constants, zeros, and a table of the public cases."""
 
 import inspect
+import itertools
 from typing import Any
 
 import numpy as np
 
-from regretkit.checks.calls import Seed
+from regretkit.checks.calls import live, plain
 from regretkit.checks.cases import Case
-from regretlab.sandbox.wire import pack
+from regretkit.checks.verdict import as_array
+from regretlab.sandbox.wire import exactly, pack
 from regretlab.suite.catalogue import Function
 from regretlab.suite.student import Table
 
 # The arguments of a call, or of a class, and then each method called so far with its own.
 History = tuple[bytes, ...]
+_serial = itertools.count()
 
 
 def lazy_answers(reference: Function, public: list[Table]) -> dict[str, Function]:
     def filled(fill: float, known: set[History]) -> Function:
         def answer(*args: Any) -> Any:
-            right, history = reference(*args), (_key(*args),)
+            history = (_key(*args),)
+            try:
+                right = reference(*args) if callable(reference) else reference
+            except Exception:
+                if history in known:
+                    raise
+                return fill
             if inspect.isclass(reference):
                 return _FilledObject(right, fill, known, history)
             return right if history in known else _filled(right, fill)
@@ -52,15 +61,20 @@ class _FilledObject:
 
 def _histories(case: Case) -> list[History]:
     steps = case.call.steps or []
-    whole = (_key(*case.args), *(_key(name, *args) for name, args, _ in steps))
+    whole = (_key(*live(case.args)), *(_key(name, *live(args)) for name, args, _ in steps))
     return [whole[: end + 1] for end in range(len(whole))]
 
 
 def _filled(like: Any, fill: float) -> Any:
     if isinstance(like, tuple):
         return tuple(_filled(part, fill) for part in like)
-    return np.full(np.shape(like), fill) if np.ndim(like) else fill
+    if isinstance(like, dict):
+        return {key: _filled(part, fill) for key, part in like.items()}
+    numbers = as_array(plain(like))
+    return np.full(numbers.shape, fill) if numbers is not None and numbers.ndim else fill
 
 
 def _key(*args: Any) -> bytes:
-    return pack([arg for arg in args if not isinstance(arg, (Seed, np.random.Generator))])
+    """A function or an environment cannot be looked up in a table, so no two keys of one agree."""
+    data = [arg for arg in args if not isinstance(arg, np.random.Generator)]
+    return pack(exactly(data, lambda thing: next(_serial)))

@@ -11,6 +11,7 @@ from regretkit.reading.cells import NotANotebook, read_cells, section
 from regretkit.reading.layout import HANDOUT_FILE, Slot, notebook_layouts
 from regretkit.reading.magics import parse
 from regretkit.reading.matching import squeezed
+from regretlab.built import MASTER_PREFIX, test_files
 from regretlab.course import KIT, Course
 from regretlab.dependencies import reference_files
 from regretlab.files import tree
@@ -32,7 +33,8 @@ def leaks(course: Course, assignment: str, release: Path) -> Iterator[str]:
                 yield f"{place} gives away {what}. Remove it."
         if "BEGIN SOLUTION" in text:
             yield f"{place} holds a solution, as a copy of a master does. Remove it."
-        if found := _PRIVATE_IMPORT.search(text):
+        found = _PRIVATE_IMPORT.search(text)
+        if found and not any(release.glob(f"{found[1]}*")):  # they may have a module of that name
             yield f"{place} imports {found[1]}, which students must not have. Remove that."
         for name in set(_DEFINITION.findall(text)) & exercises - {own_exercise}:
             yield f"{place} defines the exercise {name}. Remove that."
@@ -100,7 +102,8 @@ def _secrets(course: Course, assignment: str) -> Iterator[tuple[str, str]]:
     yield course.seed, "the secret seed"
     masters = notebook_layouts(course.source(assignment))
     exercises = {name for layout in masters for name in layout.points}
-    for slot in (slot for layout in masters for slot in layout.slots):
+    # An ordinary notebook may well repeat an answer's words, in its question or a later step.
+    for slot in (slot for layout in masters if layout.uses_kit for slot in layout.slots):
         if slot.role == "answer":
             if solution := _solution(slot):
                 yield solution, f"the solution of cell {slot.name}"
@@ -111,7 +114,8 @@ def _secrets(course: Course, assignment: str) -> Iterator[tuple[str, str]]:
         scheme = path.read_text(encoding="utf-8-sig", errors="replace")
         yield from _paragraphs(scheme, f"the marking scheme {path.name}")
     references = {path for name in exercises for path in reference_files(course, assignment, name)}
-    for path in [*references, *(course.suites / assignment).glob("test_*.py")]:
+    tests = {path for name in exercises for path in test_files(course, assignment, name)}
+    for path in tests | {path for path in references if not path.name.startswith(MASTER_PREFIX)}:
         for name, body in _function_bodies(path):
             if len(body) >= _SHORTEST_CODE and (name in exercises or name.startswith("test_")):
                 yield body, f"{name} from {path.name}"

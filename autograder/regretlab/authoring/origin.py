@@ -56,7 +56,11 @@ def authored(files: dict[str, bytes]) -> dict[str, bytes]:
     return {
         name: content
         for name, content in files.items()
-        if not (name in _SETTINGS or name.startswith("release/") or name.endswith(CASES_FILE))
+        if not (
+            name in _SETTINGS
+            or name.startswith(("release/", "autograder/built/"))
+            or name.endswith(CASES_FILE)
+        )
     }
 
 

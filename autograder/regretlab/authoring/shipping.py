@@ -1,19 +1,30 @@
 """What a release gets besides nbgrader's own output: the kit, its data and the points table."""
 
 import re
+import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from regretkit.intake.manifest import manifest_for
 from regretkit.reading.cells import ADDED_END, ADDED_START
-from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE, Layout, dump_layouts
-from regretlab.authoring.public_cases import public_cases
+from regretkit.reading.layout import (
+    CASES_FILE,
+    HANDOUT_FILE,
+    Layout,
+    dump_layouts,
+    notebook_layouts,
+)
+from regretkit.student.public import dump_checks
 from regretlab.course import KIT, Course
-from regretlab.files import tree, write_tree
+from regretlab.files import replace_folder, tree, write_tree
 from regretlab.first_kit import handed_out, require_moved
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
+from regretlab.history import remember
 from regretlab.releases import copies_for
+
+if TYPE_CHECKING:
+    from regretlab.grading.grader import Grader
 
 POINTS_PLACEHOLDER = "<!-- points -->"
 # One text for both forms of handout: Validate refuses a locked cell that differs from the release.
@@ -23,21 +34,44 @@ assert find_spec("{KIT.name}"), (
     "The checks are not here. If there is a collapsed code cell near the top, run it first. "
     "Otherwise keep this notebook in the folder that it came in, and restart the kernel."
 )"""
+_SCAFFOLD = Path(__file__).with_name("scaffold")
+_FOR_PYTEST = {"test_public.py": "test_public.py.in", "pytest.ini": "pytest.ini"}
 _CALLS_STATUS = re.compile(r"(?:#.*\n|\n)*status\(\)\s*")
 
 
-def ship(course: Course, assignment: str, folder: Path, layouts: list[Layout]) -> None:
+def ship(course: Course, assignment: str, folder: Path) -> None:
+    """An assignment that does not use the kit is released just as nbgrader releases it."""
     require_moved(course, assignment)
-    # No seed: nothing in a release may depend on the secret one.
-    setup = Setup(course, assignment, course.source(assignment), "", course.limits, "none")
-    with Worker(setup) as worker:
-        cases = worker.run(public_cases)
-    layouts = sorted(layouts, key=lambda layout: layout.name)
-    handout = dump_layouts(layouts, course.libraries, course.limits.exercise_cpu_seconds)
-    data = {CASES_FILE: cases.encode(), HANDOUT_FILE: handout.encode()}
-    files = tree(course.source(assignment)) | data
-    write_tree(folder, data | copies_for(course, files, handed_out(course, assignment)))
-    write_tree(folder, manifest_for(tree(folder), course.limits))
+    layouts = notebook_layouts(folder)
+    if any(layout.uses_kit for layout in layouts):
+        # No seed: nothing in a release may depend on the secret one.
+        setup = Setup(course, assignment, course.source(assignment), "", course.limits, "none")
+        with Worker(setup) as worker:
+            data = {CASES_FILE: dump_checks([]).encode()} | worker.run(_public_files)
+        handout = dump_layouts(layouts, course.libraries, course.limits.exercise_cpu_seconds)
+        data[HANDOUT_FILE] = handout.encode()
+        source = tree(course.source(assignment))
+        data |= {
+            n: (_SCAFFOLD / at).read_bytes() for n, at in _FOR_PYTEST.items() if n not in source
+        }
+        write_tree(folder, data | copies_for(course, source | data, handed_out(course, assignment)))
+        write_tree(folder, manifest_for(tree(folder), course.limits))
+    remember(course, assignment, layouts)
+
+
+def _public_files(grader: "Grader") -> dict[str, bytes]:
+    return {name: text for kind in grader.kinds.values() for name, text in kind.public().items()}
+
+
+def put_in_place(course: Course, draft: Path, release: Path) -> None:
+    """A draft, and what it keeps back. It lies in a folder that the caller then deletes."""
+    name = draft.name
+    kept, place = (course.with_release_in(folder).built(name) for folder in (draft, release))
+    if kept.is_dir():
+        replace_folder(place, kept, draft.with_name(f".{name}.built"))
+    else:
+        shutil.rmtree(place, ignore_errors=True)
+    replace_folder(release, draft, draft.with_name(f".{name}.previous"))
 
 
 def complete(cells: list[Any], layout: Layout, course: Course) -> None:
@@ -48,6 +82,8 @@ def complete(cells: list[Any], layout: Layout, course: Course) -> None:
         cell.source = cell.source.replace(POINTS_PLACEHOLDER, _points_table(layout))
     for cell in (tables or texts)[:1] if layout.points else []:
         cell.source += f"\n\n<!-- {ADDED_START} -->\n\n{_server(course)}\n\n<!-- {ADDED_END} -->"
+    if not layout.uses_kit:
+        return
     set_up = [cell for cell in cells if "setup" in cell.metadata.get("tags", [])]
     if set_up and not set_up[0].source.lstrip().startswith("%%"):  # a cell magic must come first
         set_up[0].source = _added_code(_FIND_KIT) + set_up[0].source
@@ -70,12 +106,11 @@ def _server(course: Course) -> str:
 
 
 def _points_table(layout: Layout) -> str:
-    graded = [slot for slot in layout.slots if slot.role in ("check", "written")]
     rows = [
-        f"| `{slot.name}` | code | {slot.points:g} |"
-        if slot.role == "check"
-        else f"| {layout.title(slot)} | written | {slot.points:g} |"
-        for slot in graded
+        f"| `{task.name}` | code | {task.points:g} |"
+        if task.is_code
+        else f"| {layout.title(layout.slot_of(task.name))} | {task.kind} | {task.points:g} |"
+        for task in layout.tasks
     ]
-    total = f"| **Total** | | **{sum(slot.points for slot in graded):g}** |"
+    total = f"| **Total** | | **{sum(task.points for task in layout.tasks):g}** |"
     return "\n".join(["| Task | Kind | Points |", "|:--|:--|--:|", *rows, total])

@@ -137,6 +137,9 @@ def _apply(course: Course, copy: Course, plan: Plan) -> None:
     _change(course, plan.changes | plan.beside)
     for name in plan.rebuilt:
         write_whole(history_file(course, name), history_file(copy, name).read_bytes())
+        if copy.built(name).is_dir():
+            kept = course.with_release_in(copy.release(name)).built(name)
+            shutil.copytree(copy.built(name), kept, dirs_exist_ok=True)
         install_release(course, name, copy.release(name))
     record_origin(course, plan.origin)
 

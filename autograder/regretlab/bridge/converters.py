@@ -13,12 +13,14 @@ from typing import Any
 from nbconvert.exporters import Exporter, HTMLExporter, NotebookExporter
 from nbgrader.converters import BaseConverter, NbGraderException
 
+from regretlab.authoring.shipping import put_in_place, ship
 from regretlab.bridge.exchange import chosen
+from regretlab.classroom.cells import register_release
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.files import replace_folder
 from regretlab.grading.batch import grade_assignment
 from regretlab.pages.feedback import write_feedback
+from regretlab.record.gradebook import explained
 from regretlab.record.opening import read
 from regretlab.record.standing import Standing
 from regretlab.term.worked import still_open
@@ -43,7 +45,7 @@ class _AroundConversion(Exporter):
 
 
 class _ByStudent(_AroundConversion):
-    """Asks the record whose work there is, not the folders. Plain assignments are stock."""
+    """Asks the record whose work there is, not the folders."""
 
     def convert(self, converter: Any) -> None:
         course, directory = self.course, converter.coursedir
@@ -57,12 +59,8 @@ class _ByStudent(_AroundConversion):
                 converter.run_post_convert_hook()
             elif name == directory.assignment_id:
                 raise RegretlabError(f"{name} has no work of {directory.student_id!r} that counts.")
-        plain = fnmatch.filter(course.plain_assignments(), directory.assignment_id)
-        if plain or not names:
-            _find_notebooks(converter)
-            found = converter.assignments.items()
-            converter.assignments = {at: each for at, each in found if Path(at).name in plain}
-            self._stock()
+        if not names:
+            course.assignment(directory.assignment_id)  # which says what the course has
 
     def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
         raise NotImplementedError
@@ -94,6 +92,9 @@ class FeedbackAsRegretlab(_ByStudent, HTMLExporter):
 class KeepLastRelease(_AroundConversion, NotebookExporter):
     """nbgrader works on a copy of each release, which takes its place only if all goes well."""
 
+    draft: Course
+    has_drafted: bool  # not so if nbgrader has left a release alone, for want of --force
+
     def convert(self, converter: Any) -> None:
         directory, staging = converter.coursedir, self.course.state / "generate"
         releases = directory.release_directory
@@ -101,17 +102,29 @@ class KeepLastRelease(_AroundConversion, NotebookExporter):
             for source, notebooks in sorted(converter.assignments.items()):
                 name = Path(source).name
                 release = Path(directory.format_path(releases, ".", name))
+                built = self.course.with_release_in(release).built(name)
+                self.draft, self.has_drafted = self.course.with_release_in(staging / name), False
                 shutil.rmtree(staging, ignore_errors=True)
                 if release.is_dir():
                     shutil.copytree(release, staging / name)
+                if built.is_dir() and directory.notebook_id != "*":
+                    shutil.copytree(built, self.draft.built(name))
                 converter.assignments = {source: notebooks}
                 directory.release_directory = str(staging.relative_to(self.course.root))
                 try:
                     self._stock()
-                    replace_folder(release, staging / name, staging / ".previous")
+                    if self.has_drafted:
+                        self._finish(converter, staging / name, release)
                 finally:
                     directory.release_directory = releases
                     shutil.rmtree(staging, ignore_errors=True)
+
+    def _finish(self, converter: Any, draft: Path, release: Path) -> None:
+        ship(self.draft, draft.name, draft)
+        if not converter.no_database:
+            with explained():
+                register_release(self.draft, converter.config, draft.name, draft)
+        put_in_place(self.course, draft, release)
 
 
 def _find_notebooks_later(converter: Any) -> None:

@@ -88,8 +88,6 @@ def _collect(step: Any, stock: Start, course: Course, name: str) -> None:
 
 def _release(step: Any, stock: Start, course: Course, name: str) -> None:
     """One student at a time, since ngshare stops at the first whose page it refuses."""
-    if name in course.plain_assignments():
-        return stock()
     record, sent, failed = refresh(course, course.assignment(name)), [], []
     for standing in record.standings(name).each_of(chosen(record, name, step.coursedir)):
         student = standing.student
@@ -118,4 +116,4 @@ def _release(step: Any, stock: Start, course: Course, name: str) -> None:
         raise RegretlabError(f"The exchange refused the pages of {', '.join(failed)}.")
     if not sent:
         raise RegretlabError(f"There is no page to release. Run `regretlab feedback {name}`.")
-    return None
+    return

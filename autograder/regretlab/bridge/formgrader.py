@@ -101,16 +101,7 @@ class _Box(_Handler):
         box, notebook = row.name if is_grade else f"{row.name}-comment", row.notebook
         shared = type(self.identity_provider) in (PasswordIdentityProvider, LegacyIdentityProvider)
         with changing(self.course) as change:
-            is_plain = row.assignment.name in change.record.plain
-            unchecked = is_plain and not is_grade  # there, a comment need not be on a task
-            made = (
-                [] if unchecked else decisions(change.record, notebook, box, self.get_json_body())
-            )
-            if is_plain:  # its marks are in nbgrader's rows alone
-                super().put(id_)
-                self.clear()
-                change.read_again()
-            for each in [] if is_plain else made:
+            for each in decisions(change.record, notebook, box, self.get_json_body()):
                 each.by = FORMGRADER if shared else self.current_user.username
                 change.decide(each)
         book.db.expire_all()

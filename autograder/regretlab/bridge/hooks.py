@@ -13,8 +13,14 @@ from regretlab.files import BESIDE
 from regretlab.releases import complete_releases
 
 _OURS = "regretlab.bridge.preprocessors"
-_PLAIN = "regretlab.bridge.plain"
-_STOCK = "nbgrader.preprocessors"
+# nbgrader's own, by name: it is slow to import, and every command reads the config.
+_STOCK_STEPS = [
+    f"nbgrader.preprocessors.{name}"
+    for name in (
+        *("IncludeHeaderFooter", "InstantiateTests", "LockCells", "ClearSolutions", "ClearOutput"),
+        *("CheckCellMetadata", "ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums"),
+    )
+]
 
 
 def configure(c: Any) -> None:
@@ -29,8 +35,8 @@ def configure(c: Any) -> None:
     if commands := sys.modules.get("nbgrader.apps.dbapp"):  # `nbgrader db` has no plugins
         vars(commands)["Gradebook"] = partial(_gradebook, course)
     # autograde copies a student's files into autograded/, where a results.json would pass as ours.
-    c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", "results.json"]
-    c.CourseDirectory.ignore.append(f"*{BESIDE}")
+    ignored = [".*", "*.pyc", "__pycache__", "feedback", "results.json", f"*{BESIDE}"]
+    c.CourseDirectory.ignore = list(dict.fromkeys([*_own(c.CourseDirectory, "ignore"), *ignored]))
     # Another exchange, such as ngshare, brings a collector of its own.
     if "collect" not in c.ExchangeFactory and "collect" not in machine_config().ExchangeFactory:
         c.ExchangeFactory.collect = "regretlab.bridge.collect.SafeCollect"
@@ -38,29 +44,41 @@ def configure(c: Any) -> None:
     for user in (c.NbGrader, c.NbGraderAPI):
         user.ExchangeFactory.collect = "regretlab.bridge.exchange.Collect"
         user.ExchangeFactory.release_feedback = "regretlab.bridge.exchange.ReleaseFeedback"
-    c.GenerateAssignment.preprocessors = [
-        f"{_STOCK}.IncludeHeaderFooter",
-        f"{_PLAIN}.InstantiatePlainTests",
-        f"{_OURS}.FillPointsTable",
-        f"{_STOCK}.LockCells",
-        f"{_STOCK}.ClearSolutions",
-        f"{_OURS}.KeepAnswersPrivate",
-        f"{_STOCK}.ClearOutput",
-        f"{_STOCK}.CheckCellMetadata",
-        f"{_PLAIN}.SavePlainTests",
-        f"{_STOCK}.ClearHiddenTests",
-        f"{_STOCK}.ClearMarkScheme",
-        f"{_STOCK}.ComputeChecksums",
-        f"{_OURS}.ShipKit",
-        "regretlab.bridge.cells.SaveCellsKeepingMarks",
-    ]
+    own_steps = _own(c.GenerateAssignment, "preprocessors")
+    c.GenerateAssignment.preprocessors = _with_our_steps(own_steps or _STOCK_STEPS)
     c.GenerateAssignment.exporter_class = "regretlab.bridge.converters.KeepLastRelease"
     c.GenerateFeedback.exporter_class = "regretlab.bridge.converters.FeedbackAsRegretlab"
     c.Autograde.exporter_class = "regretlab.bridge.converters.GradeAsRegretlab"
     c.Autograde.sanitize_preprocessors = [f"{_OURS}.GradeInSandbox"]
-    c.Autograde.autograde_preprocessors = [f"{_PLAIN}.ExecutePlain"]
+    c.Autograde.autograde_preprocessors = []
     c.HTMLExporter.preprocessors = [f"{_OURS}.EscapeNames"]
-    c.ExportApp.plugin_class = "regretlab.bridge.export_plugin.CsvExport"
+    if "plugin_class" not in c.ExportApp:
+        c.ExportApp.plugin_class = "regretlab.bridge.export_plugin.CsvExport"
+
+
+def _own(section: Any, name: str) -> list[Any]:
+    """A list that the config has already set, or added to."""
+    value = section.get(name, [])
+    return list(value if isinstance(value, (list, tuple)) else value.get_value([]))
+
+
+def _with_our_steps(steps: list[Any]) -> list[Any]:
+    """Ours keep back what is secret before nbgrader clears it. The gradebook is filled last."""
+    names = [getattr(step, "__name__", step).rpartition(".")[2] for step in steps]
+    if "KeepBack" in names:  # the machine's config has called `configure` too
+        return steps
+    clearing = [at for at, name in enumerate(names) if name in ("LockCells", "ClearSolutions")]
+    first = min(clearing, default=0)
+    rest = [
+        step for step, name in zip(steps[first:], names[first:], strict=True) if name != "SaveCells"
+    ]
+    return [
+        *steps[:first],
+        f"{_OURS}.UpdateMetadata",
+        f"{_OURS}.KeepBack",
+        *rest,
+        f"{_OURS}.KeepAnswersPrivate",
+    ]
 
 
 def _gradebook(course: Course, *arguments: Any) -> Any:

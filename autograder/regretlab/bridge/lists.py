@@ -107,8 +107,8 @@ class Lists(NbGraderAPI):
         scores, row = {mark.task: mark.score for mark in standing.marks}, Row()
         for kind, of_kind in (
             ("", tasks),
-            ("code_", [task for task in tasks if task.is_exercise]),
-            ("written_", [task for task in tasks if not task.is_exercise]),
+            ("code_", [task for task in tasks if task.by_machine]),
+            ("written_", [task for task in tasks if not task.by_machine]),
             ("task_", []),
         ):
             row[f"{kind}score"] = sum(scores.get(task, 0) for task in of_kind)

@@ -35,7 +35,7 @@ def boxes(standing: Standing, notebook: str) -> dict[str, dict[str, str]]:
         score = mark.task, mark.found.auto, given.points, given.extra, given.last.items
         for box, shown, note in (
             (mark.task.cell, score, waits),
-            (f"{mark.task.name}-comment", given.comment, []),
+            (_comment_box(mark), given.comment, []),
         ):
             seen = digest([("", ascii([mark.found.answer, shown]).encode())])
             found[box] = {"seen": seen, "note": " ".join(note)}
@@ -54,13 +54,17 @@ def decisions(record: Record, notebook: Any, box: str, body: Any) -> list[Marked
     if typed.seen not in (None, shown["seen"]):
         raise Overtaken("The answer or its mark has changed since you opened it. Reload.")
     marks = [mark for mark in standing.marks if mark.task.notebook == notebook.name]
-    mark = next(m for m in marks if box in (m.task.cell, f"{m.task.name}-comment"))
+    mark = next(m for m in marks if box in (m.task.cell, _comment_box(m)))
     if box == mark.task.cell:
         judgement = _judgement(mark, typed)
     else:
         comment = typed.manual_comment or ""
         judgement = Marked() if comment == mark.given.comment else Marked(comment=comment)
     return [] if judgement == Marked() else [mark.decision(judgement)]
+
+
+def _comment_box(mark: Mark) -> str:
+    return f"{mark.task.commented or mark.task.name}-comment"
 
 
 def _judgement(mark: Mark, typed: _Typed) -> Marked:

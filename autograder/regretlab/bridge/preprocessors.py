@@ -9,29 +9,52 @@ from urllib.parse import unquote
 import nbformat
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
-from nbgrader.converters import Autograde
+from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.preprocessors import NbGraderPreprocessor
 
 from regretkit.reading.cells import Cell
-from regretkit.reading.layout import Layout, notebook_layouts
+from regretkit.reading.layout import Layout
 from regretkit.reading.pictures import Gatherer, files_in
 from regretlab import markdown
-from regretlab.authoring.shipping import complete, ship
+from regretlab.authoring.shipping import complete
 from regretlab.authoring.structure import untyped_answers
-from regretlab.bridge.plain import CourseStep, Step
 from regretlab.course import ENGINE, Course
 from regretlab.errors import RegretlabError
-from regretlab.history import remember
+from regretlab.grading.kinds import kinds_for
 from regretlab.result.annotated import as_block
 
 _SET_ALREADY = re.compile(r"^<div[ >]", re.MULTILINE)  # a student's text
 
 
-class KeepAnswersPrivate(CourseStep):
-    """nbgrader clears only the text of a model answer, and only if its cell has the right type."""
+Step = tuple[NotebookNode, Any]
+
+
+class UpdateMetadata(NbGraderPreprocessor):
+    """A master with an old schema stays as it is. Only its release gets today's."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
-        for problem in untyped_answers(self.course, resources["nbgrader"]["assignment"]):
+        return MetadataValidator().upgrade_notebook_metadata(nb), resources
+
+
+class KeepBack(NbGraderPreprocessor):
+    """Its parent is `converters.KeepLastRelease`, which has the course that is being drafted."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        course, assignment = self.parent.draft, resources["nbgrader"]["assignment"]
+        for problem in untyped_answers(course, assignment):
             raise RegretlabError(problem)
+        master = Layout.of(resources["nbgrader"]["notebook"], nbformat.v4.writes(nb).encode())
+        for kind in kinds_for(master).values():
+            kind.keep_back(course, assignment, master, nb.cells, self.config)
+        complete(nb.cells, master, course)
+        self.parent.has_drafted = True
+        return nb, resources
+
+
+class KeepAnswersPrivate(NbGraderPreprocessor):
+    """nbgrader clears only the text of a model answer, and not its pictures."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
         for cell in nb.cells:
             pictures = cell.pop("attachments", {})
             text = unquote(cell.source)
@@ -40,27 +63,8 @@ class KeepAnswersPrivate(CourseStep):
         return nb, resources
 
 
-class FillPointsTable(CourseStep):
-    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
-        complete(nb.cells, _layout(nb, resources), self.course)
-        return nb, resources
-
-
-class ShipKit(CourseStep):
-    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
-        assignment, current = resources["nbgrader"]["assignment"], _layout(nb, resources)
-        directory = self.converter.coursedir
-        folder = Path(directory.format_path(directory.release_directory, ".", assignment))
-        earlier = [layout for layout in notebook_layouts(folder) if layout.name != current.name]
-        ship(self.course, assignment, folder, [*earlier, current])
-        remember(self.course, assignment, [current])
-        return nb, resources
-
-
-class GradeInSandbox(CourseStep):
-    """`converters.GradeAsRegretlab` grades all but plain assignments, so only those come here."""
-
-    stock = tuple(Autograde.sanitize_preprocessors.default())
+class GradeInSandbox(NbGraderPreprocessor):
+    """`converters.GradeAsRegretlab` grades everything, so nothing should come here."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
         raise RegretlabError(
@@ -83,14 +87,10 @@ class EscapeNames(Preprocessor):
 def _set_maths(notebook: NotebookNode, folder: Path) -> None:
     """As MathML, which needs no network. `folder` is the notebook's, in autograded/."""
     course, assignment = Course(folder.parents[2]), folder.name
-    for cell in [] if assignment in course.plain_assignments() else notebook.cells:
+    for cell in notebook.cells:
         if cell.cell_type == "markdown" and not _SET_ALREADY.search(cell.source):
             gatherer = Gatherer(files_in(course.release(assignment)))
             text = gatherer.answer([Cell(0, "markdown", cell.source, stored=cell)])
             cell.source = as_block(markdown.render(text.text, text.pictures))
     style = " ".join((ENGINE / "pages" / "templates" / "prose.css").read_text("utf-8").split())
     notebook.cells.insert(0, nbformat.v4.new_markdown_cell(f"<div><style>{style}</style></div>"))
-
-
-def _layout(nb: NotebookNode, resources: Any) -> Layout:
-    return Layout.of(resources["nbgrader"]["notebook"], nbformat.v4.writes(nb).encode())

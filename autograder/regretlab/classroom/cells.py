@@ -25,11 +25,14 @@ from nbgrader.api import (
 )
 from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import SaveCells
+from nbgrader.utils import compute_checksum
 from sqlalchemy import delete
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
 
+from regretlab.built import read_withheld
 from regretlab.classroom.config import course_directory
+from regretlab.course import Course
 
 _KINDS = {"grade": GradeCell, "solution": SolutionCell, "task": TaskCell, "source": SourceCell}
 
@@ -73,12 +76,11 @@ class SaveCellsKeepingMarks(SaveCells):
         db.commit()
 
 
-def register_release(config: Config, assignment: str, release: Path) -> None:
+def register_release(course: Course, config: Config, assignment: str, release: Path) -> None:
     """Record the release's notebooks and cells. A failure is raised as SQLite's own."""
     directory = course_directory(config)
-    notebooks = {
-        path.stem: nbformat.v4.reads(path.read_bytes()) for path in release.glob("[!.]*.ipynb")
-    }
+    paths = release.glob("[!.]*.ipynb")
+    notebooks = {path.stem: _with_hidden_tests(course, assignment, path) for path in paths}
     try:
         with Gradebook(directory.db_url, directory.course_id) as gradebook:
             saved = gradebook.update_or_create_assignment(assignment).notebooks
@@ -91,6 +93,18 @@ def register_release(config: Config, assignment: str, release: Path) -> None:
                 SaveCellsKeepingMarks().preprocess(notebook, {"nbgrader": ids})
     except (DatabaseError, InvalidEntry) as error:  # nbgrader's name for a failure to add a row
         raise getattr(error.__context__, "orig", getattr(error, "orig", error)) from None
+
+
+def _with_hidden_tests(course: Course, assignment: str, path: Path) -> nbformat.NotebookNode:
+    """nbgrader keeps them in the gradebook, and would need them if the course went back to it."""
+    notebook = nbformat.v4.reads(path.read_bytes())
+    withheld = read_withheld(course, assignment, path.stem)
+    for cell in notebook.cells if withheld else ():
+        entry = cell.metadata.get("nbgrader", {})
+        if withheld and entry.get("grade_id") in withheld.locked:
+            cell.source = withheld.locked[entry["grade_id"]]
+            entry["checksum"] = compute_checksum(cell)
+    return notebook
 
 
 def empty_gradebook(config: Config) -> bytes:

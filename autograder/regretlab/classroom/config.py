@@ -20,18 +20,24 @@ from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
 
-_FIXED_FOLDERS = ("source", "release", "submitted", "autograded", "feedback")
+FIXED_FOLDERS = ("source", "release", "submitted", "autograded", "feedback")
 _reading = ContextVar("reading the machine's config", default=False)
 
 
-def load_config(course: Course) -> Config:
+def own_config(course: Course) -> Config:
+    """As the instructor wrote it."""
     # The config may name a plugin in the course folder. Last, so that it hides no library.
     if str(course.root) not in sys.path:
         sys.path.append(str(course.root))
     config = machine_config()
     config.merge(_read(str(course.root)))
+    return config
+
+
+def load_config(course: Course) -> Config:
+    config = own_config(course)
     config.CourseDirectory.root = nbgrader_root(course.root)
-    for name in _FIXED_FOLDERS:
+    for name in FIXED_FOLDERS:
         if config.CourseDirectory.get(f"{name}_directory", name) != name:
             raise RegretlabError(f"regretlab needs {name}/. Unset {name}_directory in the config.")
     return config

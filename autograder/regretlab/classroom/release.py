@@ -3,8 +3,10 @@
 import logging
 import os
 import sys
+import warnings
 from pathlib import Path
 
+from nbformat.warnings import MissingIDFieldWarning
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
 from regretlab.classroom.config import course_directory, load_config
@@ -29,13 +31,13 @@ class _Errors(logging.Handler):
 def generate_release(course: Course, assignment: str, into: Path) -> Path:
     config = load_config(course)
     config.CourseDirectory.release_directory = os.path.relpath(into, course.root)
-    config.SaveCells.enabled = False
     errors, log = _Errors(), logging.Logger("generate")
     log.addHandler(errors)
     directory = course_directory(config, assignment)
     converter = GenerateAssignment(directory, config=config, log=log, no_database=True, force=True)
     try:
-        converter.start()
+        with warnings.catch_warnings(action="ignore", category=MissingIDFieldWarning):
+            converter.start()
     except NbGraderException:
         if isinstance(errors.cause, (RegretlabError, OSError)):
             raise errors.cause from None

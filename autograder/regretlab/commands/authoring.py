@@ -14,15 +14,22 @@ _LINES_OF_A_KIND = 30
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or an nbgrader course.")
+    ],
     empty: Annotated[
         bool, typer.Option("--empty", help="With none of our assignments, for another subject.")
     ] = False,
 ) -> None:
-    """Make a new course with its own secret seed, released and ready to grade."""
-    from regretlab.authoring.init import init_course
+    """Make a new course, released and ready to grade. Or adopt an nbgrader course."""
+    from regretlab.authoring.init import can_adopt, init_course
 
-    course = init_course(folder, print, empty=empty)
+    if can_adopt(folder):
+        from regretlab.authoring.adopt import adopt
+
+        course = adopt(folder, lambda line: print(printable(line)))
+    else:
+        course = init_course(folder, print, empty=empty)
     print(f"The course is in {course.root}. It holds the answers, so keep students out of it.")
 
 
@@ -31,7 +38,8 @@ def new(name: Annotated[str, typer.Argument(help="Such as ps5_topic.")]) -> None
     from regretlab.authoring.new import new_assignment
     from regretlab.course import Course
 
-    print("Wrote:", *new_assignment(Course.here(), name), sep="\n  ")
+    course = Course.here()
+    print(f"Wrote {new_assignment(course, name).relative_to(course.root)}.")
     print(f"Next: `regretlab build {name}`, then `regretlab audit {name}`.")
 
 
@@ -99,6 +107,9 @@ def audit(
     for name in [course.assignment(assignment)] if assignment else course.assignments():
         with progress(f"Auditing {name}") as advance:
             found = run_audit(course, name, seeds, confinement, jobs, advance)
+        if not found.hidden_tests:
+            print(f"{name}: it has no exercise with a hidden suite. `build` tries its test cells.")
+            continue
         tried = found.named + len(found.unnamed)
         print(
             f"{name}: {counted(found.right_answers // seeds, 'right answer')}, "

@@ -119,7 +119,7 @@ def mark(
     from regretlab.term.evidence import require_marks
 
     course = Course.here()
-    assignment = course.marked(assignment)
+    assignment = course.assignment(assignment)
     try:
         given = None if points == "auto" else float(points.replace(",", "."))
     except ValueError:

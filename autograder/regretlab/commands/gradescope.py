@@ -35,8 +35,9 @@ def gradescope(
         write_whole(draft, autograder_zip(setup, library or []))
         draft.chmod(0o600)
         draft.replace(path)
-    points = sum(sum(layout.points.values()) for layout in layouts)
+    tasks = [task for layout in layouts for task in layout.tasks]
+    points = sum(task.points for task in tasks if task.by_machine)
     print(f"Wrote {path.name}. It holds the answers and the seed, so give it only to Gradescope.")
     print(f"Autograder points: {points:g}. Student code may use {setup.limits.memory_mb:g} MB.")
-    if written := sum(slot.points for layout in layouts for slot in layout.having("written")):
+    if written := sum(task.points for task in tasks if not task.by_machine):
         print(f"Written answers are worth {written:g} more; enable manual grading for them.")

@@ -98,8 +98,7 @@ def export(
     from regretlab.lms.exporting import export_log, export_plain, export_sheet, export_totals
 
     course = Course.here()
-    if assignment and (assignment := course.marked(assignment)) in course.assignments():
-        course.released(assignment)
+    assignment = assignment and course.released(assignment)
     require_files(sheet)
     if not sheet and (column or scale is not None):
         raise RegretlabError("--column and --scale are for filling in a sheet. Give --sheet too.")

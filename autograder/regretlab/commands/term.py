@@ -91,7 +91,7 @@ def groups(
     from regretlab.record.opening import changing, standings
 
     course, notes = Course.here(), list[str]()
-    assignment = course.marked(assignment)
+    assignment = course.assignment(assignment)
     require_files(sheet)
     moved: list[str] = []
     if sheet or clear:
@@ -143,7 +143,7 @@ def extend(
     from regretlab.times import read_deadline, time_zone
 
     course, notes = Course.here(), list[str]()
-    assignment = course.marked(assignment)
+    assignment = course.assignment(assignment)
     require_files(csv)
     if bool(student) == bool(csv) or (csv and (days is not None or until or excuse)):
         raise RegretlabError("Give a student with --days, --until or --excuse, or else a --csv.")
@@ -184,7 +184,7 @@ def overview(assignment: AnyAssignment = None) -> None:
 
     course, counts = Course.here(), ("submitted", "missing", "graded", "waiting", "returned")
     record = read(course)
-    found = read_overview(record, course.marked(assignment) if assignment else None)
+    found = read_overview(record, course.assignment(assignment) if assignment else None)
     rows = (
         [
             each.assignment,

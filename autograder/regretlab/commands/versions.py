@@ -32,7 +32,7 @@ def due(
     from regretlab.record.opening import changing
 
     course = Course.here()
-    assignment, zone = course.marked(assignment), course.zone
+    assignment, zone = course.assignment(assignment), course.zone
     deadline = times.read_deadline(" ".join(time), zone)
     with changing(course) as change:
         before, marks = change.record[assignment].due, final_marks(change.record, [assignment])
@@ -66,7 +66,7 @@ def accept(
     from regretlab.times import read_time
 
     course = Course.here()
-    assignment = course.marked(assignment)
+    assignment = course.assignment(assignment)
     if not (student or waiting) or (as_ and not waiting) or (waiting and (time or version)):
         raise RegretlabError(
             "Give a student, or --waiting REASON. `regretlab overview` lists those."

@@ -26,8 +26,6 @@ def with_returns(source: str, change: str, kind: str = "") -> str:
 
 def catalogue_cells(module: Path, others: Collection[str]) -> list[str]:
     """A cell for each entry that needs no more of `solutions` than the `others` of its notebook."""
-    if not module.exists():
-        return []
     body = ast.parse(module.read_bytes()).body
     entries = [node for node in body if isinstance(node, Definition) and node.name[0] != "_"]
     cells = (_cell(entry, body, module.stem, others) for entry in entries)

@@ -10,7 +10,8 @@ from regretkit.reading.layout import notebook_layouts
 from regretlab.course import Course
 from regretlab.demo import habits
 from regretlab.demo.answers import catalogue_cells, with_returns
-from regretlab.dependencies import catalogue_file
+from regretlab.dependencies import catalogue_files
+from regretlab.regions import model_answer
 
 Files = dict[str, bytes]
 
@@ -45,16 +46,18 @@ class Generator:
         self._course, self._release = course, course.release(assignment)
         masters = notebook_layouts(course.source(assignment))
         self.right = {
-            slot.name: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", slot.source)
+            slot.name: model_answer(slot.source)
             for layout in masters
             for slot in layout.having("answer")
         }
         self._written = [slot.name for layout in masters for slot in layout.having("written")]
         self.variants, self.mistakes = (
             {
-                name: catalogue_cells(
-                    catalogue_file(course, assignment, kind, name), names[:position]
-                )
+                name: [
+                    cell
+                    for path in catalogue_files(course, assignment, kind, name)
+                    for cell in catalogue_cells(path, names[:position])
+                ]
                 for names in (list(layout.points) for layout in masters)
                 for position, name in enumerate(names)
             }

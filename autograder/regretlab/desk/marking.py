@@ -114,7 +114,7 @@ class Desk:
         return {
             **_heading(task, views.titles([layout])[task.notebook, task.name]),
             **views.question(self.course, request.assignment, layout, task),
-            "preamble": markdown.render("" if task.is_exercise else scheme.preamble),
+            "preamble": markdown.render("" if task.by_machine else scheme.preamble),
             "outOfStep": len(out_of_step),
         }
 
@@ -260,7 +260,7 @@ def _question(request: Request) -> str:
 
 def _heading(task: Task, title: str) -> Json:
     path = f"{task.notebook}/{task.name}"
-    return {"task": path, "title": title, "points": task.points, "isCode": task.is_exercise}
+    return {"task": path, "title": title, "points": task.points, "isCode": task.by_machine}
 
 
 def _choose(request: Show, piles: list[Pile], taken: dict[str, str]) -> tuple[Pile | None, str]:

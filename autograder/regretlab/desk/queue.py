@@ -82,15 +82,15 @@ def _likeness(mark: Mark) -> tuple[Kind, str] | None:
     """None for an exercise that is right or blank, and that no one has touched."""
     found, task = mark.found, mark.task
     if found.loose:  # what lies elsewhere in the work is this student's alone
-        return Kind.REVIEW if task.is_exercise else Kind.ANSWER, mark.owner
-    if mark.waits_for(Reason.NEW_TASK) or (found.blank and not (task.is_exercise or mark.waits)):
+        return Kind.REVIEW if task.by_machine else Kind.ANSWER, mark.owner
+    if mark.waits_for(Reason.NEW_TASK) or (found.blank and not (task.by_machine or mark.waits)):
         return Kind.BLANK, ""
     if found.review:
         return Kind.REVIEW, mark.owner
-    if task.is_exercise and not (found.blank or mark.waits) and (found.auto or 0) < task.points:
+    if task.by_machine and not (found.blank or mark.waits) and (found.auto or 0) < task.points:
         return Kind.WRONG, found.likeness or f"only {mark.owner}"
     touched = mark.waits or mark.given.by_hand or mark.given.comment
-    return (Kind.ANSWER, mark.owner) if touched or not task.is_exercise else None
+    return (Kind.ANSWER, mark.owner) if touched or not task.by_machine else None
 
 
 def progress(found: list[Pile]) -> dict[str, int]:

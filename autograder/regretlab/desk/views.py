@@ -19,8 +19,8 @@ from regretlab.record.results import answer_to, pieces_for, result_of
 from regretlab.record.tasks import Task
 from regretlab.record.versions import Outcome
 from regretlab.record.waits import REMEDIES, Reason, Waiting
+from regretlab.regions import model_answer
 from regretlab.term.log import mark_history
-from regretlab.term.worked import SOLUTION_DELIMITER
 
 _GONE = Html('<p class="soft">No longer there<bdi class="name">: %s</bdi></p>%s')
 
@@ -28,34 +28,32 @@ _GONE = Html('<p class="soft">No longer there<bdi class="name">: %s</bdi></p>%s'
 def titles(layouts: list[Layout]) -> dict[tuple[str, str], Html]:
     """By (notebook, task), in the order in which they are asked."""
     return {
-        (layout.name, slot.name or slot.grade_id): (
-            Html("<code>{}</code>").format(slot.name)
-            if slot.role == "answer"
-            else markdown.render_line(layout.title(slot) if slot.name else slot.grade_id)
+        (layout.name, task.name): (
+            Html("<code>{}</code>").format(task.name)
+            if task.is_code
+            else markdown.render_line(layout.title(layout.slot_of(task.name)))
         )
         for layout in layouts
-        for slot in layout.slots
-        if slot.grade_id and slot.role != "check"
+        for task in layout.tasks
     }
 
 
 def question(course: Course, assignment: str, layout: Layout, task: Task) -> Json:
     """What was asked comes from the release, and the model answer from the master."""
     source, release = course.source(assignment), course.release(assignment)
-    place = next(n for n, slot in enumerate(layout.slots) if slot.grade_id == task.name)
-    slot, above = layout.slots[place], layout.slots[max(place - 1, 0)]
-    if slot.role == "written":
-        asked = markdown.questions(layout, release).get(task.name, Html())
+    first = layout.slot_of(task.commented or task.name)
+    if task.is_code:
+        above = layout.slots[max(layout.slots.index(first) - 1, 0)]
+        asked = markdown.render(above.source) if above.kind == "markdown" else Html()
     else:
-        text = above if task.is_exercise else slot
-        asked = markdown.render(text.source) if text.kind == "markdown" else Html()
+        asked = markdown.questions(layout, release).get(task.name, Html())
     master = source / f"{layout.name}.ipynb"
-    cells = read_cells(master.read_bytes()) if master.exists() and slot.name else []
-    cells = [cell for cell in cells if cell.grade_id == task.name]
-    for cell in cells:
-        cell.source = SOLUTION_DELIMITER.sub("", cell.source)
-    if task.is_exercise:
-        model = Answer("".join(cell.source for cell in cells))
+    cells = read_cells(master.read_bytes()) if master.exists() and first.role != "task" else []
+    cells = [cell for cell in cells if cell.grade_id in (first.name, task.name)]
+    for cell in cells:  # a marker may see a test cell's hidden tests
+        cell.source = cell.source if cell.grade_id != first.name else model_answer(cell.source)
+    if task.is_code:
+        model = Answer("\n\n".join(cell.source for cell in cells))
     else:
         model = Gatherer(files_in(source)).answer(cells)
     return {"asked": asked, "model": answer(task, model)}
@@ -64,7 +62,7 @@ def question(course: Course, assignment: str, layout: Layout, task: Task) -> Jso
 def answer(task: Task, given: Answer) -> Html:
     if not given.text.strip():
         return Html()
-    if not task.is_exercise:
+    if not task.is_code:
         return markdown.render(given.text, given.pictures)
     if len(given.text) > markdown.LONGEST:
         return markdown.as_typed(given.text, {})
@@ -75,7 +73,8 @@ def work(group: Class, mark: Mark) -> Json:
     """One student's answer, with its mark."""
     record, task, standing = group.record, mark.task, group.works[mark.owner]
     assert standing.outcome
-    exercises = result_of(record.course, standing.outcome).exercises if task.is_exercise else []
+    result = result_of(record.course, standing.outcome) if task.by_machine else None
+    marked = result.exercise(task.notebook, task.name) if result else None
     history = mark_history(record, group.name, mark.owner, task)
     then = _as_marked(group, mark)
     told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED, Reason.ELSEWHERE)
@@ -91,7 +90,7 @@ def work(group: Class, mark: Mark) -> Json:
         "elsewhere": mark.waits_for(Reason.ELSEWHERE),
         "review": mark.found.review,
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
-        "message": next((each.message for each in exercises if each.name == task.name), ""),
+        "message": marked.message if marked else "",
         "extra": mark.given.extra,
         "draft": drafts.draft(mark),
         "kept": drafts.kept(mark),
@@ -132,7 +131,7 @@ def _answers(group: Class, mark: Mark, new: Answer, then: Outcome | None) -> Jso
         for piece in pieces_for(course, then, task)
         if piece.id not in mark.found.loose
     )
-    if task.is_exercise and max(len(old.text), len(new.text)) <= markdown.LONGEST:
+    if task.is_code and max(len(old.text), len(new.text)) <= markdown.LONGEST:
         changes = listings.difference(old.text, new.text)
         return {"answer": changes, "oldAnswer": gone or None, "isDifference": True}
     return {"answer": answer(task, new), "oldAnswer": answer(task, old) + gone}
@@ -177,11 +176,11 @@ def _pieces(group: Class, mark: Mark, then: Outcome | None) -> list[Json]:
 
 def _blanks(group: Class, mark: Mark) -> list[Json]:
     """Their blank questions, whose answers this marker may be reading."""
-    others = [] if mark.task.is_exercise or mark.found.blank else group.works[mark.owner].marks
+    others = [] if mark.task.is_code or mark.found.blank else group.works[mark.owner].marks
     blank = [
         each.task
         for each in others
-        if each.found.blank and not (each.task.is_exercise or each.given.points)
+        if each.found.blank and not (each.task.is_code or each.given.points)
     ]
     named = titles(notebook_layouts(group.record.course.release(group.name))) if blank else {}
     return [{"task": task.key, "title": named[task.notebook, task.name]} for task in blank]

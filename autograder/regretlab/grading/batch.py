@@ -10,10 +10,11 @@ from regretlab.errors import RegretlabError
 from regretlab.grading.setup import Graders, Setup
 from regretlab.intake.folder import Submission
 from regretlab.record.counting import counted
+from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing, refresh
 from regretlab.record.results import keep_result
 from regretlab.record.standing import Record
-from regretlab.record.versions import Outcome, Shelf, Version, submission
+from regretlab.record.versions import BY_NBGRADER, Outcome, Shelf, Version, submission
 from regretlab.sandbox import Confinement
 
 _COPY_EVERY = 3  # seconds, so that the formgrader keeps up with a long batch
@@ -53,7 +54,7 @@ def grade_assignment(
             stale = [
                 each
                 for each in versions
-                if force or not _is_current(facts.outcome(each), needs.fingerprint, confinement)
+                if force or not _is_current(facts.outcome(each), needs.fingerprint, facts, setup)
             ]
             change.backup = f"grade {assignment}" if stale else ""
         summary = Summary(change.record)
@@ -78,10 +79,12 @@ def _that_may_count(record: Record, name: str, owners: list[str] | None) -> Iter
             yield from {each.content: each for each in own}.values()
 
 
-def _is_current(outcome: Outcome | None, fingerprint: str, confinement: Confinement) -> bool:
+def _is_current(outcome: Outcome | None, fingerprint: str, facts: Assignment, setup: Setup) -> bool:
+    if outcome and outcome.suite_hash == BY_NBGRADER:  # it stands until the assignment changes
+        return outcome.basis == facts.basis
     if not outcome or outcome.status == "error" or outcome.suite_hash != fingerprint:
         return False
-    return outcome.confinement != "none" or confinement == "none"
+    return outcome.confinement != "none" or setup.confinement == "none"
 
 
 def _grade(

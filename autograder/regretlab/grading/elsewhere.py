@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import msgspec
 
@@ -17,10 +17,11 @@ from regretkit.reading.prose import outputs_of
 from regretkit.reading.statements import WORD
 from regretlab.errors import GraderError
 from regretlab.files import digest
+from regretlab.grading.bench import Notebook
 from regretlab.intake.documents import text_of_document
 from regretlab.intake.pictures import Pictures
 from regretlab.plurals import counted
-from regretlab.result.answers import Answers, fingerprint
+from regretlab.result.answers import fingerprint
 from regretlab.result.loose import Piece
 from regretlab.result.record import ExerciseResult
 
@@ -31,31 +32,6 @@ _LONGEST_OUTPUT = 2000
 
 # Marks a notebook's exercises with this code and these files. None if scores are not wanted.
 Trial = Callable[[Layout, Program, dict[str, bytes]], list[ExerciseResult]] | None
-
-
-@dataclass
-class Notebook:
-    """One released notebook, as it was graded."""
-
-    work: Answers
-    marks: list[ExerciseResult]
-    code: Program = field(default_factory=Program)
-    beside: dict[str, bytes] = field(default_factory=dict)  # the files that it ran with
-    edited: dict[str, bytes] = field(default_factory=dict)  # their own copies of some of those
-
-    @property
-    def wrong(self) -> list[str]:
-        return [e.name for e in self.marks if not (e.tests and all(t.passed for t in e.tests))]
-
-    @property
-    def unanswered(self) -> list[str]:
-        tried = {each.name for each in self.marks if each.attempted}
-        return [name for name in self.wrong if name not in tried or not self.code.answer(name)]
-
-    def using(self, names: set[str]) -> set[str]:
-        """The exercises that were tried and are wrong, and whose code has one of these names."""
-        code, tried = self.code, set(self.wrong) - set(self.unanswered)
-        return {e for e in tried if names.intersection(code.words(code.first_tries([e])) or ())}
 
 
 def gather(

@@ -28,6 +28,7 @@ class Setup:
     def of(cls, course: Course, assignment: str, confinement: Confinement) -> "Setup":
         require_moved(course, assignment)
         handout = course.release(assignment)
+        confinement = "none" if course.is_unconfined(assignment) else confinement
         return cls(course, assignment, handout, course.seed, course.limits, confinement)
 
 

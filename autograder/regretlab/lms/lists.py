@@ -58,7 +58,7 @@ class _List:
         return (text := self.cell(row, titles)) and f"{text} {self.cell(row, ZONE)}".strip()
 
     def is_about(self, row: Row, course: Course, assignment: str) -> bool:
-        return course.marked(self.cell(row, ["assignment"]) or assignment) == assignment
+        return course.assignment(self.cell(row, ["assignment"]) or assignment) == assignment
 
     def columns(self, titles: Sequence[str]) -> list[int]:
         wanted = map(plain, titles)

@@ -46,7 +46,7 @@ class _Card:
     anchor: str
     title: str
     mark: Mark
-    answer: Answer | None  # an nbgrader task has none
+    answer: Answer | None
     result: ExerciseResult | None
     asked: Markup | None
     pieces: list[Piece]  # from elsewhere in the work
@@ -136,7 +136,6 @@ class _Pages:
             reasons = [] if result.status == "error" else result.notes
             return render("ungraded.html", **heading, reasons=reasons)
         answers, titles = answers_of(course, outcome, layout.name), question_titles(layout)
-        exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
         marks = [mark for mark in standing.marks if mark.task.notebook == layout.name]
         pieces = pieces_of(course, outcome)
         cards = [
@@ -145,14 +144,12 @@ class _Pages:
                 titles.get(mark.task.name, f"`{mark.task.name}`"),
                 mark,
                 answers.get(mark.task.name),
-                exercises.get(mark.task.name),
+                result.exercise(layout.name, mark.task.name) if mark.task.by_machine else None,
                 self._asked[layout.name].get(mark.task.name),
                 pieces.get(mark.task.key, []),
             )
-            for kind, is_exercise in (("exercise", True), ("question", False))
-            for number, mark in enumerate(
-                [m for m in marks if m.task.is_exercise is is_exercise], 1
-            )
+            for kind, is_code in (("exercise", True), ("question", False))
+            for number, mark in enumerate([m for m in marks if m.task.is_code is is_code], 1)
         ]
         penalty = standing.penalties.get(layout.name, 0.0)
         return render(
@@ -171,12 +168,9 @@ class _Pages:
 
 
 def question_titles(layout: Layout) -> dict[str, str]:
-    """Titles by cell id, for every cell that a person could mark, such as nbgrader's tasks."""
-    return {
-        slot.grade_id: layout.title(slot)
-        for slot in layout.slots
-        if slot.grade_id and slot.role in ("written", "provided")
-    }
+    """By name, for every task that is not code."""
+    questions = (task.name for task in layout.tasks if not task.is_code)
+    return {name: layout.title(layout.slot_of(name)) for name in questions}
 
 
 def _save(course: Course, standing: Standing, pages: dict[str, str]) -> None:

@@ -102,9 +102,9 @@ def _cases(waiting: Waiting) -> list[tuple[tuple[str, ...], list[str]]]:
 
 def _attempts(course: Course, works: list[Standing]) -> Iterator[Attempt]:
     for standing in works:
-        marks, outcome = {mark.task.name: mark for mark in standing.marks}, standing.outcome
-        for exercise in result_of(course, outcome).exercises if outcome and outcome.tasks else []:
-            if mark := marks.get(exercise.name):
+        result = result_of(course, standing.outcome) if standing.outcome else None
+        for mark in (mark for mark in standing.marks if mark.task.by_machine):
+            if result and (exercise := result.exercise(mark.task.notebook, mark.task.name)):
                 yield Attempt(standing, exercise, mark)
 
 
@@ -112,7 +112,7 @@ def _difficulties(attempts: list[Attempt]) -> list[Difficulty]:
     """Hardest first."""
     by_exercise = defaultdict(list)
     for attempt in attempts:
-        by_exercise[attempt.result.name].append(attempt)
+        by_exercise[attempt.mark.task.key].append(attempt)
     return sorted(map(_difficulty, by_exercise.values()), key=lambda each: each.share)
 
 
@@ -138,7 +138,9 @@ def _behaviours(attempts: Iterable[Attempt]) -> list[Behaviour]:
             told = wrong.message.partition("\n")[0].removeprefix(f"{wrong.name}: ")
             hint = wrong.mistake or wrong.pattern or told
             first = Behaviour(wrong.name, hint, bool(wrong.mistake), [])
-            groups.setdefault((wrong.name, likeness), first).students.append(attempt.standing)
+            groups.setdefault((attempt.mark.task.key, likeness), first).students.append(
+                attempt.standing
+            )
     return sorted(groups.values(), key=lambda each: (-len(each.students), each.exercise, each.hint))
 
 

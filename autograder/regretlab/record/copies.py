@@ -8,14 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET
-
 from regretlab import stored
 from regretlab.classroom.exchange import exchange_folder, feedback_name
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest, write_whole
 from regretlab.record import store
-from regretlab.record.decisions import Marked, Returned
+from regretlab.record.decisions import Returned
 from regretlab.record.gradebook import Gradebook, Student, new_id, to_sql
 from regretlab.record.standing import Record, Standing
 from regretlab.record.versions import Outcome, Version
@@ -89,23 +87,6 @@ def delivered(record: Record, name: str, student: str) -> list[Path]:
     return found
 
 
-def write_plain_mark(gradebook: Gradebook, mark: Marked) -> None:
-    """A plain assignment has its marks in nbgrader's rows alone."""
-    where = """where (notebook_id, cell_id) in (select sn.id, c.id from assignment a
-        join submitted_assignment s on s.assignment_id = a.id join notebook n
-        join submitted_notebook sn on sn.assignment_id = s.id and sn.notebook_id = n.id
-        join base_cell c on c.notebook_id = n.id where a.name = ?2 and s.student_id = ?3
-        and n.name = ?4 and ?5 in (c.name, 'check_' || c.name))"""
-    for value, change in (
-        (mark.points, "grade set manual_score = ?1"),
-        (mark.points, "grade set needs_manual_grade = coalesce(?1, auto_score) is null"),
-        (mark.comment, "comment set manual_comment = ?1"),
-    ):
-        if value is not UNSET:
-            place = mark.assignment, mark.owner, mark.notebook, mark.task
-            gradebook.sql(f"update {change} {where}", value, *place)
-
-
 class _Rows:
     """One assignment's submissions in nbgrader's tables."""
 
@@ -172,7 +153,7 @@ class _Rows:
                     "extra_credit": given.extra or None,
                     "needs_manual_grade": held or bool(mark.waits),
                 }
-            if cell := self._commented.get((task.notebook, task.name)):
+            if cell := self._commented.get((task.notebook, task.commented or task.name)):
                 shown[cell] = about
                 comments[cell, notebooks[task.notebook]] = {
                     "auto_comment": NO_RESPONSE if found.blank and not found.loose else None,

@@ -157,9 +157,9 @@ class Published(Decision, kw_only=True):
 
 
 class Released(Decision, kw_only=True):
-    """The assignment's tasks, each as (notebook, name, points, whether it is an exercise)."""
+    """The assignment's tasks, each with the fields of a `Task`."""
 
-    tasks: list[tuple[str, str, float, bool]]
+    tasks: list[tuple[str, str, float, str, str]]
 
 
 class Due(Decision, kw_only=True):

@@ -14,11 +14,9 @@ from traitlets.config import Config
 from regretkit.intake.folder import is_clutter, printable
 from regretlab import times
 from regretlab.classroom.exchange import Entry, exchange_folder, names_for
-from regretlab.course import TIMESTAMP_FILE, Course
+from regretlab.course import Course
 from regretlab.dependencies import basis
 from regretlab.files import visible_entries
-from regretlab.intake.folder import Submission
-from regretlab.record import plain
 from regretlab.record.decisions import (
     Account,
     Due,
@@ -54,19 +52,17 @@ class Facts:
         self.due_dates, self.roster = gradebook.due_dates(), gradebook.students()
         self.policy, self.rules = Policy(course, config), course.term_rules
         self.totals = course.settings("totals", TotalRules) or TotalRules()
-        self.plain = course.plain_assignments()
-        self.names = sorted({*course.assignments(), *self.plain})
+        self.names = course.assignments()
         self._assignments: dict[str, Assignment] = {}
 
     def __getitem__(self, name: str) -> "Assignment":
         if name not in self._assignments:
-            kind = _Plain if name in self.plain else Assignment
-            self._assignments[name] = kind(self, name)
+            self._assignments[name] = Assignment(self, name)
         return self._assignments[name]
 
     @cached_property
     def assignments(self) -> list[str]:
-        """Those that are built, and the plain ones that the gradebook has."""
+        """Those that are built."""
         built = (name for name in self.names if self[name].is_built)
         return sorted(built, key=lambda name: (self.due_dates.get(name) or datetime.max, name))
 
@@ -110,7 +106,8 @@ class Assignment:
         """Marks don't vanish with the release: without it, these are the last one's."""
         last = self._log.of(Released, self.name)[-1:]
         logged = [Task(*task) for each in last for task in each.tasks]
-        return released_tasks(self._course.release(self.name)) or logged
+        released = released_tasks(self._course.release(self.name))
+        return released or logged or self.facts.gradebook.tasks(self.name)
 
     @cached_property
     def added_tasks(self) -> set[str]:
@@ -148,10 +145,6 @@ class Assignment:
 
     def marks(self, owner: str) -> list[Marked]:
         return self._log.marks(self.name, owner)
-
-    def given_penalties(self, owner: str) -> dict[str, float] | None:
-        """By notebook, if nbgrader has worked them out."""
-        return None
 
     @cached_property
     def accounts(self) -> dict[str, Account]:
@@ -319,52 +312,3 @@ class Assignment:
                 if entry := Entry.parse(name, self.name, self.facts.zone):
                     found[self.facts.people.main(entry.student)].append(entry)
         return dict(found)
-
-
-class _Plain(Assignment):
-    """nbgrader grades it, so its rows stand in for versions, results and marks."""
-
-    basis = ""
-
-    @cached_property
-    def is_built(self) -> bool:
-        return bool(self.tasks)
-
-    @cached_property
-    def tasks(self) -> list[Task]:
-        return plain.nbgrader_tasks(self.facts.gradebook, self.name)
-
-    @cached_property
-    def _rows(self) -> dict[str, plain.Rows]:
-        return (
-            plain.nbgrader_rows(self.facts.gradebook, self.name, self.tasks) if self.tasks else {}
-        )
-
-    @cached_property
-    def owners(self) -> list[str]:
-        return sorted({*self.inbox.owners, *self._rows})
-
-    def shelf(self, owner: str) -> Shelf:
-        shelf, rows = self.inbox.shelf(owner), self._rows.get(owner)
-        if not rows or shelf.versions:
-            return shelf
-        made = Shelf(self.name, owner, inbox=1)  # it was graded with no folder, by a script
-        stamp = times.stamp(rows.time) if rows.time else ""
-        made.add(Submission(owner), datetime.min, BY_HAND, stamp=stamp)
-        return made
-
-    def outcome(self, version: Version) -> Outcome | None:
-        rows, graded = (
-            self._rows.get(version.owner),
-            self._course.autograded(version.owner, self.name),
-        )
-        with suppress(OSError):  # nbgrader copies the time of the work that it grades
-            if (graded / TIMESTAMP_FILE).read_text("utf-8-sig", "replace").strip() != version.stamp:
-                return None
-        return Outcome(status="graded", tasks=rows.found) if rows else None
-
-    def marks(self, owner: str) -> list[Marked]:
-        return list(self._rows[owner].marks.values()) if owner in self._rows else []
-
-    def given_penalties(self, owner: str) -> dict[str, float] | None:
-        return self._rows[owner].penalties

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from regretkit.reading.layout import ASSERTS, WRITTEN, Task
 from regretlab.errors import RegretlabError
 from regretlab.record.decisions import Decision, Marked, Reversed, decode
 
@@ -181,6 +182,17 @@ class Gradebook:
             join base_cell c on c.notebook_id = n.id left join grade_cells g on g.id = c.id
             left join task_cells t on t.id = c.id where a.name = ? order by n.name, c.name"""
         return self.sql(query, assignment) if "base_cell" in self.parts else []
+
+    def tasks(self, assignment: str) -> list[Task]:
+        """As nbgrader has them, for an assignment that came without its release."""
+        cells = self.cells(assignment)
+        by_hand = {(book, name) for _, book, _, name, most in cells if most is None}
+        tasks = {id_ for (id_,) in self.sql("select id from task_cells")} if cells else set()
+        return [
+            Task(book, name, most, WRITTEN if id_ in tasks or (book, name) in by_hand else ASSERTS)
+            for _, book, id_, name, most in cells
+            if most is not None
+        ]
 
 
 class Log:

@@ -85,7 +85,7 @@ class Mark:
             lines = breakdown.itemised(rubric, last, points)
         elif last.items:
             lines = breakdown.as_applied(last, points)
-        elif self.task.is_exercise:
+        elif self.task.by_machine:
             return []
         else:
             lines = breakdown.as_a_whole(rubric, points)
@@ -179,7 +179,7 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
         then = f" of {last.out_of:g}" if resized else ""
         detail = f"It was given {given.points:g}{then}, and is worth {task.points:g}."
         return [wait(Reason.POINTS_CHANGED, detail)]
-    if task.is_exercise and found.auto not in (last.auto, given.points):
+    if task.by_machine and found.auto not in (last.auto, given.points):
         detail = f"A person gave {given.points:g} when the tests gave {last.auto or 0:g}."
         return [wait(Reason.TESTS_CHANGED, f"{detail} They now give {found.auto or 0:g}.")]
     if changes := mark.rubric.doubts(last, given.stored):
@@ -189,7 +189,7 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
 
 
 def _unseen(task: Task, version: Version, outcome: Outcome) -> Found:
-    """The answer to an nbgrader task, or in work that could not be read, is the whole work."""
+    """An answer that the grader did not find, as in unreadable work, is the whole work."""
     if outcome.status != "graded":
         return Found(version.content[:24], auto=0.0, blank=True)
     return Found(version.content[:24])

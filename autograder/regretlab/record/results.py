@@ -35,7 +35,7 @@ def result_of(course: Course, outcome: Outcome) -> Result:
 
 
 def answers_of(course: Course, outcome: Outcome, notebook: str) -> dict[str, Answer]:
-    """By task. A blank answer has no text, and an nbgrader task has no entry."""
+    """By task. A blank answer has no text."""
     kept = outcome.files.get(notebook + SUFFIX)
     return read_answers(store.fetch(course, kept)) if kept else {}
 
@@ -77,7 +77,11 @@ def _found(graded: Graded) -> dict[str, Found]:
             auto=exercise.score or 0.0,
             blank=not exercise.attempted,
             missing=exercise.name in result.missing,
-            review=[each.reason for each in result.review if each.exercise == exercise.name],
+            review=[
+                each.reason
+                for each in result.review
+                if each.exercise == exercise.name and each.notebook in ("", exercise.notebook)
+            ],
             likeness=exercise.behaviour or exercise.mistake,
         )
     for written in result.written:

@@ -1,17 +1,23 @@
-"""The one reader of solutions/marking/ASSIGNMENT.md, where `## NAME` is a question's rubric."""
+"""The one reader of rubrics: `## NAME` in solutions/marking/ASSIGNMENT.md, or a master's cell."""
 
+import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 
+from regretkit.reading.cells import NotANotebook, read_cells, section, text_of
 from regretlab.course import Course
-from regretlab.files import write_whole
+from regretlab.files import notebook_bytes, write_whole
 from regretlab.record.decisions import Decision, Item, Itemised, Revised
 from regretlab.record.editions import Editions
 from regretlab.record.gradebook import Log
 from regretlab.record.rubric import Rubric
 from regretlab.record.tasks import Refused, Task
+from regretlab.regions import MARK_SCHEME, inside, regions
 
 _AMOUNT = r"\**(?P<amount>[-−+]?(?:\d+[.,])?\d+|\.\d+) *(?P<unit>%|pts?|points?|marks?)"
 _BULLET = re.compile(
@@ -21,6 +27,7 @@ _BULLET = re.compile(
 )
 _ROW = re.compile(rf"^(?P<indent>)\| *{_AMOUNT}\** *\|(?P<text>.+?)\|? *$\n?", re.MULTILINE)
 _EMPTY_TABLE = re.compile(r"^\|.*\n\|[-:| ]+$(?!\n\|)", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*# ?", re.MULTILINE)
 _HEADING = re.compile(r"^##? ", re.MULTILINE)
 _SECTION = re.compile(r"^## +`?(?P<name>[\w-]+).*(?P<text>(?s:.*?))(?=^##? |\Z)", re.MULTILINE)
 
@@ -69,6 +76,7 @@ class Scheme:
         self._saved = self.path.read_bytes() if self.path.exists() else b""
         self._text = re.sub("\r\n?", "\n", self._saved.decode("utf-8-sig", "replace"))
         self._sections = {m["name"]: m for m in reversed(list(_SECTION.finditer(self._text)))}
+        self._in_masters = dict(_in_masters(course.source(assignment)))
         self._rubrics: dict[Task, Rubric] = {}
         self.editions: dict[str, Editions] = defaultdict(Editions)  # by task
         for logged in log.of(Itemised, assignment) if log else ():
@@ -82,7 +90,12 @@ class Scheme:
 
     @property
     def sections(self) -> dict[str, str]:
-        return {name: found["text"] for name, found in reversed(self._sections.items())}
+        in_file = {name: found["text"] for name, found in reversed(self._sections.items())}
+        return {name: text for (_, name), (_, text) in self._in_masters.items()} | in_file
+
+    @property
+    def in_both_places(self) -> list[str]:
+        return [name for _, name in self._in_masters if name in self._sections]
 
     @property
     def repeated(self) -> list[str]:
@@ -98,7 +111,8 @@ class Scheme:
 
     def rubric(self, task: Task) -> Rubric:
         if task not in self._rubrics:
-            source = self._split(task.name)[1].strip("\n")
+            in_master = self._in_master(task)
+            source = (in_master[1] if in_master else self._split(task.name)[1]).strip("\n")
             self._rubrics[task] = parse(source, task.points, self.editions[task.name])
         return self._rubrics[task]
 
@@ -115,7 +129,11 @@ class Scheme:
         return [self._itemised(task, rubric), revised]
 
     def rewrite(self, task: Task, source: str) -> None:
+        """Wherever it was written."""
         self.require_writable(source)
+        if in_master := self._in_master(task):
+            _rewrite_cell(in_master[0], task.name, source)
+            return
         before, _, after = self._split(task.name)
         text = "\n\n".join(part.strip("\n") for part in (before, source, after) if part.strip())
         write_whole(
@@ -125,8 +143,15 @@ class Scheme:
     def require_writable(self, source: str) -> None:
         if not self.is_legible:
             raise Refused(f"{self.path.name} is not in UTF-8. Save it as that first.")
+        if MARK_SCHEME in source:
+            raise Refused(f"The words {MARK_SCHEME} would end this rubric. Put them in lower case.")
         if _HEADING.search(source):
             raise Refused("A heading with # or ## would end this rubric. Use ### instead.")
+
+    def _in_master(self, task: Task) -> tuple[Path, str] | None:
+        if task.name in self._sections:
+            return None
+        return self._in_masters.get((task.notebook, task.name))
 
     def _itemised(self, task: Task, rubric: Rubric) -> Itemised:
         known = self.editions[task.name].became
@@ -143,3 +168,28 @@ class Scheme:
         if not (found := self._sections.get(name)):
             return f"{self._text.rstrip()}\n\n## {name}", "", ""
         return self._text[: found.start("text")], found["text"], self._text[found.end() :]
+
+
+def _in_masters(folder: Path) -> Iterator[tuple[tuple[str, str], tuple[Path, str]]]:
+    """Each one's file and text, by its notebook and cell."""
+    for path in sorted(folder.glob("[!.]*.ipynb")):
+        content = path.read_bytes()
+        with suppress(NotANotebook):  # `build` says so
+            for cell in read_cells(content) if MARK_SCHEME.encode() in content else ():
+                if cell.grade_id and regions(MARK_SCHEME).search(cell.source):
+                    text = inside(MARK_SCHEME, cell.source)
+                    text = _COMMENT.sub("", text) if cell.kind == "code" else text
+                    yield (path.stem, cell.grade_id), (path, text)
+
+
+def _rewrite_cell(master: Path, name: str, rubric: str) -> None:
+    notebook = json.loads(master.read_bytes())
+    for cell in notebook["cells"]:
+        if section(cell["metadata"], "nbgrader").get("grade_id") == name:
+            source = text_of(cell["source"])
+            first = next(regions(MARK_SCHEME).finditer(source))
+            text = indent(rubric.strip("\n") + "\n", "# " * (cell["cell_type"] == "code"))
+            rest = regions(MARK_SCHEME).sub("", source[first.end() :])
+            source = source[: first.start("text")] + text + source[first.end("text") : first.end()]
+            cell["source"] = (source + rest).splitlines(keepends=True)
+    write_whole(master, notebook_bytes(notebook))

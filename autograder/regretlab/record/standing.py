@@ -115,7 +115,6 @@ class Standings:
     due: datetime | None  # before any extension
     students: dict[str, Standing]
     strangers: list[tuple[str, Wait]]  # what concerns nobody in the class
-    is_plain: bool
 
     def of(self, student: str) -> Standing:
         return self.students.get(student) or Standing(self.assignment, student)
@@ -139,7 +138,7 @@ class Standings:
 
     @cached_property
     def waiting(self) -> list[Waiting]:
-        return listed(self.assignment, self.waits, self.is_plain)
+        return listed(self.assignment, self.waits)
 
 
 class Record(Facts):
@@ -152,9 +151,7 @@ class Record(Facts):
             students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
         found = {student: _standing(assignment, student) for student in sorted(students)}
         others = list(strangers(assignment)) if only is None else []
-        return Standings(
-            name, assignment.max_score, assignment.due, found, others, name in self.plain
-        )
+        return Standings(name, assignment.max_score, assignment.due, found, others)
 
     def standing(self, name: str, who: str) -> Standing:
         """`who` is as the instructor typed it. A group's folder stands for its first member."""
@@ -213,8 +210,7 @@ def _add_penalty(standing: Standing, assignment: Assignment, version: Version) -
     earned: dict[str, float] = {}
     for mark in standing.marks:
         earned[mark.task.notebook] = earned.get(mark.task.notebook, 0.0) + mark.score
-    given = assignment.given_penalties(version.owner) if earned and not policy.ours else None
-    standing.penalties = given or policy.penalties(student, earned, late.by, late.days - free)
+    standing.penalties = policy.penalties(student, earned, late.by, late.days - free)
     if earned and not any(wait.holds for wait in assignment.unsettled(student, late.waits + waits)):
         standing.working = policy.working(
             standing.earned, standing.penalty, late.days, free, left - free

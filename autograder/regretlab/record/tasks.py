@@ -1,9 +1,9 @@
-"""An assignment's tasks: its exercises, and whatever a person marks."""
+"""An assignment's tasks, and the ways in which a mark for one is refused."""
 
 from pathlib import Path
-from typing import NamedTuple
 
-from regretkit.reading.layout import CHECK_PREFIX, notebook_layouts
+from regretkit.reading.layout import Task as Task
+from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError, nearest
 
 
@@ -15,30 +15,9 @@ class Overtaken(Refused):
     """The mark or the answer has changed since the marker saw it."""
 
 
-class Task(NamedTuple):
-    notebook: str
-    name: str
-    points: float
-    is_exercise: bool
-
-    @property
-    def key(self) -> str:
-        return f"{self.notebook}/{self.name}"
-
-    @property
-    def cell(self) -> str:
-        """Where nbgrader keeps its mark."""
-        return CHECK_PREFIX + self.name if self.is_exercise else self.name
-
-
 def released_tasks(release: Path) -> list[Task]:
-    """In the order in which they are asked. A cell that only has points is an nbgrader task."""
-    return [
-        Task(layout.name, slot.name or slot.grade_id, slot.points, slot.role == "check")
-        for layout in notebook_layouts(release)
-        for slot in layout.slots
-        if slot.role in ("check", "written") or (slot.points and slot.grade_id)
-    ]
+    """In the order in which they are asked."""
+    return [task for layout in notebook_layouts(release) for task in layout.tasks]
 
 
 def find_task(tasks: list[Task], assignment: str, name: str) -> Task:

@@ -18,6 +18,7 @@ from regretlab.result.record import Status
 
 Source = Literal["submitted/", "the exchange", "Canvas", "Moodle"]
 BY_HAND: Source = "submitted/"
+BY_NBGRADER = "nbgrader"  # the `suite_hash` of a result that came with an adopted course
 
 
 class Version(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -53,7 +53,6 @@ class Reason(StrEnum):
 
 
 _GRADE, _DESK = "regretlab grade {assignment}", "regretlab desk"
-_IN_NBGRADER = {_GRADE: "nbgrader autograde {assignment}", _DESK: "jupyter lab  # the formgrader"}
 _VERSIONS = "regretlab accept {assignment} {student}"
 _AS_BLANK = {"blank": "it counts, with 0 for each task that you don't mark"}
 _KEEP = {"keep": "the mark that a person gave stands"}
@@ -168,7 +167,6 @@ class Waiting:
     reason: Reason
     holds: bool
     students: dict[str, list[str]]
-    is_plain: bool  # nbgrader grades it
     is_second: bool  # others are held for this reason, and `--waiting` alone would settle those
 
     @property
@@ -186,9 +184,7 @@ class Waiting:
     @property
     def command(self) -> str:
         """The way to settle it other than by a choice, if there is one."""
-        command = REMEDIES[self.reason][0]
-        command = _IN_NBGRADER.get(command, command) if self.is_plain else command
-        return command.format(assignment=self.assignment, student=self._whom)
+        return REMEDIES[self.reason][0].format(assignment=self.assignment, student=self._whom)
 
     @property
     def remedies(self) -> list[str]:
@@ -202,15 +198,13 @@ class Waiting:
         ]
 
 
-def listed(assignment: str, waits: Iterable[tuple[str, Wait]], is_plain: bool) -> list[Waiting]:
+def listed(assignment: str, waits: Iterable[tuple[str, Wait]]) -> list[Waiting]:
     """The one list of what waits, from (student, wait). Every page and command shows this."""
     found: dict[tuple[Reason, bool], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for student, wait in sorted(waits, key=lambda pair: (pair[1].rank, pair[0])):
         students = found[wait.reason, wait.holds][wait.detail]
         students += [student] if students[-1:] != [student] else []
     return [
-        Waiting(
-            assignment, reason, holds, dict(cases), is_plain, not holds and (reason, True) in found
-        )
+        Waiting(assignment, reason, holds, dict(cases), not holds and (reason, True) in found)
         for (reason, holds), cases in found.items()
     ]

@@ -60,9 +60,9 @@ class Change:
         return self.record
 
     def commit(self) -> None:
-        record, course, book = self.record, self.record.course, self.record.gradebook
+        course, book = self.record.course, self.record.gradebook
         for name, only in self._touched.items():
-            if only is None and name not in record.plain:
+            if only is None:
                 self._prepare(name)
         if self.backup:
             backups.keep(course, book.file, self.backup)
@@ -75,8 +75,6 @@ class Change:
         record, book, now = self.record, self.record.gradebook, times.now()
         for each in self.decisions:
             each.by, each.at = each.by or _login(), now if each.at == datetime.min else each.at
-            if isinstance(each, Marked) and each.assignment in record.plain:
-                copies.write_plain_mark(book, each)
         book.append(self.decisions)
         book.add_students(self.students, self.correct_names)
         for name, due in self.due_dates.items():
@@ -89,13 +87,10 @@ class Change:
             placing = [(record[name].inbox, version) for name, version in found if version]
             side_by_side(lambda pair: pair[0].place(pair[1]), placing)
         only_marks = all(only is not None for only in self._touched.values())
-        if not (
-            only_marks and self._touched.keys().isdisjoint(record.plain) and record.log.catch_up()
-        ):
+        if not (only_marks and record.log.catch_up()):
             self.read_again()
         for name, only in self._touched.items():
-            if name not in record.plain:
-                copies.refresh(self.record, name, only)
+            copies.refresh(self.record, name, only)
 
     def _prepare(self, name: str) -> None:
         """Keep what is in its inbox, and note a change of its tasks."""
@@ -119,7 +114,7 @@ def register(record: Record, name: str, release: Path) -> None:
     from regretlab.classroom.cells import register_release
 
     with explained():
-        register_release(record.config, name, release)
+        register_release(record.course.with_release_in(release), record.config, name, release)
 
 
 def _login() -> str:

@@ -9,6 +9,7 @@ import msgspec
 
 from regretlab.course import ENGINE, KIT, Course
 from regretlab.dependencies import dependencies
+from regretlab.errors import RegretlabError
 from regretlab.files import tree, zipped
 from regretlab.grading.setup import Setup
 from regretlab.limits import Limits
@@ -19,8 +20,10 @@ _LIMITS = ".regretlab/limits.json"  # a container may need tighter ones than the
 
 
 def pack(setup: Setup) -> bytes:
-    """No master, marking scheme or student's work goes in, nor another assignment's code."""
+    """No marking scheme or student's work goes in, nor another assignment's code."""
     course = setup.course
+    if course.is_unconfined(setup.assignment):
+        raise RegretlabError(f"{setup.assignment} is set to run unconfined, so grade it here.")
     settings = [course.config_file, *course.root.glob(SETTINGS_FILE)]
     return zipped(
         dependencies(course, setup.assignment).files

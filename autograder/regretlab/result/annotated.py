@@ -18,6 +18,7 @@ from regretlab.result.record import ExerciseResult
 
 Json = dict[str, Any]
 
+_THEIRS = ("answer", "work", "written")
 _FORMATTED = 5 * markdown.LONGEST  # characters in a notebook; the rest is shown as typed
 # A blank line would end the block, and nbconvert searches to the end of the line from every "[".
 _ENTITIES = {"\n": "&#10;", "\r": "&#10;", "[": "&#91;"}
@@ -30,7 +31,9 @@ def annotated_notebook(
 ) -> bytes:
     """Only text and images come from the submission; all structure comes from the release."""
     prose = _Prose()
-    answers = {name: prose.block(work.answers[name]) for name, c in work.written.items() if c}
+    written = [slot.name for slot in work.layout.having("written") if work.written[slot.name]]
+    answers = {name: prose.block(work.answers[name]) for name in written}
+    commented = {task.commented for task in work.layout.tasks}
     own, added = _sort_cells(work, prose)
     marks = {exercise.name: exercise for exercise in exercises}
     cells = [_code("# Notes from the grader", [_stream("\n".join(notes))])] if notes else []
@@ -39,9 +42,11 @@ def annotated_notebook(
         cell = dict(original)
         if slot.role == "written" and slot.name in answers and slot.kind == "markdown":
             cell["source"] = answers[slot.name]
-        elif slot.role in ("answer", "written") and slot.kind == "code" and slot in own:
+        elif slot.role in _THEIRS and slot.kind == "code" and slot in own:
             cell["source"] = own[slot].source
-        if slot.role == "check":
+        if slot.role == "work" and slot.grade_id not in commented:
+            cell["metadata"] = {}  # or the formgrader would offer a box that no task keeps
+        if slot.role in ("check", "test"):
             cell["outputs"] = _mark_outputs(marks[slot.name])
         elif slot.kind == "code" and slot in own:
             cell["outputs"] = _figure_outputs(own[slot], work)
@@ -74,7 +79,9 @@ def _sort_cells(
     work: Answers, prose: _Prose
 ) -> tuple[dict[Slot, Cell], dict[Slot | None, list[Json]]]:
     """The student's cell for each code slot, and their other cells by the slot above them."""
-    in_answers = {cell.number for cells in work.written.values() for cell in cells}
+    in_answers = {
+        c.number for slot in work.layout.having("written") for c in work.written[slot.name]
+    }
     fitting = [(item.slot, item) for item in work.matched if item.slot and _fits(item, item.slot)]
     own = {slot: item.cell for slot, item in fitting}
     own |= {slot: item.cell for slot, item in fitting if item.defines}
@@ -99,7 +106,7 @@ def _sort_cells(
 
 def _fits(item: Matched, slot: Slot) -> bool:
     """An edited experiment is shown apart, so that a figure sits under the code that drew it."""
-    return slot.kind == "code" and (slot.role in ("answer", "written") or not item.edited)
+    return slot.kind == "code" and (slot.role in _THEIRS or not item.edited)
 
 
 def _figure_outputs(cell: Cell, work: Answers) -> list[Json]:

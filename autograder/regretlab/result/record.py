@@ -33,7 +33,10 @@ class Curve:
 
 @dataclass
 class ExerciseResult:
-    """`mistake` is the hint of the known mistake it matched; `borrowed` the helpers in a retry."""
+    """For any task that a machine marks.
+
+    `mistake` is the hint of the known mistake it matched; `borrowed` the helpers in a retry.
+    """
 
     name: str
     score: float | None
@@ -49,6 +52,10 @@ class ExerciseResult:
     behaviour: str = ""
     call: str = ""
 
+    @classmethod
+    def not_submitted(cls, name: str, points: float, notebook: str) -> "ExerciseResult":
+        return cls(name, 0.0, points, f"{name}: {notebook}.ipynb was not submitted.", notebook)
+
 
 @dataclass
 class Review:
@@ -56,6 +63,7 @@ class Review:
 
     exercise: str
     reason: str
+    notebook: str = ""  # of a test cell, whose name another notebook may use too
 
 
 @dataclass
@@ -87,6 +95,11 @@ class Result:
     review: list[Review] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     elsewhere: dict[str, list[str]] = field(default_factory=dict)  # places to look, by task
+
+    def exercise(self, notebook: str, name: str) -> ExerciseResult | None:
+        """An exercise may since have moved to another notebook."""
+        named = [each for each in self.exercises if each.name == name and each.score is not None]
+        return max(named, key=lambda each: each.notebook == notebook, default=None)
 
     def to_json(self, extra: dict[str, Any] | None = None) -> str:
         return json.dumps((extra or {}) | _fields(self), default=_fields) + "\n"

@@ -10,9 +10,10 @@ def ungraded(
 ) -> Graded:
     """It has no score, so that nothing can mistake it for a zero."""
     exercises = [
-        ExerciseResult(name, None, points, f"{name}: not graded.", layout.name)
+        ExerciseResult(task.name, None, task.points, f"{task.name}: not graded.", layout.name)
         for layout in layouts
-        for name, points in layout.points.items()
+        for task in layout.tasks
+        if task.by_machine
     ]
     max_score = round(sum(exercise.max_score for exercise in exercises), 6)
     return Graded(Result(student, assignment, status, None, max_score, [cause], exercises))

@@ -9,21 +9,23 @@ import io
 import os
 import random
 import sys
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 import numpy.random.bit_generator
 
-from regretkit.checks.calls import Raised, Seed, attempt, plain
+from regretkit.checks.calls import Call, Raised, Seed, attempt, plain
 from regretkit.student.running import Interpreter
 from regretlab.limits import MB, Limits
 from regretlab.sandbox.first_names import offer_first_names
+from regretlab.sandbox.proxies import accept_handles
 from regretlab.sandbox.wire import Channel, pack
 
-RUN, CALL, ADMIT, DONE, ASK, BEGIN = range(6)
+RUN, CALL, ADMIT, DONE, ASK, BEGIN, USE, CELL = range(8)
 OUT_OF_MEMORY, TOO_MUCH_OUTPUT = 97, 98
 _USUAL_THRESHOLD = 700
 _NUMPY_ERRORS = np.geterr()
@@ -109,7 +111,11 @@ class _Notebook:
     def call(self, name: str, calls: list[Any]) -> Any:
         function = self._namespace.get(name)
         if not callable(function):
-            return self._interpreter.why_lost(name)
+            is_read = not any(Call(*call).args or Call(*call).steps is not None for call in calls)
+            if function is None or function is ... or not is_read:
+                return self._interpreter.why_lost(name)
+            if isinstance(function, Iterator):  # a variable is read more than once
+                function = self._namespace[name] = plain(function)
         return [_unless_out_of_memory(attempt(function, *call)) for call in calls]
 
     def _remember(self) -> None:
@@ -153,6 +159,18 @@ class _Notebook:
 
 
 def serve(channel: Channel, limits: Limits, import_from: list[str]) -> NoReturn:
+    def use(question: list[Any]) -> Any:
+        with asking:  # an answer may have threads
+            channel.send(pack([USE, question]))
+            return channel.receive()
+
+    def run_cell(*cell: Any) -> Any:
+        from regretlab.sandbox.shell import SHELL  # only test cells need IPython
+
+        return SHELL.run(sink, *cell)
+
+    asking = threading.Lock()
+    accept_handles(use)
     sink = _Sink(limits.output_mb * MB)
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), sink, sink
     builtins.print = _sparing(print)
@@ -169,6 +187,7 @@ def serve(channel: Channel, limits: Limits, import_from: list[str]) -> NoReturn:
                 CALL: notebook.call,
                 ADMIT: notebook.admit,
                 BEGIN: notebook.begin,
+                CELL: run_cell,
             }
             while True:
                 request, *arguments = channel.receive()

@@ -28,7 +28,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_void_p] * 4]
 
 _ALWAYS = """
-    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
     getdents64 getcwd chdir fchdir unlink unlinkat rmdir rename renameat renameat2
     brk mmap munmap mremap mprotect madvise
@@ -42,6 +42,7 @@ _ALWAYS = """
 _THREAD = 0x10000 | 0x400
 # No F_SETOWN or F_SETLEASE: both can signal or stall another process.
 _FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC)
+_LOCKS = (fcntl.F_GETLK, fcntl.F_SETLK)  # SQLite needs them, and they never wait
 
 
 def confinement(
@@ -118,7 +119,7 @@ def _compiled_filter() -> bytes:
     for name, mode in (("mkdir", 1), ("mkdirat", 2)):
         # A folder that its owner cannot list would hide its files from the disk limit.
         rules.add_rule(ALLOW, name, Arg(mode, MASKED_EQ, 0o700, 0o700))
-    for command in _FCNTL:
+    for command in (*_FCNTL, *_LOCKS):
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
     for request in (termios.TCGETS, termios.FIOCLEX):
         rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))

@@ -17,8 +17,9 @@ import psutil
 
 from regretlab.limits import MB, Limits
 from regretlab.sandbox.budget import Budget
-from regretlab.sandbox.child import ASK, DONE, OUT_OF_MEMORY, TOO_MUCH_OUTPUT
+from regretlab.sandbox.child import ASK, DONE, OUT_OF_MEMORY, TOO_MUCH_OUTPUT, USE
 from regretlab.sandbox.faults import MachineFault, machine_fault, signalled_from_outside
+from regretlab.sandbox.handles import Host, OutOfTime
 from regretlab.sandbox.launch import Launched
 from regretlab.sandbox.scratch import Scratch
 from regretlab.sandbox.wire import TooLarge, WireError, pack, unpack
@@ -26,7 +27,8 @@ from regretlab.sandbox.wire import TooLarge, WireError, pack, unpack
 _TICK_SECONDS = 0.03
 # No call can write much in less, and settling after each step of a closed loop would be slow.
 _SETTLING_SECONDS = 0.005
-_DONE, _ASK = (pack([kind, None])[:-1] for kind in (DONE, ASK))  # how each message starts
+# How each message starts.
+_DONE, _ASK, _USE = (pack([kind, None])[:-1] for kind in (DONE, ASK, USE))
 _DISK_SLACK = 2  # the watchdog's multiple of the disk limit, which no one file can reach
 GARBLED = "sent the grader something that is not a reply."
 
@@ -42,6 +44,7 @@ class Stopped(Exception):
 class Process:
     def __init__(self, launched: Launched, limits: Limits, scratch: Scratch | None = None) -> None:
         self._launched, self._limits, self._scratch = launched, limits, scratch
+        self.host = Host()
         self._budget: Budget | None = None
         self._settled: Budget | None = None
         self._due = 0.0  # when that budget must be settled again
@@ -79,9 +82,16 @@ class Process:
                     if may_write or budget is not self._settled or time.monotonic() > self._due:
                         self._settle(budget, may_write)
                     return reply
-                if answer is None or not message.startswith(_ASK):
+                if message.startswith(_USE):
+                    payload = self.host.answer(message[len(_USE) :], budget)
+                elif answer and message.startswith(_ASK):
+                    payload = answer(message[len(_ASK) :], budget)
+                else:
                     raise WireError
-                payload = answer(message[len(_ASK) :], budget)
+        except OutOfTime:
+            self.close()
+            reason = budget.overrun or "gave one of the test's functions too much to do."
+            raise Stopped(reason, out_of_time=True) from None
         except (EOFError, BrokenPipeError, WireError) as error:
             self.close()
             raise self._breach or Stopped(self._cause(error)) from None

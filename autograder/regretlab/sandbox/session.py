@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,6 +17,7 @@ from regretlab.limits import Limits
 from regretlab.sandbox import Confinement
 from regretlab.sandbox.budget import Allowances, Budget
 from regretlab.sandbox.child import ADMIT, BEGIN, CALL, RUN
+from regretlab.sandbox.handles import pack_lending
 from regretlab.sandbox.launch import ForkServer, Interpreters
 from regretlab.sandbox.process import GARBLED, Process, Stopped
 from regretlab.sandbox.scratch import Scratch
@@ -26,7 +27,11 @@ _SET_UP_SECONDS = 60
 
 
 class Undefined(Exception):
-    """The notebook has no such function. The message says why."""
+    """The notebook has no such answer. `cause` is the failure that left it without one."""
+
+    def __init__(self, cause: Raised | None) -> None:
+        super().__init__(undefined_message(cause))
+        self.cause = cause
 
 
 class Calls:
@@ -34,7 +39,7 @@ class Calls:
 
     def __init__(self, name: str, items: Sequence[tuple[Any, ...]]) -> None:
         self.name, self.items = name, items
-        self.payload = pack([CALL, name, items])
+        self.payload, self.lent = pack_lending([CALL, name, items])
 
 
 class Lender(Protocol):
@@ -46,14 +51,14 @@ class Lender(Protocol):
 
 
 class Sandbox:
-    """Starts children one at a time. What `set_up` imports is loaded once, for all of them."""
+    """Starts children one at a time. The statements in `preload` run once, for all of them."""
 
     def __init__(
         self,
         course_root: Path,
         confinement: Confinement,
         limits: Limits,
-        set_up: Sequence[str] = (),
+        preload: Sequence[str] = (),
         provided: dict[str, bytes] | None = None,
     ) -> None:
         self.limits, self.confinement, self.provided = limits, confinement, provided or {}
@@ -67,7 +72,7 @@ class Sandbox:
         self._folder = Scratch(self.scratch)
         try:
             self._folder.refill(self.provided)
-            self._launcher.preload(_imports(set_up))
+            self._launcher.preload(list(preload))
         except BaseException:
             self.close()
             raise
@@ -76,6 +81,11 @@ class Sandbox:
         """A new child, whose folder holds `files` and nothing that an earlier child left."""
         self._folder.refill(files)
         return Process(self._launcher.launch(), self.limits, self._folder)
+
+    @property
+    def is_touched(self) -> bool:
+        """Whether the last child has added a file to its folder, or removed one."""
+        return self._folder.touched
 
     def close(self) -> None:
         self._launcher.close()
@@ -128,10 +138,12 @@ class Session:
         process = self._process
         if not (self._arrived and process and process.alive):
             process = self._arrive()
+        if calls.lent:
+            process.host.offer(calls.lent, calls.items)
         outcomes = process.request(calls.payload, self._budget, self._answer)
         if outcomes is None or type(outcomes) is Raised:
             self.errors.add(outcomes or Raised("NameError", ""))
-            raise Undefined(undefined_message(outcomes))
+            raise Undefined(outcomes)
         if type(outcomes) is not list or len(outcomes) != len(calls.items):
             process.close()
             raise Stopped(GARBLED)
@@ -202,7 +214,8 @@ class Session:
             notebook.notes[at] = skipped_note(step, failure) if type(failure) is Raised else ""
 
 
-def _imports(sources: Sequence[str]) -> list[str]:
+def imports_in(sources: Iterable[str]) -> list[str]:
+    """The cells' own import statements."""
     modules = filter(None, map(parse, map(as_python, sources)))
     statements = (statement for module in modules for statement in module.body)
     return [ast.unparse(s) for s in statements if isinstance(s, (ast.Import, ast.ImportFrom))]

@@ -11,18 +11,37 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from regretkit.checks.calls import MAX_DEPTH, MAX_MESSAGE, Foreign, Raised, Seed
+from regretkit.checks.calls import MAX_DEPTH, MAX_MESSAGE, Foreign, Raised, Seed, as_key
+from regretkit.checks.given import DATA, MOST_ENTRIES, mapped
 
 _LENGTH = struct.Struct("<I")
 _SHAPES = [struct.Struct(f"<B{ndim}I") for ndim in range(MAX_DEPTH + 1)]
-_FLOATS, _INTEGERS, _BOOLEANS, _SEED, _FOREIGN, _RAISED = range(6)
+_FLOATS, _INTEGERS, _BOOLEANS, _COMPLEX, _SEED, _FOREIGN, _RAISED = range(7)
 _DTYPES: dict[int, np.dtype[Any]] = {
     _FLOATS: np.dtype("<f8"),
     _INTEGERS: np.dtype("<i8"),
     _BOOLEANS: np.dtype("u1"),
+    _COMPLEX: np.dtype("<c16"),
 }
-_CODES = {"f": _FLOATS, "i": _INTEGERS, "u": _INTEGERS, "b": _BOOLEANS}
+_CODES = {"f": _FLOATS, "i": _INTEGERS, "u": _INTEGERS, "b": _BOOLEANS, "c": _COMPLEX}
+# What msgpack has no type for crosses as a map of one of these to its contents.
+_TUPLE, _SET, _NUMPY, _PYTHON, HANDLE = (Foreign(f"<{n}>") for n in range(5))
+REVIVED: dict[Foreign, Callable[[Any], Any]] = {
+    _TUPLE: tuple,
+    _SET: lambda items: set(map(as_key, items[:MOST_ENTRIES])),
+    _NUMPY: lambda array: array[()],
+    _PYTHON: lambda array: array.item(),
+}
 _MAX_EMPTY_EXTENT = 10_000
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    struct.error,
+)
 _CHUNK = 65536
 _SHAPES_KEPT = 256  # a closed loop sends the same few in every round
 
@@ -38,9 +57,34 @@ class TooLarge(WireError):
 def unpack(payload: bytes) -> Any:
     """The value in `payload`, or WireError. Nothing is unpickled or evaluated."""
     try:
-        return msgpack.unpackb(payload, ext_hook=_decode, max_map_len=0, max_bin_len=0, timestamp=1)
-    except (ValueError, TypeError, LookupError, OverflowError, struct.error) as error:
+        return msgpack.unpackb(
+            payload,
+            ext_hook=_decode,
+            object_pairs_hook=_revive,
+            strict_map_key=False,
+            max_map_len=MOST_ENTRIES,
+            max_bin_len=0,
+            timestamp=1,
+        )
+    except _DAMAGE as error:
         raise WireError(type(error).__name__) from None
+
+
+def exactly(value: Any, lend: Callable[[Any], Any]) -> Any:
+    """`value`, ready to cross with its tuples and numpy scalars. `lend` gets what is not data."""
+
+    def part(thing: Any) -> Any:
+        if isinstance(thing, (np.number, np.bool_)):
+            return {_NUMPY: np.asarray(thing)}
+        is_numbers = not isinstance(thing, np.ndarray) or thing.dtype.kind in _CODES
+        if not is_numbers:
+            return exactly(thing.tolist(), lend)
+        return thing if isinstance(thing, DATA) else lend(thing)
+
+    def tagged(kind: type, items: list[Any]) -> Any:
+        return items if kind is list else {_TUPLE if kind is tuple else _SET: items}
+
+    return mapped(value, part, tagged)
 
 
 class Channel:
@@ -88,13 +132,17 @@ class Channel:
             self._pending += chunk
 
 
-def _encode(value: Any) -> Any:
+def encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         code, header, dtype = _header(value.dtype, value.shape)
         data = header + (value if dtype is None else value.astype(dtype)).tobytes()
         return tuple.__new__(msgpack.ExtType, (code, data))  # its own checks double the cost
+    if isinstance(value, (complex, np.complexfloating)):
+        return {_PYTHON: np.asarray(value)}
     if isinstance(value, np.generic):
         return value.item()
+    if isinstance(value, (set, frozenset)):
+        return {_SET: list(value)}
     if isinstance(value, Seed):
         return msgpack.ExtType(_SEED, struct.pack("<Q", value.value))
     if isinstance(value, (Foreign, Raised)):
@@ -122,8 +170,14 @@ def _shape(header: bytes) -> tuple[tuple[int, ...], int]:
     return shape, math.prod(shape)
 
 
+def _revive(pairs: list[tuple[Any, Any]]) -> Any:
+    if len(pairs) == 1 and type(pairs[0][0]) is Foreign and pairs[0][0] in REVIVED:
+        return REVIVED[pairs[0][0]](pairs[0][1])
+    return {as_key(key): value for key, value in pairs}
+
+
 def _decode(code: int, data: bytes) -> Any:
-    if code <= _BOOLEANS:
+    if code <= _COMPLEX:
         start, dtype = 1 + 4 * data[0], _DTYPES[code]
         shape, size = _shape(data[:start])
         if size * dtype.itemsize != len(data) - start:
@@ -132,8 +186,8 @@ def _decode(code: int, data: bytes) -> Any:
         return array.astype(bool) if code == _BOOLEANS else array.copy()
     if code == _SEED:
         return Seed(*struct.unpack("<Q", data))
-    texts = [text[: MAX_MESSAGE + 3] for text in data.decode().split("\0", 5)]
+    texts = [text[: MAX_MESSAGE + 3] for text in data.decode().split("\0", 6)]
     return {_FOREIGN: Foreign, _RAISED: Raised}[code](*texts)
 
 
-pack: Callable[[Any], bytes] = msgpack.Packer(default=_encode).pack
+pack: Callable[[Any], bytes] = msgpack.Packer(default=encode).pack

@@ -1,7 +1,7 @@
 """Run a hidden suite on a submission. A suite's own modules import only what is named here."""
 
 from regretkit.checks.calls import Seed
-from regretkit.checks.cases import Between, Case, Choice, Property, Steps, Value
+from regretkit.checks.cases import Between, Case, Choice, Property, Raises, Steps, Value
 from regretkit.checks.chance import FALSE_FAILURE, Draws, Sample
 from regretkit.checks.verdict import Unfit, as_numbers, as_parts
 from regretlab.suite.student import hidden, public
@@ -13,6 +13,7 @@ __all__ = [
     "Choice",
     "Draws",
     "Property",
+    "Raises",
     "Sample",
     "Seed",
     "Steps",

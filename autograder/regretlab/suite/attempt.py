@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
+from regretkit.diagnosing.diagnosis import NO_VALUE, NOT_ATTEMPTED
 from regretlab.errors import GraderError
 from regretlab.result.record import TestResult
 from regretlab.sandbox.process import Stopped
@@ -39,9 +39,14 @@ def run_tests(
             passed.append(test)
             continue
         if not isinstance(failure, (AssertionError, pytest.fail.Exception, Stopped, Undefined)):
-            cause = f"{test.item.nodeid} broke with {fault(failure)}. Mend the suite."
+            cause = f"{test.name} broke with {fault(failure)}. Mend the suite."
             raise GraderError(cause) from failure
         problem = str(failure)[:_MAX_PROBLEM] or f"fails this test: {test.title}"
+        if isinstance(failure, Undefined) and not callable(catalogue.reference(name)):
+            problem = f"has no value. {failure.cause}" if failure.cause else NO_VALUE
+            problems.append(problem)
+            trial.attempted |= bool(failure.cause)
+            break
         trial.attempted |= isinstance(failure, (Stopped, Undefined))
         out_of_time = isinstance(failure, Stopped) and failure.out_of_time
         if out_of_time and problems:
@@ -53,14 +58,15 @@ def run_tests(
     share = sum(test.weight for test in passed) / (sum(test.weight for test in tests) or 1)
     if share == 1 or not problems:
         return Attempt(trial, results, share, "")
-    return Attempt(trial, results, share, problems[0] if trial.attempted else NOT_ATTEMPTED)
+    is_told = trial.attempted or problems[0] == NO_VALUE
+    return Attempt(trial, results, share, problems[0] if is_told else NOT_ATTEMPTED)
 
 
 def rehearse(suite: Suite, name: str, public_only: bool = False) -> Attempt:
     """Run the tests on the reference. A suite that fails it would wrong every student."""
     tests = suite.tests.get(name, [])
     if all(test.public for test in tests):
-        raise GraderError(f"Cell {name} has no hidden test. Add one to test_{name}.py.")
+        raise GraderError(f"Cell {name} has no hidden test. Add a @hidden one to its tests.")
     tests = [test for test in tests if test.public or not public_only]
     attempt = run_tests(suite, name, InProcess({name: catalogue.reference(name)}), tests, True)
     for result in attempt.results:

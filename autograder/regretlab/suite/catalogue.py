@@ -1,4 +1,4 @@
-"""Import an exercise's reference, variants and mistakes from the course's `solutions` package."""
+"""Import an exercise's reference, variants and mistakes from `solutions`, or from the master."""
 
 import functools
 import importlib
@@ -9,11 +9,13 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
+from regretlab.built import MASTER_PREFIX
 from regretlab.course import Course
-from regretlab.dependencies import catalogue_file, reference_files
+from regretlab.dependencies import Entries, catalogue_files, reference_files
 from regretlab.errors import GraderError
+from regretlab.imports import below
 
 Function = Callable[..., Any]
 # Python has one set of imports for each process, so a process has one assignment.
@@ -31,29 +33,39 @@ def open_assignment(course: Course, assignment: str) -> None:
 
 @functools.cache
 def reference(name: str) -> Function:
-    found = reference_files(_course, _assignment, name)
-    if len(found) != 1:
-        places = " and ".join(path.name for path in found) or "nothing in solutions/"
-        raise GraderError(
-            f"Cell {name} needs one reference, but it is defined in {places}. "
-            f"Define it in solutions/{_assignment}.py."
-        )
-    return getattr(_imported(found[0]), name)
+    """For an exercise that asks for a variable, this is its value."""
+    if problem := reference_problem(_course, _assignment, name):
+        raise GraderError(problem)
+    module = _imported(reference_files(_course, _assignment, name)[0])
+    if not hasattr(module, name):
+        raise GraderError(f"Cell {name} must define {name}. Rename one.")
+    return getattr(module, name)
+
+
+def reference_problem(course: Course, assignment: str, name: str) -> str:
+    if len(found := reference_files(course, assignment, name)) == 1:
+        return ""
+    places = " and ".join(path.name for path in found) or "nothing in solutions/"
+    return (
+        f"Cell {name} needs one reference, but it is defined in {places}. "
+        f"Define it in solutions/{assignment}.py."
+    )
+
+
+def is_in_master(name: str) -> bool:
+    return reference_files(_course, _assignment, name)[0].name.startswith(MASTER_PREFIX)
 
 
 @functools.cache
 def parameters(name: str) -> list[str]:
-    return list(inspect.signature(reference(name)).parameters)
+    return list(inspect.signature(reference(name)).parameters) if callable(reference(name)) else []
 
 
 @functools.cache
-def entries(kind: Literal["variants", "mistakes"], name: str) -> list[Function]:
-    path = catalogue_file(_course, _assignment, kind, name)
-    if not path.exists():
-        return []
-    module = _imported(path)
+def entries(kind: Entries, name: str) -> list[Function]:
     return [
         value
+        for module in map(_imported, catalogue_files(_course, _assignment, kind, name))
         for key, value in vars(module).items()
         if callable(value) and getattr(value, "__module__", "") == module.__name__
         if not key.startswith("_")
@@ -80,9 +92,11 @@ def hint(mistake: Function) -> str:
 
 
 def _imported(path: Path) -> ModuleType:
-    place = path.relative_to(_course.root)
+    place = below(_course.import_roots(_assignment), path)
     try:
         return importlib.import_module(".".join(place.with_suffix("").parts))
     except Exception as error:  # the file is the instructor's own Python
         problem = traceback.format_exception_only(error)[-1].strip()
-        raise GraderError(f"{place} cannot be imported: {problem}. Mend it.") from None
+        name = path.stem.removeprefix(MASTER_PREFIX)
+        what = place if name == path.stem else f"The master's code for {name}"
+        raise GraderError(f"{what} cannot be imported: {problem}. Mend it.") from None

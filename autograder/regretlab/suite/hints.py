@@ -86,6 +86,7 @@ class Hints:
         wrong = [n for n, verdict in enumerate(verdicts) if verdict.problem]
         if (
             inspect.isclass(reference)
+            or not callable(reference)
             or not all(isinstance(case, (Value, Choice)) for case in cases)
             or sum(isinstance(verdicts[n].evidence, np.ndarray) for n in wrong)
             < _LEAST_WRONG_FOR_A_SLIP

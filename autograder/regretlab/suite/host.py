@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ import numpy as np
 import pytest
 from numpy.typing import ArrayLike
 
+from regretkit.reading.layout import CHECK_PREFIX
+from regretlab.built import test_files
 from regretlab.course import Course
 from regretlab.errors import GraderError
 from regretlab.result.record import Curve
@@ -21,6 +24,7 @@ from regretlab.suite import catalogue
 from regretlab.suite.student import Student, Trial
 
 _CURVE_POINTS = 60
+_IN_BUILT = re.compile(r"built.[^/\\]+.(?:test|master)_\w+\.py$")
 # Each of these plugins adds work around every test, and none changes an outcome.
 _UNUSED_PLUGINS = (
     "cacheprovider capture faulthandler logging terminal unraisableexception threadexception "
@@ -52,6 +56,10 @@ class Test:
     after: "Test | None" = None
     near_miss: bool = True
     is_table: bool = False
+
+    @property
+    def name(self) -> str:
+        return _named(self.item)
 
     @cached_property
     def own_fixtures(self) -> tuple[str, ...] | None:
@@ -125,7 +133,7 @@ class Suite:
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
             error = call.excinfo.value.__cause__ or call.excinfo.value
-            self.escaped = GraderError(f"{node.nodeid} cannot be loaded: {fault(error)}. Mend it.")
+            self.escaped = GraderError(f"{_named(node)} cannot be loaded: {fault(error)}. Mend it.")
             self.escaped.__cause__ = error
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
@@ -159,21 +167,31 @@ class Suite:
             title = " ".join((inspect.getdoc(item.function) or "").partition("\n\n")[0].split())
             if not title:
                 raise GraderError(
-                    f"{item.nodeid} needs a docstring: it is the title students read."
+                    f"{_named(item)} needs a docstring: it is the title students read."
                 )
             shares = 0 if is_public else weight.args[0] if weight else 1
             if not is_public and not shares > 0:
-                raise GraderError(f"{item.nodeid} needs a weight above 0.")
+                raise GraderError(f"{_named(item)} needs a weight above 0.")
             tests = self.tests.setdefault(item.path.stem.removeprefix("test_"), [])
             options = weight.kwargs if weight else {}
             needs = options.get("after")
             after = next((test for test in tests if test.item.function is needs), None)
             if needs and not after:
-                raise GraderError(f"{item.nodeid} can only come after a test above it in its file.")
+                raise GraderError(
+                    f"{_named(item)} can only come after a test above it in its file."
+                )
             near_miss, is_table = options.get("near_miss", True), options.get("is_table", False)
             tests.append(Test(item, title, shares, bool(is_public), after, near_miss, is_table))
         for tests in self.tests.values():
             tests.sort(key=lambda test: not test.public)
+
+
+def _named(node: pytest.Item | pytest.Collector) -> str:
+    """The instructor never sees the file that holds a check cell's tests."""
+    if not _IN_BUILT.search(str(node.path)):
+        return node.nodeid
+    cell = f"Cell {CHECK_PREFIX}{node.path.stem.removeprefix('test_')}"
+    return f"{cell}'s {node.name}" if isinstance(node, pytest.Item) else cell
 
 
 def derived_seed(course_seed: str, exercise: str, test: str) -> int:
@@ -185,21 +203,19 @@ def host_suite(
     course: Course, assignment: str, exercises: list[str], seed: str, use: Callable[[Suite], None]
 ) -> None:
     """Call `use` with the collected suite. It imports the course, so once is all a process gets."""
-    folder = course.suites / assignment
-    files = [folder / f"test_{name}.py" for name in exercises]
-    if missing := [
-        f"Cell {name} has no tests. Write {path.relative_to(course.root)}."
-        for name, path in zip(exercises, files, strict=True)
-        if not path.is_file()
-    ]:
+    if missing := [p for name in exercises if (p := tests_problem(course, assignment, name))]:
         raise GraderError(" ".join(missing))
+    if not exercises:
+        use(Suite(seed, use))
+        return
+    files = [path for name in exercises for path in test_files(course, assignment, name)]
     catalogue.open_assignment(course, assignment)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     for inherited in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(inherited, None)
     options = [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS.split()]
     # Relative, since pytest gives a meaning to [, :: and $ in the course's own path.
-    root, suites, *paths = map(os.path.relpath, [course.root, course.suites, *(files or [folder])])
+    root, suites, *paths = map(os.path.relpath, [course.root, course.suites, *files])
     options += ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={suites}"]
     # Rewritten asserts would quote the suite's source in students' messages.
     options += ["--assert=plain"]
@@ -208,7 +224,16 @@ def host_suite(
     if suite.escaped:
         raise suite.escaped
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-        raise GraderError(f"pytest could not load {folder.relative_to(course.root)}. Mend it.")
+        raise GraderError(f"pytest could not load the tests of {assignment}. Mend them.")
+
+
+def tests_problem(course: Course, assignment: str, name: str) -> str:
+    if test_files(course, assignment, name):
+        return ""
+    return (
+        f"Cell {name} has no tests. Write them in its check cell, between BEGIN HIDDEN TESTS and "
+        f"END HIDDEN TESTS, or in autograder/suites/{assignment}/test_{name}.py."
+    )
 
 
 def fault(error: BaseException) -> str:
@@ -216,4 +241,6 @@ def fault(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if "-packages" not in frame.filename] or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    for frame in [frame for frame in frames if _IN_BUILT.search(frame.filename)][-1:]:
+        place = f" (at `{frame.line}` in the master)"
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"

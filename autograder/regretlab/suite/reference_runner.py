@@ -9,9 +9,10 @@ from regretlab.course import Course
 from regretlab.errors import GraderError
 from regretlab.limits import Limits
 from regretlab.sandbox.budget import Budget
-from regretlab.sandbox.child import CALL, RUN
+from regretlab.sandbox.child import RUN
 from regretlab.sandbox.launch import launch_interpreter
 from regretlab.sandbox.process import Process, Stopped
+from regretlab.sandbox.session import Calls
 from regretlab.sandbox.wire import pack
 from regretlab.suite.catalogue import Function
 
@@ -33,7 +34,10 @@ class ReferenceRunner:
         alias = f"{function.__module__}.{function.__name__}".replace(".", "__")
         if alias not in self._loaded:
             self._load(self._process, function, alias)
-        return self._process.request(pack([CALL, alias, items]), budget)
+        calls = Calls(alias, items)
+        if calls.lent:
+            self._process.host.offer(calls.lent, items)
+        return self._process.request(calls.payload, budget)
 
     def close(self) -> None:
         if self._process:

@@ -33,7 +33,7 @@ _signature = functools.cache(inspect.signature)
 
 def may_lend(program: Program, caller: Selection, helper: Trial) -> bool:
     """Whether `caller` relies on this helper, and the helper was honestly attempted."""
-    answer = program.answer(helper.name)
+    answer = program.answer(helper.name) if callable(catalogue.reference(helper.name)) else None
 
     def among(steps: Collection[int], name: str) -> bool:
         return any(program.steps[at].statement is program.answer(name) for at in steps)

@@ -1,9 +1,11 @@
 """How a test reaches an answer: as a table of cases, or call by call through `student`."""
 
+import builtins
 import functools
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -13,10 +15,12 @@ import pytest
 from regretkit.arrays import Array
 from regretkit.checks.calls import Call, Raised, Seed, attempt
 from regretkit.checks.cases import Case, Steps, Unchecked, as_arguments
+from regretkit.checks.describe import NotCode
 from regretkit.checks.verdict import Unfit, Verdict, as_choices, as_numbers, as_parts, returned
 from regretkit.diagnosing.diagnosis import Habits, explain, is_stub, smallest_failure, watched
 from regretlab.result.record import Curve
 from regretlab.sandbox.session import Calls
+from regretlab.suite import catalogue
 
 Draw = Callable[..., Iterable[Case]]
 
@@ -97,9 +101,29 @@ class Wrong(AssertionError):
     """A failure on one case, which can be repeated as `code`."""
 
     def __init__(self, trial: "Trial", cases: Sequence[Case], verdicts: Sequence[Verdict]) -> None:
-        super().__init__(explain(trial.parameters, cases, verdicts))
+        self.args = (explain(trial.parameters, cases, verdicts),)
         case, verdict = smallest_failure(cases, verdicts) or (cases[0], verdicts[0])
-        self.code = functools.partial(case.code, trial.name, verdict)
+        self._code = functools.partial(case.code, trial.name, verdict)
+
+    def code(self) -> str:
+        try:
+            return self._code()
+        except NotCode:
+            return ""
+
+
+@functools.cache
+def _wrong_by_raising(name: str, family: str) -> type[Wrong]:
+    """Also of the class that the answer raised, so that `pytest.raises` can expect it."""
+    module = inspect.getmodule(catalogue.reference(name))
+    known = vars(builtins) | vars(np.linalg) | (vars(module) if module else {})
+    for kind in map(known.get, family.split()):
+        if isinstance(kind, type) and issubclass(kind, Exception):
+            if issubclass(Wrong, kind):
+                break
+            with suppress(TypeError):  # some classes cannot be joined
+                return type("Wrong", (Wrong, kind), {"__str__": BaseException.__str__})
+    return Wrong
 
 
 @dataclass
@@ -180,7 +204,7 @@ class Answer:
     def check(self, case: Case) -> Any:
         outcome = self._call(*case.call[:3])
         if (verdict := case.judge(outcome)).problem:
-            raise self._wrong(case, verdict)
+            raise Wrong(self._trial, *self._failure(case, verdict))
         return outcome
 
     def _call(self, args: Any, *more: Any) -> Any:
@@ -190,10 +214,12 @@ class Answer:
         try:
             return convert(*given)
         except Unfit as unfit:
-            raise self._wrong(Unchecked(args), unfit.verdict) from None
+            error = given[0] if isinstance(given[0], Raised) and not given[0].at_stub else None
+            kind = _wrong_by_raising(self._trial.name, error.family) if error else Wrong
+            raise kind(self._trial, *self._failure(Unchecked(args), unfit.verdict)) from None
 
-    def _wrong(self, case: Case, verdict: Verdict) -> Wrong:
-        return Wrong(self._trial, [case], [verdict])
+    def _failure(self, case: Case, verdict: Verdict) -> tuple[list[Case], list[Verdict]]:
+        return [case], [verdict]
 
 
 class Function(Answer):
@@ -244,10 +270,10 @@ class Method(Answer):
         outcome = super()._call(None, 0, [(self._name, args, repeats)], self._instance._handle)
         return outcome if isinstance(outcome, Raised) else self._fit(args, as_parts, outcome, 1)[0]
 
-    def _wrong(self, case: Case, verdict: Verdict) -> Wrong:
+    def _failure(self, case: Case, verdict: Verdict) -> tuple[list[Case], list[Verdict]]:
         steps = Steps(self._instance._args, self._instance._history)
         problem, last = f"{self._name}() {verdict.problem}", len(steps.steps) - 1
-        return super()._wrong(steps, Verdict(problem, verdict.detail, verdict.evidence, last))
+        return [steps], [Verdict(problem, verdict.detail, verdict.evidence, last)]
 
 
 _AS_THEY_ARE = {np.ndarray, int, float, Seed}
@@ -260,6 +286,5 @@ def _as_data(args: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _converted(arg: Any) -> Any:
-    if isinstance(arg, np.random.Generator):
-        return Seed.drawn(arg)
-    return as_arguments((arg,))[0]
+    """The test keeps its own objects, so it can look at what the answer did to them."""
+    return as_arguments((arg,), is_shared=True)[0]

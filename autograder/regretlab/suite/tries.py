@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from regretkit.checks.calls import Raised
+from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
 from regretkit.reading.program import Selection, in_order
 from regretkit.student.running import not_attempted
 from regretlab.sandbox.session import Notebook, Session
@@ -108,7 +109,7 @@ class Tries:
                         t for t in self._suite.tests[name] if t.public or not self._public_only
                     ]
                     attempt = run_tests(self._suite, name, session, tests)
-                    if not attempt.trial.attempted and (answer := self._program.answer(name)):
-                        attempt.problem = attempt.problem and not_attempted(answer.code)
+                    if attempt.problem == NOT_ATTEMPTED and (answer := self._program.answer(name)):
+                        attempt.problem = not_attempted(answer.code)
                     yield Try(selection, attempt, session.errors)
                 session.move_on()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from regretkit.reading.layout import EXERCISE
 from regretlab.errors import RegretlabError
 from regretlab.record.marks import Mark
 from regretlab.record.results import answers_of, pieces_of, result_of
@@ -78,15 +79,15 @@ class Explainer:
         if not (standing.marks and standing.version and outcome):
             return evidence
         code, result = self._reader.read(standing.version), result_of(course, outcome)
-        exercises = {each.name: each for each in result.exercises} if outcome.tasks else {}
         notebooks = {mark.task.notebook for mark in standing.marks}
         answers = {notebook: answers_of(course, outcome, notebook) for notebook in notebooks}
         loose = pieces_of(course, outcome)
         folders = [str(course.release(name)), str(course.submitted(owner, name))]
         for mark in standing.marks:
             task, script = mark.task, ""
-            exercise, stored = exercises.get(task.name), answers[task.notebook].get(task.name)
-            answer = code.behind(task.notebook, task.name) if exercise else ""
+            exercise = result.exercise(task.notebook, task.name) if task.by_machine else None
+            stored = answers[task.notebook].get(task.name)
+            answer = code.behind(task.notebook, task.name) if task.kind == EXERCISE else ""
             if answer and exercise and exercise.call:
                 *before, last = exercise.call.splitlines()
                 script = _SCRIPT.format(

@@ -67,13 +67,12 @@ def _progress(record: Record, standings: Standings) -> Progress:
     to_release = exchange_folder(record.config) and any(map(came_by_exchange, unreturned))
     held = next((each for each in standings.waiting if each.holds), None)
     routine = held and held.reason in (Reason.NOT_GRADED, Reason.OUT_OF_DATE, Reason.UNMARKED)
-    plain = name in record.plain
     feedback = f"regretlab feedback {name}" + (" --zip" if from_lms else "")
     undated = not standings.due and any(s.status is Status.ABSENT for s in everyone)
     steps = [
         (not (handed_in or held), "wait for submissions"),
         (held, held and (held.command if routine else f"settle {held.reason}: see below")),
-        (not plain and (len(pages) < len(handed_in) or (from_lms and unreturned)), feedback),
+        (len(pages) < len(handed_in) or (from_lms and unreturned), feedback),
         (to_release, f"nbgrader release_feedback {name}"),
         (undated and not any(s.is_overdue for s in everyone), f"regretlab due {name} TIME"),
         (True, f"regretlab export {name}"),

@@ -1,7 +1,6 @@
 """The worked solutions: the release, with the master's answers in its answer cells."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from regretkit.reading.cells import read_cells, section
@@ -11,12 +10,8 @@ from regretlab.files import tree
 from regretlab.plurals import counted
 from regretlab.record.lateness import free_days_left
 from regretlab.record.standing import Record
+from regretlab.regions import model_answer
 from regretlab.times import days_after
-
-_PRIVATE = re.compile(
-    r"^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?END \1[^\n]*\n?", re.MULTILINE | re.DOTALL
-)
-SOLUTION_DELIMITER = re.compile(r"^.*(?:BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
 def worked_files(course: Course, assignment: str) -> dict[str, bytes]:
@@ -32,7 +27,7 @@ def worked_files(course: Course, assignment: str) -> dict[str, bytes]:
                 raise RegretlabError(
                     f"The master has lost {entry['grade_id']}. Run `regretlab build {assignment}`."
                 )
-            cell["source"] = SOLUTION_DELIMITER.sub("", _PRIVATE.sub("", answer.source)).rstrip()
+            cell["source"] = model_answer(answer.source).rstrip()
             if pictures := answer.stored.get("attachments"):
                 cell["attachments"] = pictures
         files[name] = json.dumps(notebook, indent=1).encode()

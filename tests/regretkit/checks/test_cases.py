@@ -1,12 +1,14 @@
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
 
 from regretkit.checks.calls import Foreign, Raised, Seed, attempt
 from regretkit.checks.cases import Choice, Value
-from regretlab.sandbox.wire import pack, unpack
+from regretlab.sandbox.handles import pack_lending
+from regretlab.sandbox.wire import unpack
 
 
 def problem(case, value):
@@ -18,7 +20,7 @@ def problem(case, value):
     [
         (None, "returned None. Is a `return` missing?"),
         ("1 2", "returned the text '1 2', not shape (2,)."),
-        ({0: 1.0}, "returned an object of type dict, not shape (2,)."),
+        ({0: 1.0}, "returned a dict, not shape (2,)."),
         (["a", np.nan, 3], "returned a list or array that is ragged or holds something"),
         ([[1.0], [2.0, 3.0]], "returned a list or array that is ragged"),
         (np.nan, "returned a single number, not shape (2,)."),
@@ -102,18 +104,20 @@ def test_an_exit_costs_one_call_but_an_interrupt_goes_through():
     def stop(error):
         raise error
 
-    assert attempt(stop, [SystemExit(0)]) == Raised("SystemExit", "0")
+    assert attempt(stop, [SystemExit(0)]) == Raised(
+        "SystemExit", "0", family="SystemExit BaseException object"
+    )
     with pytest.raises(KeyboardInterrupt):
         attempt(stop, [KeyboardInterrupt()])
 
 
 def test_a_list_of_text_arrives_as_a_list_of_its_own():
     case = Value((["vole", "hare"],), 1)
-    assert unpack(pack(case.args)) == [["vole", "hare"]]
+    assert unpack(pack_lending(case.args)[0]) == [["vole", "hare"]]
     assert attempt(lambda names: names.pop(), case.args) == "hare"
     assert case.describe(["names"], case.judge(0)) == "names=['vole', 'hare']"
 
 
 def test_an_argument_that_cannot_reach_an_answer_is_refused():
-    with pytest.raises(TypeError, match="an argument must be .*, not dict"):
-        Value(({"vole": 4},), 1)
+    with pytest.raises(TypeError, match="a PurePosixPath cannot be an argument"):
+        pack_lending(Value((PurePosixPath("vole"),), 1).args)

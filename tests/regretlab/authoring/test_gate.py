@@ -52,8 +52,8 @@ ALONE = {
     "Cell shifted has no tests": rename_centred,
     r"Cell largest must take \(values\)": replacing("largest", "(values):", "(values, k=1):"),
     "Cell largest needs its body between": replacing("largest", "### END SOLUTION", ""),
-    "Cell check_average has hidden tests": replacing(
-        "check_average", "check(", "### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS\ncheck("
+    "Cell setup has hidden tests": replacing(
+        "setup", "import numpy", "### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS\nimport numpy"
     ),
     "Cell setup imports solutions": replacing("setup", "import numpy", "import solutions, numpy"),
 }

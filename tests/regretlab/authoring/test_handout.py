@@ -72,7 +72,7 @@ def test_another_assignments_answers_are_found_by_name_or_by_tag(tiny):
     others = {"named": "spread", "tagged": "other", "unrelated": "third"}
     for name, exercise in others.items():
         own = json.loads(master.replace("average", exercise))
-        own["cells"] = [cell(own, exercise)]
+        own["cells"] = [cell(own, "setup"), cell(own, exercise)]
         tiny.source(name).mkdir()
         save(tiny.source(name) / "n.ipynb", own)
     (tiny.source("draft")).mkdir()

@@ -14,12 +14,14 @@ from regretlab.suite.student import Table
 from support.courses import released, results, run, solved, submit
 
 
-def test_a_new_assignment_builds_audits_and_grades_at_once(tiny):
+def test_a_new_assignment_is_one_file_that_builds_audits_and_grades_at_once(tiny):
+    before = tree(tiny.root)
     new_assignment(tiny, "first")
+    assert tree(tiny.root).keys() - before.keys() == {"source/first/first.ipynb"}
     run(tiny, "regretlab", "new", "ps5_topic")
     built = run(tiny, "regretlab", "build", "ps5_topic").stdout
     assert "1 exercise (5 points) and 1 written question (2 points)" in built
-    assert "named correctly: 2 of 2" in run(tiny, "regretlab", "audit", "ps5_topic").stdout
+    assert "lost marks: 0 of 3" in run(tiny, "regretlab", "audit", "ps5_topic").stdout
     submit(tiny, "right", solved(tiny, "ps5_topic"), "ps5_topic")
     submit(tiny, "blank", released(tiny, "ps5_topic"), "ps5_topic")
 

@@ -11,9 +11,9 @@ from regretlab.record.decisions import Marked
 from regretlab.record.opening import changing, read
 from regretlab.record.waits import Reason
 from support.browser import chromium, jupyter_server, new_tab
-from support.courses import copy_course, gradebook, run, solved, submit
+from support.courses import copy_course, gradebook, solved, submit
 from support.marking import mark_of, set_mark
-from support.term import exported, regretlab, scores, waits, write
+from support.term import exported, regretlab, scores, waits
 
 pytestmark = pytest.mark.xdist_group("one-figure")
 ON_TIME = "2026-01-09 13:00:00 UTC"
@@ -352,27 +352,6 @@ def test_late_work_after_feedback_is_listed_and_holds_nothing(page, course):
             True,
             False,
         )
-
-
-@pytest.mark.slow
-def test_a_plain_assignment_is_marked_with_the_same_care(page, course):
-    write(course, "regretlab.toml", '[nbgrader]\nplain_assignments = ["tiny"]\n')
-    run(course, "nbgrader", "generate_feedback", "tiny", "--student=cy")
-    assert "Score: 10.0 / 15.0" in (course.feedback("cy", "tiny") / "tiny.html").read_text()
-    open_work(page, course, "cy")
-
-    enter(page, "#why_centre", "35")
-    assert "out of range" in page.inner_text("#failure")
-    for box, text in (("", "3"), ("-comment", "Fine."), ("_extra_credit", "1")):
-        enter(page, f"#why_centre{box}", text)
-    assert (scores(course)["cy"], mark_of(course, "cy", "why_centre").given.comment) == (
-        14,
-        "Fine.",
-    )
-
-    set_mark(course, "tiny", "cy", "why_centre", 2)
-    enter(page, "#why_centre", "4")
-    assert "has changed since you opened it" in page.inner_text("#failure")
 
 
 @pytest.mark.slow

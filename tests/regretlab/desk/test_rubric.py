@@ -13,7 +13,7 @@ from support.released import FIRST, unpack
 
 
 def task(name, points=5):
-    return Task("tiny", name, points, False)
+    return Task("tiny", name, points, "written")
 
 
 def assert_every_rubric_adds_up(course):

@@ -166,7 +166,7 @@ def test_marks_wait_when_the_maximum_is_lowered(ours):
 @pytest.mark.parametrize("picture", [False, True])
 def test_a_mark_from_the_first_release_follows_its_answer(tmp_path, picture):
     course = Course(unpack(FIRST, tmp_path) / "course")
-    question = next(task for task in read(course)["own"].tasks if not task.is_exercise)
+    question = next(task for task in read(course)["own"].tasks if not task.by_machine)
     assert mark_of(course, "ana", question.name, "own").given.by_hand
     path = next(course.submitted("ana", "own").glob("*.ipynb"))
     notebook = json.loads(path.read_bytes())

@@ -4,7 +4,7 @@ Every diagnosis is a statement that was tested on all of the cases. None guesses
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from regretkit.checks.calls import WAITING, Raised
 from regretkit.checks.cases import Case, Choice, Steps, Unchecked, Value
 from regretkit.checks.chance import Draws, Sample
 from regretkit.checks.describe import show
+from regretkit.checks.structures import numbers_in
 from regretkit.checks.verdict import Unfit, Verdict, as_array, as_parts
 from regretkit.diagnosing.patterns import choices, regions, values
 from regretkit.diagnosing.patterns.seen import Pattern, Seen
@@ -23,6 +24,7 @@ __all__ = ["Pattern", "find_pattern"]
 
 # A result that is far larger than any right one is not worth the time that it would take.
 _LARGEST = 200_000
+_MOST_KEYS = 8  # of a dict that is diagnosed key by key
 _NOTHING = np.zeros(0)
 
 
@@ -112,6 +114,9 @@ def _parts(seen: Seen, outcome: Any, label: str) -> Iterator[tuple[str, Seen]]:
     elif isinstance(case, Value) and isinstance(case.expected, tuple):
         owner = label or "the tuple"
         parts = [(f"item {n} of {owner}", _item(case, n)) for n in range(len(case.expected))]
+    elif isinstance(case, Value) and not case.is_numbers:
+        yield from _parts_of_a_structure(seen, case, outcome, label)
+        return
     else:
         yield label, replace(seen, got=_numbers(outcome))
         return
@@ -123,6 +128,29 @@ def _parts(seen: Seen, outcome: Any, label: str) -> Iterator[tuple[str, Seen]]:
         yield from _parts(replace(seen, case=part, verdict=part.judge(got)), got, name)
 
 
+class _Flattened(Value):
+    """The numbers in a structure. Their positions here would mean nothing to a student."""
+
+
+def _parts_of_a_structure(
+    seen: Seen, case: Value, outcome: Any, label: str
+) -> Iterator[tuple[str, Seen]]:
+    expected = case.expected
+    right, got = (np.array([*numbers_in(each)]) for each in (expected, outcome))
+    if not (right.size and right.shape == got.shape and case.has_form(outcome)):
+        yield label, replace(seen, case=Unchecked(()))
+    elif isinstance(expected, dict) and len(expected) <= _MOST_KEYS and _are_names(expected):
+        for key in expected:
+            part, got = Value((), expected[key], case.rtol, case.atol), outcome[key]
+            yield from _parts(replace(seen, case=part, verdict=part.judge(got)), got, repr(key))
+    else:
+        yield label, replace(seen, case=_Flattened((), right, case.rtol, case.atol), got=got)
+
+
+def _are_names(keys: Iterable[Any]) -> bool:
+    return all(isinstance(key, str) and len(key) > 1 for key in keys)
+
+
 def _numbers(outcome: Any) -> Array:
     array = as_array(outcome)
     return _NOTHING if array is None or array.size > _LARGEST else array.astype(float)
@@ -130,6 +158,8 @@ def _numbers(outcome: Any) -> Array:
 
 def _diagnose(results: list[Seen], only_exact: bool) -> Pattern:
     case, found, trend = results[0].case, Pattern(), ""
+    if isinstance(case, Value) and (near := values.near_the_one_key(results)).text:
+        return near
     if isinstance(case, (Value, Choice)) and (idle := _idle(results)):
         return Pattern(idle, exact=True)
     if isinstance(case, Value):
@@ -138,7 +168,7 @@ def _diagnose(results: list[Seen], only_exact: bool) -> Pattern:
         found = choices.rule(results)
     if found.near or only_exact and not found.exact:
         return found
-    region = regions.entries(results) if isinstance(case, Value) and not found.text else ""
+    region = regions.entries(results) if type(case) is Value and not found.text else ""
     region = region or regions.inputs(results, also_where_right=not found.text)
     for kind, describe in _TRENDS.items():
         if isinstance(case, kind) and not found.text:
@@ -156,7 +186,7 @@ _TRENDS = {
 
 def _idle(results: Sequence[Seen]) -> str:
     """An answer that does no work. It must be told first, or it could pass for a near miss."""
-    if len(results) < 2 or not all(seen.got.size for seen in results):
+    if len(results) < 2 or values.has_one_key(results) or not all(s.got.size for s in results):
         return ""
     returned = np.unique(np.concatenate([seen.values for seen in results]))
     if len(returned) == 1:

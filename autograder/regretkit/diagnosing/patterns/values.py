@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from regretkit.arrays import Array
+from regretkit.checks.cases import Value
 from regretkit.checks.describe import show
 from regretkit.diagnosing.patterns.seen import MOST, Explanation, Pattern, Seen, first_that_holds
 
@@ -118,6 +119,26 @@ def relation(results: Sequence[Seen]) -> Pattern:
         return _only_at_infinity(paired, results)
     exact = first_that_holds(chain(_fixed(), _reduced(), _fitted(off)), results)
     return exact if exact.text else _close(results, off)
+
+
+def has_one_key(results: Sequence[Seen]) -> bool:
+    """Whether the question has one answer, as a variable has, however often it is asked."""
+    if not all(isinstance(seen.case, Value) and not seen.arguments for seen in results):
+        return False
+    return all(np.array_equal(right_of(seen), right_of(results[0])) for seen in results)
+
+
+def near_the_one_key(results: Sequence[Seen]) -> Pattern:
+    """One result could fit a factor or a term by chance, but hardly the key's leading digits."""
+    if not has_one_key(results):
+        return Pattern()
+    right, got = right_of(results[0]), results[0].got
+    if got.shape != right.shape or (right == np.round(right)).all():
+        return Pattern()
+    if not np.allclose(got, right, rtol=CLOSE, atol=0):
+        return Pattern()
+    text = "your value is close, but not exact enough. Give more digits, or the expression itself"
+    return Pattern(text, True, frozenset(seen.position for seen in results))
 
 
 def _only_at_infinity(wrong: Sequence[Seen], results: Sequence[Seen]) -> Pattern:

@@ -1,4 +1,4 @@
-"""Bring over what 0.1.0 and 0.2.0 stored. Every mark that was final there stays as it was.
+"""Bring over what 0.1.0, 0.2.0 or nbgrader stored. Every mark that was final stays as it was.
 
 Their work and results become versions, and their marks and term.json become decisions. Where
 today's rules would hold a mark that was final, it stands and is listed.
@@ -26,7 +26,7 @@ _HELD_THEN_TOO = {
     *(Reason.NOT_GRADED, Reason.UNREADABLE, Reason.REFUSED, Reason.ERROR),
     *(Reason.REVIEW, Reason.POINTS_CHANGED, Reason.ANSWER_CHANGED, Reason.UNMARKED),
 }
-_TOTAL = re.compile(r'class="total">([0-9.]+)')
+_TOTAL = re.compile(r'(?:class="total">|<h4>[^<>]* \(Score: )([0-9.]+)')  # ours, or nbgrader's
 
 
 def is_needed(course: Course, gradebook: Gradebook) -> bool:
@@ -55,7 +55,7 @@ def migrate(course: Course, config: Config, gradebook: Gradebook) -> None:
             for step in (_work_that_stands, _marks_that_stand, _pages):
                 gradebook.append(signed(record, step(read(), name)))
         record = read(keeping=True)
-        for name in set(record.assignments) - set(record.plain):
+        for name in record.assignments:
             copies.refresh(record, name)
     if any(map(is_listing, record.log.everything)):
         print(

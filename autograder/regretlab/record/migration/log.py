@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from regretkit.reading.pictures import Answer
 from regretlab import stored, times
-from regretlab.record import backups, plain, store
+from regretlab.record import backups, store
 from regretlab.record.decisions import (
     Account,
     Decision,
@@ -27,6 +27,7 @@ from regretlab.record.decisions import (
 )
 from regretlab.record.facts import Assignment, Facts
 from regretlab.record.gradebook import Gradebook
+from regretlab.record.migration.rows import Rows, nbgrader_rows
 from regretlab.record.migration.work import Json, imported_accounts, read_json
 from regretlab.record.versions import Found, Outcome
 from regretlab.result.answers import SUFFIX, written_out
@@ -52,7 +53,7 @@ def events(facts: Facts) -> Iterator[Decision]:
     """What has been released, marked by, imported and published."""
     course, earlier = facts.course, [book for _, book in _dated_copies(facts)]
     for name in facts.names:
-        tasks = [] if name in facts.plain else facts[name].tasks
+        tasks = facts[name].tasks
         # A dated copy of the gradebook shows which of today's tasks there were then.
         then = [{(cell[1], cell[3]) for cell in book.cells(name)} for book in earlier]
         releases = [tuple(t for t in tasks if (t.notebook, t.cell) in cells) for cells in then]
@@ -79,17 +80,17 @@ def decisions_in(facts: Facts, gradebook: Gradebook, folder: Path) -> list[Decis
     found += [Merged(other=other, student=main) for other, main in term.get("aliases", {}).items()]
     for name in facts.names:
         assignment, arranged = facts[name], term.get("assignments", {}).get(name, {})
-        rows = plain.nbgrader_rows(gradebook, name, assignment.tasks)
+        rows = nbgrader_rows(gradebook, assignment)
         found += _extensions(name, arranged, rows)
         if groups := arranged.get("groups"):
             found.append(Grouped(assignment=name, groups=groups))
         if rows and not gradebook.due_dates().get(name):
             found.append(Due(assignment=name, why="Missing work counted as 0, with no due date."))
-        found += _marks(assignment, gradebook, {} if name in facts.plain else rows, autos)
+        found += _marks(assignment, gradebook, rows, autos)
     return signed(facts, found)
 
 
-def _extensions(name: str, arranged: Json, rows: dict[str, plain.Rows]) -> Iterator[Extended]:
+def _extensions(name: str, arranged: Json, rows: dict[str, Rows]) -> Iterator[Extended]:
     """What `extend` gave overruled what Moodle did, and that what nbgrader did."""
     given: Json = {s: {"days": own.extension_days} for s, own in rows.items() if own.extension_days}
     given |= {s: {"until": t, "from_lms": True} for s, t in arranged.get("moodle_due", {}).items()}
@@ -98,7 +99,7 @@ def _extensions(name: str, arranged: Json, rows: dict[str, plain.Rows]) -> Itera
 
 
 def _marks(
-    assignment: Assignment, gradebook: Gradebook, rows: dict[str, plain.Rows], autos: _Autos
+    assignment: Assignment, gradebook: Gradebook, rows: dict[str, Rows], autos: _Autos
 ) -> Iterator[Marked]:
     """Each mark's history, ending in what nbgrader's row holds."""
     name, logged = assignment.name, _logged(gradebook, assignment.name)

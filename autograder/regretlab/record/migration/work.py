@@ -1,4 +1,4 @@
-"""An earlier release's submitted/ and autograded/, as versions and their results."""
+"""An earlier release's or nbgrader's submitted/ and autograded/, as versions and their results."""
 
 import json
 from collections.abc import Iterator
@@ -15,8 +15,9 @@ from regretlab.classroom.exchange import exchange_folder
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.dependencies import dependencies
 from regretlab.intake.folder import Submission, read_submission
-from regretlab.record import plain
 from regretlab.record.facts import Assignment
+from regretlab.record.migration import stock
+from regretlab.record.migration.rows import nbgrader_rows
 from regretlab.record.results import keep_result
 from regretlab.record.versions import BY_HAND, Shelf, content_of, keep_files
 from regretlab.result.answers import SUFFIX, written_out
@@ -29,7 +30,8 @@ Json = dict[str, Any]
 def keep_work(assignment: Assignment) -> None:
     """Each owner's shelf is saved whole, so a second run goes on with the next."""
     course, name, now = assignment.facts.course, assignment.name, assignment.facts.now
-    rows = plain.nbgrader_rows(assignment.facts.gradebook, name, assignment.tasks)
+    rows = nbgrader_rows(assignment.facts.gradebook, assignment)
+    is_stock = stock.keep_hidden_tests(assignment)
     accounts, edited = imported_accounts(course, name), _last_edit(course, name)
     for owner in sorted({*assignment.owners, *rows}):
         shelf, folder = Shelf.load(course, name, owner), course.submitted(owner, name)
@@ -39,7 +41,10 @@ def keep_work(assignment: Assignment) -> None:
         details = _as_imported(accounts.get(owner), work) if folder.exists() else {}
         if folder.exists():
             _keep_replaced(assignment, shelf, work)
-        for graded, when in _results(course, name, owner):
+        results = _results(course, name, owner)
+        for graded, when in (
+            stock.results(assignment, work, rows.get(owner)) if is_stock else results
+        ):
             result, content = graded.result, content_of(work)
             if result.submission_hash != work.hash:  # its files are gone
                 content = result.submission_hash
