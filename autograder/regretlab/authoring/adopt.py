@@ -11,6 +11,8 @@ from typing import Any
 
 from alembic.script import ScriptDirectory
 from nbgrader import dbutil
+from nbgrader.api import Base
+from sqlalchemy import URL, create_engine
 
 from regretlab.authoring.origin import (
     GITIGNORE,
@@ -71,18 +73,18 @@ def _adopt(course: Course, say: Callable[[str], None]) -> None:
         if not Gradebook(database).has_log:
             _upgrade_schema(database, kept / _UPGRADED)
         _hook_in(course, moved)
+        ours = without_assignments(packaged_course())
+        extend_gitignore(course, ours.pop(GITIGNORE))
+        if not (course.root / SETTINGS_FILE).exists():
+            write_whole(course.root / SETTINGS_FILE, ours[SETTINGS_FILE])
+        record_origin(course, origin_of(ours))
         _restore_releases(course, Gradebook(database), say)
         with changing(course) as change:
             for name in course.assignments():
                 keep_hidden_tests(change.record[name])
             change.touch()
         lines = list(_summary(change.record, Gradebook(kept / _UPGRADED)))
-        ours = without_assignments(packaged_course())
-        extend_gitignore(course, ours.pop(GITIGNORE))
-        record_origin(course, origin_of(ours))
-        for name in (SETTINGS_FILE, "autograder/suites/__init__.py"):
-            if not (course.root / name).exists():
-                write_whole(course.root / name, ours[name])
+        write_whole(course.suites / "__init__.py", ours["autograder/suites/__init__.py"])
     for line in lines:
         say(line)
     say(f"The gradebook, config, autograded/ and feedback/ as they were are in {kept}.")
@@ -148,6 +150,9 @@ def _upgrade_schema(database: Path, copy: Path) -> None:
             raise RegretlabError(
                 f"nbgrader cannot upgrade {database.name}: {' '.join(cause.split())}"
             )
+        engine = create_engine(URL.create("sqlite", database=str(copy)))
+        Base.metadata.create_all(engine)  # the migrations leave out the newest tables
+        engine.dispose()
         write_whole(database, copy.read_bytes(), durable=True)
 
 
@@ -194,8 +199,8 @@ def _summary(record: Record, before: Gradebook) -> Iterator[str]:
         )
         for owner, own in sorted(rows.items()):
             standing = now.get(owner)
-            if standing and not standing.held_by and abs(standing.total - own.total) > 0.005:
-                yield f"  {owner} had {own.total:g} in nbgrader, and has {standing.total:g}."
+            if standing and standing.marks and abs(standing.total - own.total) > 0.005:
+                yield f"  {owner} had {own.total:g} in nbgrader, and has {standing.summary}."
     for name in sorted(before.due_dates().keys() - {*course.assignments()}):
         yield f"{name} has no master in source/, so it stays in the gradebook alone."
     if unbuilt:

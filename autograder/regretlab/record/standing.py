@@ -210,7 +210,11 @@ def _add_penalty(standing: Standing, assignment: Assignment, version: Version) -
     earned: dict[str, float] = {}
     for mark in standing.marks:
         earned[mark.task.notebook] = earned.get(mark.task.notebook, 0.0) + mark.score
-    standing.penalties = policy.penalties(student, earned, late.by, late.days - free)
+    outcome = standing.outcome
+    if outcome and outcome.penalised_from == standing.due and not policy.ours:
+        standing.penalties = dict(outcome.penalties)
+    else:
+        standing.penalties = policy.penalties(student, earned, late.by, late.days - free)
     if earned and not any(wait.holds for wait in assignment.unsettled(student, late.waits + waits)):
         standing.working = policy.working(
             standing.earned, standing.penalty, late.days, free, left - free

@@ -76,6 +76,9 @@ class Outcome(msgspec.Struct, kw_only=True, omit_defaults=True):
     confinement: str = ""
     result: str = ""
     files: dict[str, str] = {}
+    # nbgrader's late penalties by notebook, if it graded this, and the deadline that they were for.
+    penalties: dict[str, float] = {}
+    penalised_from: datetime | None = None
 
 
 class Shelf(msgspec.Struct, omit_defaults=True):

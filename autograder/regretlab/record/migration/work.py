@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,9 @@ def keep_work(assignment: Assignment) -> None:
                     details |= {"stamp": times.stamp(then), "claimed": meant}
             basis = assignment.basis if when >= edited else "before an edit"
             shelf.outcomes[content] = outcome = keep_result(course, graded, basis)
+            if is_stock and assignment.due and any(rows[owner].penalties.values()):
+                outcome.penalties = rows[owner].penalties
+                outcome.penalised_from = assignment.due + timedelta(rows[owner].extension_days)
             for key, found in outcome.tasks.items() if result.submission_hash == work.hash else ():
                 cell_id = json.dumps(key.partition("/")[2]).encode()
                 found.missing = found.blank and not any(cell_id in f for f in work.files.values())
