@@ -75,7 +75,7 @@ def _describe(item: "TaskEvidence") -> Iterator[str]:
     if item.pictures or any(piece.shown.pictures for piece in item.pieces):
         yield "  The pictures are on the evidence page, which `regretlab report` links to."
     if exercise:
-        yield "  Tests:"
+        yield from ["  Tests:"] if exercise.tests else []
         for test in exercise.tests:
             points = "public" if test.public else ""
             if test.max_score:

@@ -97,6 +97,10 @@ def _file_rules(
         os.close(descriptor)
 
     def enforce() -> None:
+        # scikit-learn finds its libraries there. It stays open, or the kernel may forget the rule.
+        own = os.open("/proc/self/maps", os.O_PATH)
+        rule = landlock_sys.PathBeneathAttr(allowed_access=Access.READ_FILE, parent_fd=own)
+        landlock_sys.add_rule(ruleset, rule)
         landlock_sys.restrict_self(ruleset, None)
         os.close(ruleset)
 

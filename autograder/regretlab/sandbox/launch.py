@@ -141,6 +141,7 @@ def start_python(code: str, **options: Any) -> "subprocess.Popen[bytes]":
         **{key: os.environ[key] for key in ("SYSTEMROOT", "LD_LIBRARY_PATH") if key in os.environ},
         **ONE_THREAD,
         GRADING_FLAG: "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # so scikit-learn's n_jobs asks for no process
         "MALLOC_ARENA_MAX": "1",  # each arena would count 64 MB against the memory limit
         "MPLBACKEND": "agg",
         "MPLCONFIGDIR": str(cache / "matplotlib"),  # rebuilding the font list takes seconds

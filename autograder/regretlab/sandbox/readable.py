@@ -11,6 +11,9 @@ from regretlab.course import ENGINE, KIT
 
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/fonts")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom")
+# Libraries look in these, and fail if one is there but closed to them.
+_LOOKED_UP = ["/etc/mime.types", "/usr/share/zoneinfo", "/sys/fs/cgroup/cpu.max"]
+_LOOKED_UP += [f"/sys/fs/cgroup/cpu/cpu.cfs_{name}_us" for name in ("quota", "period")]
 
 
 def is_library(module: str) -> bool:
@@ -36,7 +39,8 @@ def import_path() -> list[str]:
 
 def readable_paths(course_root: Path) -> list[str]:
     prefixes = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
-    candidates: list[str | Path] = [*_SYSTEM, *_SYSTEM_FILES, *prefixes, *import_path(), KIT]
+    candidates: list[str | Path] = [*_SYSTEM, *_SYSTEM_FILES, *_LOOKED_UP, *prefixes]
+    candidates += [*import_path(), KIT]
     roots = {Path(path).resolve() for path in candidates if Path(path).exists()}
     # Any installed copy of the engine carries a course, answers and all.
     copies = [

@@ -8,6 +8,7 @@ import base64
 import io
 import os
 import re
+import shutil
 import signal
 import sys
 import tempfile
@@ -177,6 +178,7 @@ class Shell(InteractiveShell):
         sys.path.insert(next(n for n, path in enumerate(sys.path) if "-packages" in path), "")
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         warnings.filters[:] = _FILTERS  # type: ignore[index]
+        shutil.copymode = shutil.copystat = lambda *paths, **options: None  # chmod is refused
         sys.addaudithook(_note_needs)
         signal.signal(_ALARM, self._overrun)
         threading.Thread(target=self._keep_time, daemon=True).start()

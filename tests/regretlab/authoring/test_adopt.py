@@ -27,6 +27,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("adoption")]
 EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 CONFIG = """\
 c.CourseDirectory.ignore = ["*.key", ".ipynb_checkpoints", "feedback"]
+c.IncludeHeaderFooter.header = "source/header.ipynb"
 c.LateSubmissionPlugin.penalty_method = "zero"
 """
 TWO_SCHEMAS_BACK = """

@@ -125,6 +125,8 @@ def test_a_mess_neither_costs_marks_nor_earns_them(built, worker, mess):
         "import sys; print('debugging', file=sys.stderr)",
         "import logging; logging.warning('here')",
         "%timeit x + 1",
+        "import shutil; shutil.copy(np.__file__, 'copy.txt')",
+        "import mimetypes; mimetypes.init(); open('/proc/self/maps').read()",
         "import sqlite3; sqlite3.connect('own.db').execute(f'create table if not exists t (x)')",
     ],
 )

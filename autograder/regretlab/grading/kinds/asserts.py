@@ -80,10 +80,11 @@ class Kind(BaseKind):
             )
             for task in layout.of_kind(ASSERTS):
                 above = _down_to(run, task)
-                needs = [(cell, need) for cell, ran in above for need in ran.needs]
-                for cell, need in reversed(needs) if _is_a_failure(above[-1][1]) else ():
+                needs = [(cell, ran, need) for cell, ran in above for need in ran.needs]
+                for cell, ran, need in reversed(needs) if _is_a_failure(above[-1][1]) else ():
                     if need in _OUTSIDE:
-                        place = f"{cell.label} of {layout.name}, to pass {task.name}"
+                        line = f" (`{ran.error.line}`)" if ran.error and ran.error.line else ""
+                        place = f"{cell.label} of {layout.name}{line}"
                         raise self._needs(_OUTSIDE[need], place)
 
     def mark(self, notebook: Notebook, job: Job) -> None:
