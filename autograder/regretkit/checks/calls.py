@@ -94,6 +94,8 @@ def plain(value: Any, depth: int = 0) -> Any:
         return value.copy()
     if kind is np.float64 or kind is np.int64:
         return value.item()
+    if kind is Foreign:
+        return value
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, (int, np.integer)):

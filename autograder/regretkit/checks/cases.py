@@ -178,7 +178,7 @@ class Raises(Case):
 
     def _compare(self, outcome: Any) -> Verdict:
         if not isinstance(outcome, Raised):
-            problem = f"returned {show(outcome)}, but it should raise {self.error}."
+            problem = f"returned {show(plain(outcome))}, but it should raise {self.error}."
             return Verdict(problem, "", "no exception")
         if outcome.at_stub:
             returned(outcome)

@@ -56,7 +56,8 @@ def match_cells(layout: Layout, cells: list[Cell], earlier: Iterable[Slot] = ())
             matched.append(Matched(cell, unedited, []))
             continue
         if reworded and not unedited and (old := reworded.get(squeezed(cell.source))):
-            if (now := by_id.get(old.id)) and now.role == old.role:
+            now = by_id.get(old.id) or by_grade_id.get(old.grade_id)
+            if now and now.role == old.role:
                 matched.append(Matched(cell, now, [], old.source))
                 continue
             if cell.kind != "code":  # text that has since been taken out

@@ -14,6 +14,7 @@ from nbgrader import dbutil
 from nbgrader.api import Base
 from sqlalchemy import URL, create_engine
 
+from regretkit.reading.layout import notebook_layouts
 from regretlab.authoring.origin import (
     GITIGNORE,
     extend_gitignore,
@@ -28,6 +29,7 @@ from regretlab.classroom.release import generate_release
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import write_whole
+from regretlab.history import remember
 from regretlab.plurals import counted
 from regretlab.record.gradebook import Gradebook
 from regretlab.record.migration.rows import nbgrader_rows
@@ -175,6 +177,7 @@ def _restore_releases(course: Course, gradebook: Gradebook, say: Callable[[str],
     """Many courses keep no release/, though the gradebook shows that there was one."""
     staging = course.state / "build"
     for name in course.assignments():
+        remember(course, name, notebook_layouts(course.release(name)))
         if gradebook.cells(name) and not any(course.release(name).glob("*.ipynb")):
             shutil.rmtree(staging, ignore_errors=True)
             try:

@@ -19,6 +19,7 @@ _GRADER_MB = 448  # the trusted processes, a large notebook and Gradescope's own
 _SCRIPTS = Path(__file__).with_name("gradescope_scripts")
 # The container has no gradebook and serves no page, and these are slow to install.
 _LEFT_OUT = {"jupyter", "jupyter-server", "nbconvert", "nbgrader", "sqlalchemy"}
+_LEFT_OUT |= {"jupyter-client", "nbclient"}
 
 
 def fitted(course: Course, assignment: str, container_mb: int) -> Setup:

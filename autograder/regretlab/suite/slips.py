@@ -133,7 +133,9 @@ def _kind(values: Sequence[Any]) -> tuple[type, int] | None:
     if kinds == {(int, 0), (float, 0)}:
         return float, 0
     kind = kinds.pop()
-    usable = kind[0] is not np.ndarray or all(a.size and a.ndim and a.dtype != bool for a in values)
+    usable = kind[0] is not np.ndarray or all(
+        a.size and a.ndim and a.dtype.kind in "iuf" for a in values
+    )
     return kind if not kinds and kind[0] in _CHANGES and usable else None
 
 

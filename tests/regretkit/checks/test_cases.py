@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 import numpy as np
 import pytest
 
-from regretkit.checks.calls import Foreign, Raised, Seed, attempt
+from regretkit.checks.calls import Foreign, Raised, Seed, attempt, plain
 from regretkit.checks.cases import Choice, Value
+from regretkit.student.public import PublicChecks, PublicTest, dump_checks, parse_checks
 from regretlab.sandbox.handles import pack_lending
-from regretlab.sandbox.wire import unpack
+from regretlab.sandbox.wire import pack, unpack
 
 
 def problem(case, value):
@@ -121,3 +122,25 @@ def test_a_list_of_text_arrives_as_a_list_of_its_own():
 def test_an_argument_that_cannot_reach_an_answer_is_refused():
     with pytest.raises(TypeError, match="a PurePosixPath cannot be an argument"):
         pack_lending(Value((PurePosixPath("vole"),), 1).args)
+
+
+STRUCTURES = [
+    *("vole", "", {"mean": 0.5, "name": "vole"}, {(0, 1): [1.5, 2]}, {1, 2}, [[1], [2, 3]], 1 + 2j),
+    *(np.array([1j, 2]), ("hare", np.array([0.5, 2])), [None, {"deep": {"er": 0.1}}], {}, 0.25),
+]
+
+
+@pytest.mark.parametrize("expected", STRUCTURES, ids=repr)
+def test_a_structure_survives_the_wire_and_the_release_and_no_other_passes_for_it(expected):
+    cases = [Value((expected, np.array([1j * n, 2])), expected) for n in range(3)]
+    shipped = PublicChecks("same", ["value", "z"], [PublicTest("Is the same.", cases)], {})
+    checks = parse_checks(dump_checks([shipped]))["same"]
+    (arrived, _) = unpack(pack_lending(cases[0].args)[0])
+    assert type(arrived) is type(expected)
+    assert checks.run(lambda value, z: value).message == ""
+    for other in [*STRUCTURES, None, object(), [[[[[[[[[[1]]]]]]]]]]]:
+        crossed = unpack(pack(plain(other)))
+        assert bool(cases[0].judge(crossed).problem) == (other is not expected)
+        assert bool(checks.run(lambda value, z, other=other: other).message) == (
+            other is not expected
+        )

@@ -13,6 +13,7 @@ from regretlab.record.waits import Reason
 from support.browser import chromium, jupyter_server, new_tab
 from support.courses import copy_course, gradebook, solved, submit
 from support.marking import mark_of, set_mark
+from support.ordinary import answered, lab, work, write_master
 from support.term import exported, regretlab, scores, waits
 
 pytestmark = pytest.mark.xdist_group("one-figure")
@@ -48,9 +49,9 @@ def page(server, course):
         assert errors == []
 
 
-def open_work(page, course, student):
+def open_work(page, course, student, name="tiny"):
     with gradebook(course) as book:
-        submission = book.find_submission_notebook("tiny", "tiny", student).id
+        submission = book.find_submission_notebook(name, name, student).id
     page.goto(f"submissions/{submission}/")
     wait_for_boxes(page)
 
@@ -352,6 +353,22 @@ def test_late_work_after_feedback_is_listed_and_holds_nothing(page, course):
             True,
             False,
         )
+
+
+@pytest.mark.slow
+def test_a_test_cell_takes_a_mark_and_its_answers_cell_the_comment(page, course):
+    write_master(course, [work("spare", "spare = 1"), *lab()])
+    regretlab(course, "build lab")
+    submit(course, "cy", answered(course, total="total = 11"), "lab")
+    regretlab(course, "grade lab --jobs 1")
+    open_work(page, course, "cy", "lab")
+
+    for box, text in (("#totals", "1.5"), ("#total-comment", "One short."), ("#why", "2")):
+        enter(page, box, text)
+
+    assert scores(course, "lab")["cy"] == 5.5
+    assert mark_of(course, "cy", "totals", "lab").given.comment == "One short."
+    assert page.locator("#spare-comment").count() == 0
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from regretkit.arrays import Array
-from regretkit.checks.calls import WAITING, Raised
+from regretkit.checks.calls import WAITING, Raised, plain
 from regretkit.checks.cases import Case, Choice, Steps, Unchecked, Value
 from regretkit.checks.chance import Draws, Sample
 from regretkit.checks.describe import show
@@ -135,7 +135,7 @@ class _Flattened(Value):
 def _parts_of_a_structure(
     seen: Seen, case: Value, outcome: Any, label: str
 ) -> Iterator[tuple[str, Seen]]:
-    expected = case.expected
+    expected, outcome = case.expected, plain(outcome)
     right, got = (np.array([*numbers_in(each)]) for each in (expected, outcome))
     if not (right.size and right.shape == got.shape and case.has_form(outcome)):
         yield label, replace(seen, case=Unchecked(()))

@@ -57,7 +57,8 @@ class Seen:
 
     @property
     def arrays(self) -> dict[str, Array]:
-        return {n: a for n, a in self.arguments.items() if isinstance(a, np.ndarray) and a.size}
+        arrays = {n: a for n, a in self.arguments.items() if isinstance(a, np.ndarray)}
+        return {name: array for name, array in arrays.items() if array.size and np.isrealobj(array)}
 
 
 class Explanation(NamedTuple):

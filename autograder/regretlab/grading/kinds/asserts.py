@@ -78,7 +78,7 @@ class Kind(BaseKind):
             self._masters[layout.name] = run = self._run(
                 layout, _master_cells(layout, withheld), self.bench.provided, job
             )
-            for task in layout.of_kind(ASSERTS):
+            for task in (task for task in layout.of_kind(ASSERTS) if task.points):
                 above = _down_to(run, task)
                 needs = [(cell, ran, need) for cell, ran in above for need in ran.needs]
                 for cell, ran, need in reversed(needs) if _is_a_failure(above[-1][1]) else ():
@@ -211,7 +211,8 @@ class Kind(BaseKind):
             message = message if tried else f"not attempted. {message}"
             gist = (ran.error.kind, ran.error.line) if ran.error else (ran.value, ran.complaint)
             result.behaviour = digest([("", ascii(gist).encode())])[:12] if tried else ""
-            if reason := _doubt(above, master, tried) or _misplaced(ran, work.matched, job.files):
+            reason = _doubt(above, master, tried) or _misplaced(ran, work.matched, job.files)
+            if reason and task.points:
                 message += f"\n  {reason} A person will decide this mark."
                 job.result.review.append(Review(task.name, reason, task.notebook))
         result.message = f"{task.name}: {message}"
