@@ -37,6 +37,8 @@ class Case(ABC):
     repeats: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.args, (tuple, list)):
+            raise TypeError("a case's arguments are a tuple: write (x,) for one")
         self.args = as_arguments(self.args)
 
     @property

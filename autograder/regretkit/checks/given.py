@@ -106,5 +106,8 @@ def in_words(thing: Any) -> str:
         return f"({text}, with {', '.join(numbers)})" if numbers else text
     if hasattr(thing, "__name__"):
         return thing.__name__
-    own = repr(thing)
-    return f"a {type(thing).__name__}" if " at 0x" in own else own[:200]
+    if " at 0x" not in (own := repr(thing)):
+        return own[:200]
+    public = {k: v for k, v in getattr(thing, "__dict__", {}).items() if not k.startswith("_")}
+    numbers = [f"{k}={v:.8g}" for k, v in public.items() if isinstance(v, (int, float))]
+    return f"{type(thing).__name__}({', '.join(numbers[:8])})"

@@ -36,8 +36,8 @@ def explain(parameters: Sequence[str], cases: Sequence[Case], verdicts: Sequence
     case, verdict = failure
     if isinstance(verdict.evidence, str) and verdict.evidence == WAITING:
         return verdict.problem  # the input has nothing to do with it
-    detail = f"  ->  {verdict.detail}" if verdict.detail else ""
-    return f"{verdict.problem}\n  {case.describe(parameters, verdict)}{detail}".rstrip()
+    more = "  ->  ".join(filter(None, [case.describe(parameters, verdict), verdict.detail]))
+    return f"{verdict.problem}\n  {more}".rstrip()
 
 
 def watched(case: Case) -> Call:

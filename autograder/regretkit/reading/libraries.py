@@ -18,7 +18,7 @@ _ALWAYS_THERE = sys.stdlib_module_names | {"", "__main__", "regretkit", "subject
 
 def withheld(error: BaseException) -> str:
     """What `error` shows the code to need and not get, as a noun phrase; empty if it is plain."""
-    if needed := needed_by(error):
+    if needed := needed_by(error) or str(vars(error).get("withheld", "")):
         return needed
     if isinstance(error, ModuleNotFoundError):
         package = str(error.name).partition(".")[0]

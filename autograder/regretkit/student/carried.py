@@ -3,6 +3,8 @@
 import __future__
 
 import importlib
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +39,12 @@ class Defined:
         exec(compile(code, "<a public test>", "exec", lazy_hints.compiler_flag), namespace)
         for key, value in attributes.items():
             setattr(namespace[name], key, value)
-        return namespace[name]
+        made = namespace[name]
+        if isinstance(made, type):  # so that `isinstance` holds for the notebook's own copy
+            theirs = property(lambda own: vars(sys.modules["__main__"]).get(name, made))
+            with suppress(TypeError):
+                return type(name, (made,), {"__class__": theirs})
+        return made
 
 
 @dataclass

@@ -64,7 +64,7 @@ def _lines(checkup: Checkup) -> list[str]:
     width, lines = max(map(len, tasks), default=0), []
     for task in tasks:
         fault = checkup.fault(task).partition("\n")[0]
-        well = "passes" if task in checkup.reports else "answered"
+        well = "passes" if task in checkup.reports and checkup.reports[task].passed else "answered"
         lines.append(f"{'✗' if fault else '✓'} {task:{width}}  {fault or well}")
     return lines
 

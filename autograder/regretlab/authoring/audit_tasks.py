@@ -88,7 +88,7 @@ def audit_exercise(grader: Grader, name: str, seed: int) -> Findings:
             errors = (each for each in attempt.trial.outcomes if isinstance(each, Raised))
             if error := next((each for each in errors if each.kind in _BROKEN), None):
                 found.broken.append(f"{name}: {mistake.__name__} raised {error}")
-    if seed < FULL_SEEDS:
+    if seed < FULL_SEEDS and callable(catalogue.reference(name)):  # a variable is a constant
         found.lazy_marks += _lazy_marks(grader, name, hidden, seed)
     return found
 

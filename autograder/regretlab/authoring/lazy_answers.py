@@ -23,7 +23,7 @@ def lazy_answers(reference: Function, public: list[Table]) -> dict[str, Function
         def answer(*args: Any) -> Any:
             history = (_key(*args),)
             try:
-                right = reference(*args) if callable(reference) else reference
+                right = reference(*args)
             except Exception:
                 if history in known:
                     raise

@@ -116,6 +116,8 @@ def _grade(
                 shelf = Shelf.load(course, name, owner)
                 before = shelf.outcomes.get(version.content)
                 shelf.outcomes[version.content] = after = keep_result(course, graded, graded_on)
+                if before:
+                    after.penalties, after.penalised_from = before.penalties, before.penalised_from
                 shelf.save(course)
             summary.graded += [] if owner in summary.graded else [owner]
             summary.errors += [after.cause] if after.status == "error" else []

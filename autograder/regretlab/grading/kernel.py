@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 from jupyter_client.kernelspec import find_kernel_specs
@@ -40,7 +41,9 @@ def run_in_kernel(cells: list[ToRun], folder: Path, kernel: Any, seconds: float)
     )
     settings = {"NBGRADER_EXECUTION": "autograde", "PYTHONWARNINGS": "ignore", GRADING_FLAG: "1"}
     try:
-        client.execute(cwd=str(folder), env={**os.environ, **settings})
+        client.execute(
+            cwd=str(folder), env={**os.environ, **settings}, stdout=DEVNULL, stderr=DEVNULL
+        )
     except DeadKernelError:
         died = Ran(Raised("Stopped", "the kernel died."), doubt="The kernel died at or above it.")
         return [_ran(c, replies[n]) if n in replies else died for n, c in enumerate(notebook.cells)]

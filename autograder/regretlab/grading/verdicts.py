@@ -8,6 +8,7 @@ from dataclasses import replace
 from regretkit.checks.calls import MAX_MESSAGE, Raised
 from regretlab.sandbox.ran import Ran, Run
 
+_TELLING = 12  # characters of a line of code
 _NUMPY_SCALAR = re.compile(r"np\.(?:\w+\((.*)\)|(True|False)_)")
 
 
@@ -44,22 +45,35 @@ def _value(text: str | None) -> float | bool | None:
 
 def explained(above: Run, hidden: Collection[str]) -> str:
     """Why the last of these cells lost marks. No line among the `hidden` is quoted."""
-    ran = above[-1][1]
-    if not ran.error:
-        complaint = " ".join(ran.complaint.strip().split("\n")[-1:])
-        return f"it reports: {complaint}" if complaint else f"it gives {ran.value}."
-    text, stopped = (
-        _failure(ran.error, hidden),
-        [each.error for _, each in above[:-1] if each.error],
-    )
-    if stopped and ran.error.kind == "NameError":
-        return f"{text}\n  A cell above had stopped: {_failure(stopped[-1], hidden)}"
+    ran, stopped = above[-1][1], [each.error for _, each in above[:-1] if each.error]
+    if ran.error:
+        text = _failure(ran.error, hidden)
+    elif complaint := ran.complaint.strip().rpartition("\n")[2]:
+        text = f"it reports: {_scrubbed(complaint, hidden).rstrip('.')}."
+    else:
+        text = f"it gives {ran.value}."
+    if stopped and ran.error and ran.error.kind == "NameError":
+        text += f"\n  A cell above had stopped: {_failure(stopped[-1], hidden)}"
+    printed = _scrubbed(ran.printed, hidden).strip()
+    if printed and printed not in text and not ran.complaint:
+        text += "\n  It printed: " + printed[:MAX_MESSAGE].replace("\n", "\n    ")
+    return text
+
+
+def _scrubbed(text: str, hidden: Collection[str]) -> str:
+    """A test may pass on a traceback of its own, or an answer print what it has seen."""
+    text = text.partition("Traceback (most recent")[0]
+    for line in sorted(
+        (line for line in hidden if len(line) >= _TELLING), key=lambda x: (-len(x), x)
+    ):
+        text = text.replace(line, "…")
     return text
 
 
 def _failure(error: Raised, hidden: Collection[str]) -> str:
     if error.kind == "Stopped":
         return error.message
+    error = replace(error, message=_scrubbed(error.message, hidden))
     if error.line[:MAX_MESSAGE] in hidden:
         return str(replace(error, where="a hidden test")).rstrip(".") + "."
     line = f" The line is `{error.line}`." if error.line and not error.at_stub else ""

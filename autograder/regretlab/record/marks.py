@@ -166,7 +166,8 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
         return [wait(Reason.ANSWER_CHANGED, "The answer has changed since a person marked it.")]
     if given.points is None:
         waits = [] if given.extra else [wait(Reason.REVIEW, reason) for reason in found.review]
-        if found.missing and found.blank and task.key in assignment.added_tasks:
+        falls_short = found.blank or (found.auto is not None and found.auto < task.points)
+        if found.missing and falls_short and task.key in assignment.added_tasks:
             waits.append(wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it."))
         if found.auto is None:
             waits.append(wait(Reason.UNMARKED, "It awaits a marker."))

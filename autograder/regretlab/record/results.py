@@ -12,7 +12,7 @@ from regretlab.record.tasks import Task
 from regretlab.record.versions import Found, Outcome
 from regretlab.result.answers import SUFFIX, fingerprint, read_answers
 from regretlab.result.loose import LOOSE_FILE, Piece, read_pieces
-from regretlab.result.record import Result
+from regretlab.result.record import ExerciseResult, Result
 from regretlab.result.store import Graded
 
 
@@ -82,7 +82,7 @@ def _found(graded: Graded) -> dict[str, Found]:
                 for each in result.review
                 if each.exercise == exercise.name and each.notebook in ("", exercise.notebook)
             ],
-            likeness=exercise.behaviour or exercise.mistake,
+            likeness=_likeness(exercise, answers.get(key, "")),
         )
     for written in result.written:
         key, blank = f"{written.notebook}/{written.name}", not written.digest
@@ -95,3 +95,9 @@ def _found(graded: Graded) -> dict[str, Found]:
         # A mark is for all that the marker was shown, wherever it lies.
         task.answer = digest([(task.answer, " ".join(sorted(task.loose)).encode())])[:24]
     return found
+
+
+def _likeness(exercise: ExerciseResult, answer: str) -> str:
+    """The desk marks answers that are alike as one. To fail the same assert shows too little."""
+    likeness = exercise.behaviour or exercise.mistake
+    return likeness if exercise.tests or not likeness else f"{likeness} {answer}"

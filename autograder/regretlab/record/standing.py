@@ -212,7 +212,7 @@ def _add_penalty(standing: Standing, assignment: Assignment, version: Version) -
         earned[mark.task.notebook] = earned.get(mark.task.notebook, 0.0) + mark.score
     outcome = standing.outcome
     if outcome and outcome.penalised_from == standing.due and not policy.ours:
-        standing.penalties = dict(outcome.penalties)
+        standing.penalties = {n: min(outcome.penalties.get(n, 0), earned[n]) for n in earned}
     else:
         standing.penalties = policy.penalties(student, earned, late.by, late.days - free)
     if earned and not any(wait.holds for wait in assignment.unsettled(student, late.waits + waits)):

@@ -76,7 +76,7 @@ class Outcome(msgspec.Struct, kw_only=True, omit_defaults=True):
     confinement: str = ""
     result: str = ""
     files: dict[str, str] = {}
-    # nbgrader's late penalties by notebook, if it graded this, and the deadline that they were for.
+    # nbgrader's late penalties by notebook, if it graded this work, and the deadline they were for.
     penalties: dict[str, float] = {}
     penalised_from: datetime | None = None
 

@@ -40,6 +40,7 @@ class Answers:
         displayable: Callable[[Answer], Answer] = lambda answer: answer,
     ) -> None:
         self.layout, self.matched, self.displayable = layout, matched, displayable
+        self.file = files.get(str(path), b"")
         self._gatherer = Gatherer(picture_reader(files, path))
         self.cells: dict[str, list[Cell]] = {}
         for kind in kinds_in(layout):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from regretlab.limits import Limits
 
+_MANY_TRIPS = 1000
+
 
 @dataclass
 class Budget:
@@ -19,6 +21,13 @@ class Budget:
     cpu: float = 0.0
     asleep: float = 0.0
     waited: float = 0.0
+    trips: int = 0  # to a function or an environment of the test's
+    reads: int = 0  # those of them that only read an attribute
+
+    @property
+    def went_on_reading(self) -> bool:
+        """Whether it ran out of time in trips that would cost nothing in a notebook."""
+        return bool(self.overrun) and self.reads > max(self.trips / 4, _MANY_TRIPS)
 
     @property
     def used(self) -> float:
@@ -34,8 +43,10 @@ class Budget:
                 f"{limits.submission_cpu_seconds:g} s of CPU time in all."
             )
         if self.cpu > self.cpu_limit:
+            trips = "Each use of the test's function or environment is a slow trip. "
             return (
                 f"passed the limit of {self.cpu_limit:g} s of CPU time for one {self.what}. "
+                f"{trips * (self.trips > _MANY_TRIPS)}"
                 "Is there a loop that never ends?"
             )
         if self.asleep > limits.sleep_seconds:

@@ -1,7 +1,7 @@
 """A test's own functions and environments stay on the trusted side. An answer gets handles.
 
 Through one it can call the thing, and read the public members that the course wrote. It gets no
-library's members but Gymnasium's interface, since those would lead to the rest of this process.
+library's members but Gymnasium's, since those would lead to the rest of this process.
 """
 
 import itertools
@@ -17,7 +17,7 @@ import msgpack
 import numpy as np
 
 from regretkit.checks.calls import Raised, raised
-from regretkit.checks.given import Given
+from regretkit.checks.given import Given, copied
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.readable import is_library
 from regretlab.sandbox.wire import HANDLE, WireError, encode, exactly, pack, unpack
@@ -25,8 +25,8 @@ from regretlab.sandbox.wire import HANDLE, WireError, encode, exactly, pack, unp
 Lent = dict[int, Callable[[], Any]]  # makes the thing behind each handle
 
 _PROTOCOLS = ("__call__", "__len__", "__getitem__", "__contains__", "__iter__", "__next__")
-_GYMNASIUM = {"reset", "step", "close", "unwrapped", "action_space", "observation_space", "P"}
-_GYMNASIUM |= {"n", "start", "shape", "low", "high", "sample", "seed", "contains"}
+_GYMNASIUM_METHODS = ("reset", "step", "close", "sample", "seed", "contains")
+CLOSED = "a part of an argument that stays with the tests"
 _MOST_OBJECTS = 100_000
 _numbers = itertools.count()
 _lent: Lent = {}
@@ -47,9 +47,15 @@ def _encode(value: Any) -> Any:
         if not (callable(part) or isinstance(part, Iterator) or _is_open(part, "reset")):
             raise TypeError(f"a {type(part).__name__} cannot be an argument, so pass its data")
         _lent[number := next(_numbers)] = partial(value.fresh_part, part)
-        return {HANDLE: [number, callable(part)]}
+        return _handle(number, part)
 
     return exactly(value.value, lend)
+
+
+def _handle(number: int, thing: Any) -> Any:
+    """With what the child needs to answer `callable`, `isinstance` and `__name__` by itself."""
+    kind, name = type(thing), str(getattr(thing, "__name__", ""))
+    return {HANDLE: [number, callable(thing), kind.__module__, kind.__name__, name]}
 
 
 _pack_with_given = msgpack.Packer(default=_encode).pack
@@ -81,6 +87,7 @@ class Host:
         clock = time.thread_time()
         match unpack(question):
             case [int(handle), str(member), list() | None as args, dict(keywords)]:
+                budget.trips, budget.reads = budget.trips + 1, budget.reads + (args is None)
                 _set_timer(max(budget.cpu_limit - budget.cpu, 0.01))
             case _:
                 raise WireError
@@ -89,7 +96,8 @@ class Host:
                 return pack(exactly(self._use(handle, member, args, keywords), self._lend))
         except Exception as error:
             failure = raised(error)
-            return pack(Raised(failure.kind, failure.message, family=failure.family))
+            needs, family = failure.withheld, failure.family
+            return pack(Raised(failure.kind, failure.message, withheld=needs, family=family))
         finally:
             _set_timer(0)
             budget.cpu += time.thread_time() - clock
@@ -98,13 +106,20 @@ class Host:
         if handle not in self._things:
             raise ReferenceError("this belongs to an earlier call")
         thing = self._things[handle]
+        if member == "__dict__":
+            return {k: v for k, v in vars(thing).items() if k[0] != "_" and _is_open(thing, k)}
+        if member == "__copy__":
+            return copied(thing, {})
         if member in _PROTOCOLS:
             if args is None or not hasattr(type(thing), member):
                 raise TypeError(f"a {type(thing).__name__} has no {member}")
             return getattr(thing, member)(*args, **keywords)
-        if member.startswith("_") or args is not None or not _is_open(thing, member):
-            raise AttributeError(f"{type(thing).__name__!r} object has no attribute {member!r}")
-        return getattr(thing, member)
+        is_open = args is None and not member.startswith("_") and _is_open(thing, member)
+        if is_open:
+            return getattr(thing, member)
+        error = AttributeError(f"the {type(thing).__name__} offers no {member} here")
+        vars(error)["withheld"] = CLOSED if member in dir(thing) else ""
+        raise error
 
     def _lend(self, thing: Any) -> Any:
         if isinstance(thing, (type, ModuleType)) or len(self._things) > _MOST_OBJECTS:
@@ -112,7 +127,7 @@ class Host:
         if id(thing) not in self._handles:
             self._handles[id(thing)] = number = next(_numbers)
             self._things[number] = thing
-        return {HANDLE: [self._handles[id(thing)], callable(thing)]}
+        return _handle(self._handles[id(thing)], thing)
 
 
 def _is_open(thing: Any, member: str) -> bool:
@@ -120,7 +135,9 @@ def _is_open(thing: Any, member: str) -> bool:
         return member != "bit_generator"
     owner = next((kind for kind in type(thing).__mro__ if member in vars(kind)), type(thing))
     package = owner.__module__.partition(".")[0]
-    return not _is_foreign(package) or (package == "gymnasium" and member in _GYMNASIUM)
+    if package == "gymnasium":
+        return member in _GYMNASIUM_METHODS or not callable(getattr(thing, member, None))
+    return not _is_foreign(package)
 
 
 @cache

@@ -140,7 +140,13 @@ class Session:
             process = self._arrive()
         if calls.lent:
             process.host.offer(calls.lent, calls.items)
-        outcomes = process.request(calls.payload, self._budget, self._answer)
+        try:
+            outcomes = process.request(calls.payload, self._budget, self._answer)
+        except Stopped:
+            if self._budget.went_on_reading:
+                needs = "quicker reading of its argument's attributes than the server offers"
+                self.errors.add(Raised("Stopped", "", withheld=needs))
+            raise
         if outcomes is None or type(outcomes) is Raised:
             self.errors.add(outcomes or Raised("NameError", ""))
             raise Undefined(outcomes)
@@ -150,6 +156,11 @@ class Session:
         if Raised in map(type, outcomes):
             self.errors.update(outcome for outcome in outcomes if type(outcome) is Raised)
         return outcomes
+
+    @property
+    def seconds(self) -> float:
+        """What the current answer has used."""
+        return self._budget.used
 
     def move_on(self) -> None:
         """The current answer has been judged."""

@@ -6,6 +6,7 @@ Importing this makes the shell, so the fork server does that once for the whole 
 import _thread
 import base64
 import io
+import linecache
 import os
 import re
 import shutil
@@ -16,12 +17,14 @@ import threading
 import time
 import traceback
 import warnings
+from pathlib import Path
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.extensions.storemagic import StoreMagics
 from IPython.utils.text import SList
 from traitlets.config import Config
 
@@ -81,29 +84,40 @@ class _Stream(io.TextIOBase):
 
 
 def _is_the_tests_own() -> bool:
-    """Not a warning, nor something that the student's code prints."""
+    """Not a warning, a library's log line, or something that the student's code prints."""
+    is_logged = False
     for frame, _ in traceback.walk_stack(sys._getframe()):
-        module = frame.f_globals.get("__name__", "")
-        if module in ("warnings", "_py_warnings", "logging", "__main__"):
-            return module == "__main__" and frame.f_code.co_filename not in SHELL.own_cells
+        module, file = frame.f_globals.get("__name__", ""), frame.f_code.co_filename
+        if module == "__main__":
+            return file not in SHELL.own_cells
+        if module.endswith("warnings") or (is_logged and "-packages" in file):
+            return False
+        is_logged = module == "logging"
     return False
+
+
+def _show_warning(message: Any, kind: Any, file: str, number: int, *more: Any) -> None:
+    """A test that calls `warn` itself means to fail, as it does under nbgrader."""
+    is_in_a_test = file.startswith(CELL_PREFIX) and file not in SHELL.own_cells
+    if is_in_a_test and "warn(" in linecache.getline(file, number):
+        SHELL.ran.complaint = str(message)[:MAX_MESSAGE]
 
 
 class Shell(InteractiveShell):
     ran, filename, own_cells = Ran(), "", set[str]()
     _deadline: float | None = None
-    _is_started = False
+    _is_started = _is_test = False
 
     def run(self, sink: Any, label: str, source: str, seconds: float, *kind: bool) -> list[Any]:
         """Run one cell. Its `kind` is whether it is the student's, a test, and to be shown."""
-        is_own, is_test, is_shown = kind
+        is_own, self._is_test, is_shown = kind
         if not self._is_started:
             self._start(sink)
         sink.renew()
         self.ran, self.filename = Ran(), f"{CELL_PREFIX}{label}>"
         self.own_cells.update([self.filename] * is_own)
         # Drawing what nobody will see is most of the cost of a notebook with plots.
-        types = ["text/plain"] * (is_test or is_shown) + ["image/png"] * is_shown
+        types = ["text/plain"] * (self._is_test or is_shown) + ["image/png"] * is_shown
         self.display_formatter.active_types = types  # type: ignore[union-attr]
         try:
             self._deadline = time.process_time() + seconds
@@ -137,20 +151,23 @@ class Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         if not _IDLE_COMMAND.fullmatch(cmd):
-            self.need(SUBPROCESS)
+            self._refuse_command()
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
-        self.need(SUBPROCESS)
+        self._refuse_command()
         return SList() if split else ""
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "store" and not self.find_line_magic("store"):
+            self.register_magics(StoreMagics)
+            self.db = type(self.db)(Path("ipython_store").absolute())  # for the next notebook too
         if magic_name not in _KERNEL_MAGICS:
             return super().run_line_magic(magic_name, _once(magic_name, line), _stack_depth + 1)
         return None
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
         if magic_name in _SCRIPT_MAGICS:
-            return self.need(SUBPROCESS)
+            return self._refuse_command()
         return super().run_cell_magic(magic_name, _once(magic_name, line), cell)
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
@@ -162,10 +179,18 @@ class Shell(InteractiveShell):
     def ask_exit(self) -> None:
         pass
 
+    def _refuse_command(self) -> None:
+        """Any other cell goes on, as it does after a command fails. A test must not pass unrun."""
+        self.need(SUBPROCESS)
+        if self._is_test:
+            raise RuntimeError("a shell command cannot run here")
+
     def _fail(self, error: BaseException | None) -> None:
         if error and not self.ran.error:
             self.ran.error = raised(error)
             self.need(self.ran.error.withheld)
+            self.need("more memory than the server's limit" * isinstance(error, MemoryError))
+            self.need("a magic that the server lacks" * ("agic function" in str(self.ran.error)))
 
     def need(self, what: str) -> None:
         if what and what not in self.ran.needs:
@@ -178,6 +203,7 @@ class Shell(InteractiveShell):
         sys.path.insert(next(n for n, path in enumerate(sys.path) if "-packages" in path), "")
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         warnings.filters[:] = _FILTERS  # type: ignore[index]
+        warnings.showwarning = _show_warning  # type: ignore[assignment]
         shutil.copymode = shutil.copystat = lambda *paths, **options: None  # chmod is refused
         sys.addaudithook(_note_needs)
         signal.signal(_ALARM, self._overrun)
@@ -212,13 +238,15 @@ def _once(magic: str, line: str) -> str:
 def _new_shell() -> Shell:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     with tempfile.TemporaryDirectory() as folder:
-        return Shell.instance(
+        shell = Shell.instance(
             config=Config(HistoryManager={"enabled": False}),
             ipython_dir=folder,
             compiler_class=_Compiler,
             displayhook_class=_Results,
             display_pub_class=_Displays,
         )
+        shell.db  # noqa: B018  (it is made at first use, which needs the folder)
+    return shell
 
 
 def warm_up() -> None:

@@ -4,7 +4,7 @@ import math
 import os
 import struct
 from collections.abc import Callable
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from regretkit.checks.given import DATA, MOST_ENTRIES, mapped
 
 _LENGTH = struct.Struct("<I")
 _SHAPES = [struct.Struct(f"<B{ndim}I") for ndim in range(MAX_DEPTH + 1)]
-_FLOATS, _INTEGERS, _BOOLEANS, _COMPLEX, _SEED, _FOREIGN, _RAISED = range(7)
+_FLOATS, _INTEGERS, _BOOLEANS, _COMPLEX, _SEED, _FOREIGN, _RAISED, _TAG = range(8)
 _DTYPES: dict[int, np.dtype[Any]] = {
     _FLOATS: np.dtype("<f8"),
     _INTEGERS: np.dtype("<i8"),
@@ -25,8 +25,9 @@ _DTYPES: dict[int, np.dtype[Any]] = {
 }
 _CODES = {"f": _FLOATS, "i": _INTEGERS, "u": _INTEGERS, "b": _BOOLEANS, "c": _COMPLEX}
 # What msgpack has no type for crosses as a map of one of these to its contents.
-_TUPLE, _SET, _NUMPY, _PYTHON, HANDLE = (Foreign(f"<{n}>") for n in range(5))
-REVIVED: dict[Foreign, Callable[[Any], Any]] = {
+_TUPLE, _SET, _NUMPY, _PYTHON, HANDLE = (msgpack.ExtType(_TAG, bytes([n])) for n in range(5))
+_SCALARS = {type(None), bool, int, float, str}
+REVIVED: dict[Any, Callable[[Any], Any]] = {
     _TUPLE: tuple,
     _SET: lambda items: set(map(as_key, items[:MOST_ENTRIES])),
     _NUMPY: lambda array: array[()],
@@ -44,6 +45,11 @@ _DAMAGE = (
 )
 _CHUNK = 65536
 _SHAPES_KEPT = 256  # a closed loop sends the same few in every round
+
+
+@dataclass(slots=True)
+class _Tag:
+    revive: Callable[[Any], Any]
 
 
 class WireError(ValueError):
@@ -72,6 +78,12 @@ def unpack(payload: bytes) -> Any:
 
 def exactly(value: Any, lend: Callable[[Any], Any]) -> Any:
     """`value`, ready to cross with its tuples and numpy scalars. `lend` gets what is not data."""
+    kind = type(value)
+    if kind in _SCALARS or (kind is dict and not value):
+        return value
+    if kind is list or kind is tuple:  # as each step of an environment gives
+        items = [item if type(item) in _SCALARS else exactly(item, lend) for item in value]
+        return items if kind is list else {_TUPLE: items}
 
     def part(thing: Any) -> Any:
         if isinstance(thing, (np.number, np.bool_)):
@@ -171,8 +183,8 @@ def _shape(header: bytes) -> tuple[tuple[int, ...], int]:
 
 
 def _revive(pairs: list[tuple[Any, Any]]) -> Any:
-    if len(pairs) == 1 and type(pairs[0][0]) is Foreign and pairs[0][0] in REVIVED:
-        return REVIVED[pairs[0][0]](pairs[0][1])
+    if len(pairs) == 1 and type(pairs[0][0]) is _Tag:
+        return pairs[0][0].revive(pairs[0][1])
     return {as_key(key): value for key, value in pairs}
 
 
@@ -184,6 +196,8 @@ def _decode(code: int, data: bytes) -> Any:
             raise ValueError("an array of another size than its shape")
         array = np.ndarray(shape, dtype, data, start)
         return array.astype(bool) if code == _BOOLEANS else array.copy()
+    if code == _TAG:
+        return _Tag(REVIVED[code, data])
     if code == _SEED:
         return Seed(*struct.unpack("<Q", data))
     texts = [text[: MAX_MESSAGE + 3] for text in data.decode().split("\0", 6)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from regretkit.checks.cases import Value
 from regretkit.diagnosing.diagnosis import NO_VALUE, NOT_ATTEMPTED
 from regretlab.errors import GraderError
 from regretlab.result.record import TestResult
@@ -39,7 +40,7 @@ def run_tests(
             passed.append(test)
             continue
         if not isinstance(failure, (AssertionError, pytest.fail.Exception, Stopped, Undefined)):
-            cause = f"{test.name} broke with {fault(failure)}. Mend the suite."
+            cause = f"{test.name} broke with {fault(failure)}. Mend the suite or the reference."
             raise GraderError(cause) from failure
         problem = str(failure)[:_MAX_PROBLEM] or f"fails this test: {test.title}"
         if isinstance(failure, Undefined) and not callable(catalogue.reference(name)):
@@ -76,4 +77,9 @@ def rehearse(suite: Suite, name: str, public_only: bool = False) -> Attempt:
                 f"The reference for cell {name} fails its own test '{result.title}': {problem} "
                 "Mend the suite or the reference."
             )
+    values = [case for case in attempt.trial.cases if isinstance(case, Value)]
+    if values and not public_only and all(case.expected is None for case in values):
+        raise GraderError(
+            f"The reference for cell {name} always gives None. Is a `return` missing?"
+        )
     return attempt

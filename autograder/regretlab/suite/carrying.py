@@ -24,10 +24,18 @@ def carried(value: Any, answers: Collection[str]) -> Any:
         raise ValueError(f"A public case holds {in_words(value)}, which cannot be copied") from None
 
 
+def is_from_the_master(module: str) -> bool:
+    return module.startswith((MASTER_PREFIX, "test_"))
+
+
 def _part(thing: Any, answers: Collection[str]) -> Any:
     def inside(value: Any) -> Any:
         return mapped(value, lambda part: _part(part, answers))
 
+    if isinstance(thing, bytes):
+        return Made(Imported("builtins", "bytes"), (list(thing),))
+    if isinstance(thing, np.ndarray) and thing.dtype.kind in "SO":
+        return Made(Imported("numpy", "array"), (inside(thing.tolist()), thing.dtype.str))
     if isinstance(thing, DATA):
         return thing
     if isinstance(thing, np.random.Generator):
@@ -35,7 +43,7 @@ def _part(thing: Any, answers: Collection[str]) -> Any:
     is_module, name = isinstance(thing, ModuleType), getattr(thing, "__name__", "")
     module = "numpy" if isinstance(thing, np.ufunc) else getattr(thing, "__module__", "") or ""
     package = (name if is_module else module).partition(".")[0]
-    is_private = package in PRIVATE_PACKAGES or package.startswith((MASTER_PREFIX, "test_"))
+    is_private = package in PRIVATE_PACKAGES or is_from_the_master(package)
     if package == "solutions" or (is_private and (is_module or name in answers)):
         raise ValueError(f"A public case needs {name or type(thing).__name__}, and would ship it")
     if is_module:
@@ -50,6 +58,8 @@ def _part(thing: Any, answers: Collection[str]) -> Any:
         own = {node.arg for node in ast.walk(ast.parse(code)) if isinstance(node, ast.arg)}
         name = name.strip("<>") + "_" * (name == "<lambda>")
         needed = {key: names[key] for key in sorted(used.intersection(names) - own - {name})}
+        if keys := sorted(needed.keys() & set(answers)):
+            raise ValueError(f"A public case needs {keys[0]}, and would ship it")
         return Defined(name, code, inside(needed), inside(attributes))
     maker, given, *state = thing.__reduce_ex__(2)
     return Made(inside(maker), inside(given), inside(state[0]) if state else None)

@@ -1,5 +1,10 @@
 """An exercise that is written in the master alone, as the two modules that any other has."""
 
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout
 from regretkit.reading.magics import as_python
@@ -11,6 +16,7 @@ from regretlab.course import Course
 from regretlab.files import write_whole
 from regretlab.regions import HIDDEN_TESTS, inside
 
+_TABLE = re.compile(r"(?:\w+\.)*(?:hidden|public)\b")
 _HEADER = "# `regretlab build` writes this from {}.ipynb. Edit that.\n"
 
 
@@ -19,7 +25,7 @@ def write_modules(course: Course, assignment: str, master: Layout) -> None:
     cells = [Cell(n, s.kind, s.source, s.id, s.grade_id) for n, s in enumerate(master.slots, 1)]
     whole = program(master, match_cells(master, cells))
     # Its set-up becomes ordinary steps, so that what nothing needs is left out.
-    code = Program(steps=[step for step in whole.steps if not _is_a_test(step)])
+    code = Program(steps=[step for step in whole.steps if not _is_left_out(step)])
     for check in master.having("check"):
         if not (tests := as_python(inside(HIDDEN_TESTS, check.source))).strip():
             continue
@@ -38,5 +44,33 @@ def write_modules(course: Course, assignment: str, master: Layout) -> None:
         )
 
 
-def _is_a_test(step: Step) -> bool:
-    return step.statement.spare and any(name.startswith("test_") for name in step.statement.defines)
+def _is_left_out(step: Step) -> bool:
+    """A test, or a magic such as `%%writefile`."""
+    statement = step.statement
+    is_a_test = statement.spare and any(name.startswith("test_") for name in statement.defines)
+    return is_a_test or statement.code.startswith("get_ipython()")
+
+
+def slips_in(tests: str) -> Iterator[str]:
+    """Those that pytest would pass over in silence, or report in its own terms."""
+    try:
+        module = ast.parse(as_python(tests))
+    except SyntaxError as error:
+        yield f"`{(error.text or '').strip()}` is not Python: {error.msg}."
+        return
+    functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
+    for name, count in Counter(node.name for node in functions).items():
+        if count > 1:
+            yield f"{name} is defined twice, and only the last would run. Rename one."
+    for node in functions:
+        is_table = any(_TABLE.match(ast.unparse(each)) for each in node.decorator_list)
+        if is_table and not node.name.startswith("test"):
+            yield f"{node.name} would never run. Start its name with test_."
+        elif node.name.startswith("test") and is_table != _gives_cases(node, is_table):
+            yield f"{node.name} needs both @hidden or @public, and a `yield` for each case."
+
+
+def _gives_cases(test: ast.FunctionDef, may_return: bool) -> bool:
+    own = [node for node in test.body if not isinstance(node, (ast.FunctionDef, ast.ClassDef))]
+    giving = (ast.Yield, ast.YieldFrom, *[ast.Return] * may_return)
+    return any(isinstance(part, giving) for node in own for part in ast.walk(node))

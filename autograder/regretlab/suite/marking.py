@@ -14,6 +14,7 @@ from regretlab.result.record import ExerciseResult, Review, TestResult
 from regretlab.sandbox.budget import Allowances
 from regretlab.sandbox.proof import import_failures
 from regretlab.sandbox.session import Notebook, Sandbox
+from regretlab.suite import catalogue
 from regretlab.suite.attempt import Attempt
 from regretlab.suite.hints import Diagnosis, Hints
 from regretlab.suite.host import Suite, Test
@@ -56,6 +57,7 @@ class Marker:
         credit: Credit | None,
     ) -> None:
         self._credit = credit
+        self.slowest: dict[str, float] = {}  # each exercise's seconds, over all answers so far
         self._sound: set[str] = set()
         self._suite, self._sandbox, self._hints = suite, sandbox, hints
         self._lend = partial(Lender, runner, Memory())
@@ -73,6 +75,7 @@ class Marker:
         marked = Marked(notes=list(filter(None, notebook.notes.values())))
         shared = _shared_helpers(program, tries)
         for name, one in tries.items():
+            self.slowest[name] = max(self.slowest.get(name, 0.0), one.seconds)
             if one.attempt.problem and one.crashed:
                 self._rule_out_provided_modules(program, one)
             result = self._result(layout, one.attempt, one.borrowed, public_only)
@@ -113,6 +116,8 @@ class Marker:
             )
         first = next(filter(None, trial.failures.values()), None)
         call = first.code() if isinstance(first, Wrong) and trial.attempted else ""
+        if not callable(catalogue.reference(trial.name)):
+            call, message = "", message.replace(": returned ", ": is ", 1)
         return ExerciseResult(
             name=trial.name,
             score=_score(points, attempt.share, credit),

@@ -7,13 +7,16 @@ from typing import Any
 from regretkit.checks.cases import Between, Case, Property, Raises, Steps
 from regretkit.checks.given import Given
 from regretkit.checks.verdict import Verdict
+from regretkit.student.carried import CARRIED
 from regretkit.student.public import PublicChecks, PublicTest, dump_checks, parse_checks
 from regretlab.errors import GraderError
 from regretlab.suite import catalogue
 from regretlab.suite.attempt import rehearse
-from regretlab.suite.carrying import carried
+from regretlab.suite.carrying import carried, is_from_the_master
 from regretlab.suite.hints import Hints
 from regretlab.suite.host import Suite
+
+_TELLING = 5  # characters; a shorter number turns up by chance
 
 
 def public_cases(suite: Suite, hints: Hints, names: list[str], secret: Collection[str]) -> str:
@@ -24,11 +27,18 @@ def public_cases(suite: Suite, hints: Hints, names: list[str], secret: Collectio
             checks.append(_checks(suite, hints, name, {*secret, *names}))
         except GraderError as error:
             problems.append(str(error))
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             problems.append(f"Cell {name}: {error}.")
     if problems:
         raise GraderError("\n  ".join(problems))
-    return dump_checks(checks)
+    text = dump_checks(checks)
+    for name in names:
+        key = catalogue.reference(name)
+        if isinstance(key, float) and len(digits := f"{key:.10g}") > _TELLING and digits in text:
+            raise GraderError(
+                f"A public case holds {digits}, the key of {name}. Use another value."
+            )
+    return text
 
 
 def _checks(suite: Suite, hints: Hints, name: str, secret: Collection[str]) -> PublicChecks:
@@ -54,9 +64,8 @@ def _checks(suite: Suite, hints: Hints, name: str, secret: Collection[str]) -> P
     }
     checks = PublicChecks(name, parameters, tests, mistakes, not callable(reference))
     text = dump_checks([checks])
-    if f'"{Given.__name__}"' in text and (
-        problem := parse_checks(text)[name].run(reference).message
-    ):
+    has_code = any(f'"{record.__name__}"' in text for record in CARRIED)
+    if has_code and (problem := parse_checks(text)[name].run(reference).message):
         raise ValueError(f"its public cases do not work once they are shipped. It {problem}")
     return checks
 
@@ -68,6 +77,9 @@ def _gives_the_key(case: Case) -> bool:
 def _to_ship(case: Case, secret: Collection[str]) -> Any:
     twin = copy(case)
     twin.args = tuple(Given(carried(a.value, secret)) if type(a) is Given else a for a in case.args)
+    for role in ("checker", "draw") if isinstance(case, Property) else ():
+        if is_from_the_master(getattr(function := getattr(case, role), "__module__", "")):
+            setattr(twin, role, carried(function, secret))
     if isinstance(twin, Steps):
         twin.steps = [(method, _to_ship(step, secret)) for method, step in twin.steps]
     return twin

@@ -23,6 +23,7 @@ class Try:
     selection: Selection
     attempt: Attempt
     errors: set[Raised]
+    seconds: float
     borrowed: list[str] = field(default_factory=list)
 
     @property
@@ -111,5 +112,5 @@ class Tries:
                     attempt = run_tests(self._suite, name, session, tests)
                     if attempt.problem == NOT_ATTEMPTED and (answer := self._program.answer(name)):
                         attempt.problem = not_attempted(answer.code)
-                    yield Try(selection, attempt, session.errors)
+                    yield Try(selection, attempt, session.errors, session.seconds)
                 session.move_on()

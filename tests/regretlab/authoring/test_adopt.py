@@ -60,6 +60,7 @@ def stock(tmp_path_factory):
                     grade.manual_score, grade.needs_manual_grade = 0.5, False
         book.find_grade("correct_squares", "problem1", "ps1", "bitdiddle").manual_score = 0.25
         book.find_comment("squares", "problem1", "ps1", "bitdiddle").manual_comment = "Off by one."
+        book.find_grade("part-a", "problem2", "ps1", "hacker").manual_score = 1.5  # of 1
         book.db.commit()
     run(root, "nbgrader", "generate_feedback", "ps1")
     return root
@@ -96,7 +97,7 @@ def test_its_marks_comments_and_feedback_come_along_and_grading_again_moves_none
     assert totals(course.state / "before-adoption") == totals(stock)
     assert "0 graded, 3 unchanged" in regretlab(course, "grade ps1")
     assert "moved" not in regretlab(course, "grade ps1 --force")
-    assert scores(course, "ps1") == totals(stock) | {"late": 0}  # as after nbgrader's own regrade
+    assert scores(course, "ps1") == totals(stock)
     assert results(course, "hacker", "ps1")["confinement"] == "landlock"
     regretlab(course, "feedback ps1")
     assert "Off by one." in (course.feedback("bitdiddle", "ps1") / "problem1.html").read_text()

@@ -1,6 +1,7 @@
 """Exercises and questions that are written in the master alone, with answers of every sort."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -62,6 +63,13 @@ def test_roots(rng):
 def test_example():
     """Walks two steps."""
     yield Value.of(walk, Corridor(2, 0))
+def is_long_enough(earned, env):
+    if len(earned) != env.length:
+        raise Unfit("has too few states.")
+@public
+def test_states():
+    """Has a reward for each state."""
+    yield Property((Corridor(3, 0),), is_long_enough)
 @hidden
 def test_any(rng):
     """Gives the reward from each state."""
@@ -121,7 +129,7 @@ RUBRIC = """Quadratically.
 
 
 def exercise(name, body, signature="", tests=None):
-    header = "import pytest\nfrom regretlab.suite import Between, Raises, Value, hidden, public"
+    header = "import pytest\nfrom regretlab.suite import *"
     return [
         work(name, body, before=signature and f"def {name}({signature}):"),
         asserts(f"check_{name}", f"check({name})", header + (tests or TESTS[name]), points=4),
@@ -169,6 +177,27 @@ def function(name, signature, body):
     return f"def {name}({signature}):\n    " + body.replace("\n", "\n    ")
 
 
+INQUISITIVE = {
+    "newton": function("newton", "f, df, x", f"print(f.__name__, f, callable(df))\n{NEWTON}"),
+    "walk": function(
+        "walk",
+        "env",
+        f"import copy; copy.deepcopy(env).reset(); vars(env)['length']\n"
+        f"assert isinstance(env, Corridor)\n{WALK}",
+    ),
+}
+
+
+def test_an_answer_may_look_at_its_arguments(built, worker):
+    assert scores(grade(worker, answered(built, **INQUISITIVE))) == [4] * 5
+
+
+@pytest.mark.parametrize("line", ["env._rng", "env.mine = 1", "for _ in range(10**6): env.length"])
+def test_an_answer_that_needs_more_of_its_argument_than_a_handle_gives_waits(built, worker, line):
+    result = grade(worker, answered(built, walk=function("walk", "env", f"{line}\n{WALK}")))
+    assert [each.exercise for each in result.review] == ["walk"]
+
+
 def test_the_master_earns_all_and_a_blank_is_not_attempted(built, worker):
     assert scores(grade(worker, answered(built))) == [4] * 5
     blank = grade(worker, released(built, "lab"))
@@ -190,12 +219,13 @@ def test_a_student_can_check_each_of_them(built, tmp_path):
         (folder / "lab.ipynb").write_text(json.dumps(answered(built, **answers)))
         return {n: r.message for n, r in check_saved(folder).reports.items() if r.message}
 
-    assert messages() == messages(chance="chance = 0.5") == {}
+    assert messages() == messages(chance="chance = 0.5", **INQUISITIVE) == {}
     wrong = messages(newton="def newton(f, df, x):\n    return x - f(x) / df(x)", chance="")
     assert "f=(lambda x: x * x - a, with a=2)" in wrong["newton"]
     assert wrong["chance"].startswith("not attempted")
 
 
+FORGED = "__import__('inspect').getclosurevars(type(env).__getattr__).nonlocals['use']"
 WRONG = [
     ("newton", "f, df, x", f"{NEWTON} * 2", 2, "2 times the right ones"),
     ("newton", "f, df, x", "while True: f(x)", 0, "CPU time"),
@@ -242,19 +272,18 @@ def test_a_rounded_value_is_a_near_miss_and_no_constant(built, worker, value, sc
 @pytest.mark.parametrize(
     "reach",
     [
-        "env._rng",
-        "env.__getattr__('_rng')",
-        "env.step.__getattr__('__globals__')",
         "env.step.func_globals",
-        "type(env)(env._handle + 50).length",
-        "type(env).__getattr__.__closure__[1].cell_contents(env._handle, '_rng')",
-        "type(env).__getattr__.__closure__[1].cell_contents(env._handle, '__class__')",
+        "type(env)(env._handle + 50, '', '', '').length",
+        f"{FORGED}(env._handle, '_rng')",
+        f"{FORGED}(env._handle, '__class__')",
+        f"{FORGED}(env.step._handle, '__globals__')",
+        f"{FORGED}(env._handle, '__reduce__', [])",
     ],
 )
 def test_a_handle_leads_no_further_than_public_members(built, worker, reach):
     result = marked(built, worker, "walk", function("walk", "env", f"{reach}\n{WALK}"))
     assert result.score == 0
-    assert "AttributeError" in result.message or "ReferenceError" in result.message
+    assert "offers no" in result.message or "belongs to an earlier call" in result.message
 
 
 def test_the_audit_needs_no_catalogue(built):
@@ -304,6 +333,41 @@ def test_the_gate_refuses_each_key_that_would_ship(tmp_path):
     said = refusal(course)
     assert "needs newton, and would ship it" in said and "hand students the key" in said
     assert not course.release("lab").exists() and not course.built("lab").exists()
+
+
+def test_the_gate_names_an_authors_slips(tmp_path):
+    course, tests = empty_course(tmp_path / "course"), TESTS["powers"]
+    slips = {
+        "test_any is defined twice": tests + tests.replace("test_example", "test_other"),
+        "more would never run": tests.replace("test_any", "more"),
+        "test_any needs both": tests.replace("@hidden", ""),
+        "test_example needs both": tests.replace("yield Value.of(powers, 1j)", "pass"),
+        "`for angle in rng.random(4)` is not Python": tests.replace("(4):", "(4)"),
+        "Is a `return` missing?": tests,
+    }
+    for said, slip in slips.items():
+        write_master(course, [*cells()[:2], *exercise("powers", "z * z", "z", slip)])
+        assert said in refusal(course)
+
+
+@pytest.mark.parametrize("use", ["lambda x: chance * x, np.cos, 1.0", "np.sin, np.cos, chance"])
+def test_a_variables_key_does_not_ship_in_another_exercises_case(tmp_path, use):
+    course, tests = empty_course(tmp_path / "course"), TESTS["newton"]
+    newton = exercise("newton", NEWTON, "f, df, x", tests.replace("np.sin, np.cos, 3.0", use))
+    write_master(course, [*cells()[:2], *exercise("chance", "chance = 10 / 32"), *newton])
+    assert re.search("needs chance, and would ship it|the key of chance", refusal(course))
+
+
+@pytest.mark.slow
+def test_a_gymnasium_environment_works_in_public_and_in_hidden_cases(tmp_path):
+    body = "env.reset(seed=1)\nassert isinstance(env.action_space, gym.spaces.Discrete)\n"
+    body += "return env.spec.id, env.observation_space.n, env.step(1)[:3]"
+    case = "def test_{}():\n    'Looks.'\n    yield Value.of(look, gym.make('FrozenLake{}-v1'))"
+    tests = f"\n@public\n{case.format('small', '')}\n@hidden\n{case.format('large', '8x8')}"
+    course, (title, set_up) = empty_course(tmp_path / "course"), cells()[:2]
+    set_up.source += "import gymnasium as gym"
+    write_master(course, [title, set_up, *exercise("look", body, "env", tests)])
+    assert "1 exercise" in build(course, "lab", "landlock")
 
 
 def test_the_gate_names_every_missing_piece_and_all_that_a_dropped_exercise_breaks(tiny):

@@ -13,6 +13,7 @@ from regretlab.errors import RegretlabError
 from regretlab.files import tree
 from regretlab.grading.verdicts import score
 from regretlab.intake.folder import Submission
+from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
 from regretlab.remote.bundle import pack, unpack
 from regretlab.sandbox.ran import Ran
@@ -125,6 +126,7 @@ def test_a_mess_neither_costs_marks_nor_earns_them(built, worker, mess):
         "import sys; print('debugging', file=sys.stderr)",
         "import logging; logging.warning('here')",
         "%timeit x + 1",
+        "get_ipython().user_ns['k'] = 1; get_ipython().run_line_magic('store', 'k')",
         "import shutil; shutil.copy(np.__file__, 'copy.txt')",
         "import mimetypes; mimetypes.init(); open('/proc/self/maps').read()",
         "import sqlite3; sqlite3.connect('own.db').execute(f'create table if not exists t (x)')",
@@ -151,6 +153,7 @@ def test_what_a_cell_defined_before_it_hung_stays(built, worker):
     [
         ("import not_installed_here", "the module not_installed_here"),
         ("x = int(get_ipython().getoutput('expr 2')[0])", "a subprocess"),
+        ("np.ones(10**10)", "more memory"),
         ("open('mine.csv')", "a file that was not submitted"),
     ],
 )
@@ -261,6 +264,49 @@ def test_an_edited_hidden_test_counts_once_it_is_built_and_then_holds_the_marks(
     assert waits(own, "lab") == {Reason.REVIEW: ["ana"]}
 
 
+def test_work_that_lacks_a_new_test_cell_or_exercise_waits(own):
+    submit(own, "ana", answered(own, why="YOUR ANSWER HERE"), "lab")
+    tests = (
+        "from regretlab.suite import *\n@hidden\ndef test_it():\n    'Is.'\n    yield Value.of(two)"
+    )
+    added = [
+        new_code_cell("from regretkit import check", id="kit"),
+        work("script", "print(4)"),
+        *(work("one", "one = 1"), asserts("is_one", "assert one == 1")),
+        work("two", "return 2", before="def two():"),
+        asserts("check_two", "check(two)", tests),
+    ]
+    added[1].source = f"%%writefile s.py\n{added[1].source}"
+    write_master(own, [*lab(), *added])
+    regretlab(own, "build lab")
+    regretlab(own, "grade lab --jobs 1")
+    held = standings(own, "lab").of("ana").held_by
+    assert [(wait.reason, wait.task) for wait in held] == [
+        (Reason.NEW_TASK, "lab/is_one"),
+        (Reason.NEW_TASK, "lab/two"),
+    ]
+
+
+def test_a_test_may_fail_in_its_own_way_and_its_hidden_lines_stay_hidden(tmp_path):
+    course = empty_course(tmp_path / "course")
+    ways = {
+        "logs": "import logging\nif x != 31337: logging.error('Wrong.')",
+        "warns": "import warnings\nif x != 31337: warnings.warn('Wrong.')",
+        "traces": "import traceback\ntry: assert x == 31337\n"
+        "except Exception: raise AssertionError(traceback.format_exc())",
+        "prints": "print('Think again.', In[-1])\nassert x == 31337 and open('lab.ipynb')",
+    }
+    write_master(
+        course, [work("x", "x = 31337"), *(asserts(n, "", way) for n, way in ways.items())]
+    )
+    assert "master" not in build(course, "lab", "landlock")
+    with worker_for(course, assignment="lab") as worker:
+        right, wrong = (grade(worker, answered(course, x=f"x = {x}")) for x in (31337, 1))
+    assert (scores(right), scores(wrong), wrong.review) == ([1] * 4, [0] * 4, [])
+    said = " ".join(each.message for each in wrong.exercises)
+    assert "Think again." in said and "31337" not in said
+
+
 def test_notebooks_share_files_ids_and_helpers_and_a_marker_sees_fresh_output(tmp_path):
     course = empty_course(tmp_path / "course")
     with course.config_file.open("a") as config:
@@ -310,7 +356,9 @@ def test_what_needs_more_is_told_so_and_leaves_the_sandbox_only_by_name(tmp_path
     cells = [work("words", "words = !echo one two"), asserts("said", "assert words == ['one two']")]
     write_master(course, cells)
     write_master(course, cells, "in_r", kernel={"name": "ir", "language": "R", "display_name": "R"})
-    for name, need in (("lab", "a subprocess"), ("in_r", "the kernel ir")):
+    write_master(course, [asserts("fails", "%%bash\nfalse")], "in_bash")
+    needs = {"lab": "a subprocess", "in_bash": "a subprocess", "in_r": "the kernel ir"}
+    for name, need in needs.items():
         with pytest.raises(NotReleased, match=rf'needs {need}.*unconfined = \["{name}"\]'):
             build(course, name, "landlock")
     write(course, "regretlab.toml", '[nbgrader]\nunconfined = ["lab"]\n')

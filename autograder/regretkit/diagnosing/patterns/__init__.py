@@ -158,8 +158,8 @@ def _numbers(outcome: Any) -> Array:
 
 def _diagnose(results: list[Seen], only_exact: bool) -> Pattern:
     case, found, trend = results[0].case, Pattern(), ""
-    if isinstance(case, Value) and (near := values.near_the_one_key(results)).text:
-        return near
+    if values.has_one_key(results):
+        return values.near_the_one_key(results)
     if isinstance(case, (Value, Choice)) and (idle := _idle(results)):
         return Pattern(idle, exact=True)
     if isinstance(case, Value):
@@ -186,7 +186,7 @@ _TRENDS = {
 
 def _idle(results: Sequence[Seen]) -> str:
     """An answer that does no work. It must be told first, or it could pass for a near miss."""
-    if len(results) < 2 or values.has_one_key(results) or not all(s.got.size for s in results):
+    if len(results) < 2 or not all(s.got.size for s in results):
         return ""
     returned = np.unique(np.concatenate([seen.values for seen in results]))
     if len(returned) == 1:

@@ -130,8 +130,6 @@ def has_one_key(results: Sequence[Seen]) -> bool:
 
 def near_the_one_key(results: Sequence[Seen]) -> Pattern:
     """One result could fit a factor or a term by chance, but hardly the key's leading digits."""
-    if not has_one_key(results):
-        return Pattern()
     right, got = right_of(results[0]), results[0].got
     if got.shape != right.shape or (right == np.round(right)).all():
         return Pattern()

@@ -12,6 +12,7 @@ class Kind(BaseKind):
     def find(self, layout: Layout, matched: list[Matched]) -> dict[str, list[Cell]]:
         """The student's code since the last test cell. Tests in a row share it."""
         found, own, is_tested = {}, list[Cell](), False
+        has_begun = not layout.having("work")  # a header may ask for the student's name
         for item in with_every_test(layout, matched):
             role = item.slot.role if item.slot else ""
             if role == "test" and item.slot:
@@ -19,7 +20,8 @@ class Kind(BaseKind):
                 continue
             if role in ("work", "written") and is_tested and is_code(item):
                 own, is_tested = [], False
-            if item.edited and is_code(item) and item.cell.source.strip():
+            has_begun |= role in ("work", "written") or (not role and item.cell.kind == "code")
+            if has_begun and item.edited and is_code(item) and item.cell.source.strip():
                 own.append(item.cell)
         return found
 

@@ -4,6 +4,7 @@ The master is run first. That tells the student's faults from the assignment's o
 """
 
 import ast
+import json
 import re
 import sys
 import tempfile
@@ -75,9 +76,10 @@ class Kind(BaseKind):
                 )
             if not self._can_run(layout):
                 raise self._needs(f"the kernel {self._kernel(layout).get('name')}", layout.name)
-            self._masters[layout.name] = run = self._run(
-                layout, _master_cells(layout, withheld), self.bench.provided, job
-            )
+            released = json.dumps(self.bench.released[layout.name]).encode()
+            files = self.bench.provided | self._itself(layout, released)
+            cells = _master_cells(layout, withheld)
+            self._masters[layout.name] = run = self._run(layout, cells, files, job)
             for task in (task for task in layout.of_kind(ASSERTS) if task.points):
                 above = _down_to(run, task)
                 needs = [(cell, ran, need) for cell, ran in above for need in ran.needs]
@@ -100,6 +102,7 @@ class Kind(BaseKind):
         own = {
             name: notebook.edited[name] for name in withheld.own_files if name in notebook.edited
         }
+        own |= self._itself(layout, work.file)
         while cells and not (cells[-1].test or cells[-1].shown_in or len(self.bench.layouts) > 1):
             cells.pop()
         run = self._run(layout, cells, notebook.beside | own, job) if cells else []
@@ -139,6 +142,11 @@ class Kind(BaseKind):
         locked = (source for each in self._withheld.values() for source in each.locked.values())
         released = (slot.source for layout in self.bench.layouts for slot in layout.slots)
         return _lines(locked) - _lines(released)
+
+    def _itself(self, layout: Layout, notebook: bytes) -> dict[str, bytes]:
+        """The notebook's own file, which may be large, only where the master could open it."""
+        is_named = any(".ipynb" in source for _, source in self._withheld[layout.name].master)
+        return {f"{layout.name}.ipynb": notebook} if is_named else {}
 
     def _kernel(self, layout: Layout) -> dict[str, Any]:
         return section(self.bench.released[layout.name]["metadata"], "kernelspec")
@@ -258,7 +266,7 @@ def _doubt(above: Run, master: Run, tried: bool) -> str:
     if ran.error and ran.error.at_stub:
         return ""
     if wanted := sorted({need for is_own, need in needs if is_own or tried}):
-        return f"The notebook needs {' and '.join(wanted[:3])}."
+        return f"The notebook needs {'; and '.join(wanted[:3])}."
     if tried and _is_a_failure(master[-1][1]):
         return "The instructor's own answer fails this test too."
     return ran.doubt

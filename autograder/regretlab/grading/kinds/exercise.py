@@ -19,10 +19,12 @@ from regretlab.regions import HIDDEN_TESTS, inside, without
 from regretlab.result.record import ExerciseResult, Result
 from regretlab.suite import catalogue
 from regretlab.suite.attempt import rehearse
-from regretlab.suite.from_master import write_modules
+from regretlab.suite.from_master import slips_in, write_modules
 from regretlab.suite.host import tests_problem
 from regretlab.suite.marking import Credit, Marker
 from regretlab.suite.public_cases import public_cases
+
+_HEADROOM = 4  # a right answer may be this many times slower than the master
 
 
 class Kind(BaseKind):
@@ -31,19 +33,25 @@ class Kind(BaseKind):
         checks = {slot.grade_id: slot for slot in master.having("check")}
         for slot in master.having("answer"):
             name, check = slot.name, checks.pop(CHECK_PREFIX + slot.name, None)
+            defined = [n for each in statements(as_python(slot.source)) for n in sorted(each.binds)]
+            if name not in defined:
+                own = defined[-1] if defined else "NAME"
+                yield (
+                    f"Cell {name} must define something of that name. If it is for {own}, give it "
+                    f"the id {own}, and its check cell the id check_{own}."
+                )
+                continue
             if check is None:
                 yield f"Cell {name} has no points. Add a test cell with the id check_{name}."
-            if not any(name in each.binds for each in statements(as_python(slot.source))):
-                yield f"Cell {name} must define something of that name. Rename one."
             marks = re.findall(r"(BEGIN|END) SOLUTION", slot.source)
             if not marks or marks != ["BEGIN", "END"] * (len(marks) // 2):
                 yield f"Cell {name} needs its body between BEGIN SOLUTION and END SOLUTION."
-            if not (check and inside(HIDDEN_TESTS, check.source)):
+            if check and (tests := inside(HIDDEN_TESTS, check.source)):
+                yield from (f"In cell {check.grade_id}, {each}" for each in slips_in(tests))
+            else:
                 yield from _missing_files(course, assignment, name)
         for name in checks:
-            yield (
-                f"Cell {name} has points but no answer cell, so no suite can award them. Remove it."
-            )
+            yield f"Cell {name} has points but no answer cell. Mend its id, or remove it."
 
     @staticmethod
     def keep_back(course: Course, assignment: str, master: Layout, cells: Any, config: Any) -> None:
@@ -105,7 +113,13 @@ class Kind(BaseKind):
             for each in stubs.exercises
             if each.name in names and any(test.passed for test in each.tests)
         ]
-        return problems, []
+        limit = self.bench.setup.limits.exercise_cpu_seconds
+        return problems, [
+            f"The master's {name} takes {seconds:.1f} s of the {limit:g} s that an answer has. "
+            "Make its tests smaller, or raise exercise_cpu_seconds."
+            for name, seconds in self.marker.slowest.items()
+            if seconds > limit / _HEADROOM
+        ]
 
     def _signature_problems(self) -> Iterator[str]:
         slots = (slot for layout in self.bench.layouts for slot in layout.having("answer"))

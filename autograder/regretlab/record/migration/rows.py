@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.layout import CASES_FILE, notebook_layouts
 from regretlab.record.decisions import Marked
 from regretlab.record.facts import Assignment
 from regretlab.record.gradebook import FORMGRADER, Gradebook, from_sql
@@ -36,13 +36,20 @@ class Rows:
         return sum(max(0.0, score - self.penalties[name]) for name, score in self.scores.items())
 
 
+def is_nbgraders(assignment: Assignment) -> bool:
+    """Whether stock nbgrader released and graded it."""
+    course, name = assignment.facts.course, assignment.name
+    uses_kit = any(layout.uses_kit for layout in notebook_layouts(course.release(name)))
+    return not (uses_kit or (course.source(name) / CASES_FILE).exists())
+
+
 def nbgrader_rows(gradebook: Gradebook, facts: Assignment) -> dict[str, Rows]:
     """By owner. A mark that nbgrader has flagged is taken to be for an earlier answer."""
     assignment, found = facts.name, dict[str, Rows]()
     if "grade" not in gradebook.parts:
         return found
     by_cell = {(task.notebook, task.cell): task for task in facts.tasks}
-    comments = _comments(gradebook, facts)
+    comments, is_stock = _comments(gradebook, facts), is_nbgraders(facts)
     for owner, time, extension, notebook, penalty, cell, *grade in gradebook.sql(
         _GRADES, assignment
     ):
@@ -54,6 +61,8 @@ def nbgrader_rows(gradebook: Gradebook, facts: Assignment) -> dict[str, Rows]:
         rows.scores[notebook] = rows.scores.get(notebook, 0.0) + score
         if not (task := by_cell.get((notebook, cell))):
             continue
+        if is_stock and points and points > task.points:  # nbgrader allows that
+            points, extra = task.points, (extra or 0.0) + points - task.points
         comment = "\n\n".join(comments.get((owner, task.key), [])) or None
         by_hand = points is not None or bool(extra)
         rows.found[task.key] = Found("", None if flagged and not by_hand else auto)

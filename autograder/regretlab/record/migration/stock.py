@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from regretkit.reading.cells import Cell, NotANotebook, read_cells
-from regretkit.reading.layout import CASES_FILE, Layout, notebook_layouts
+from regretkit.reading.layout import Layout, notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretlab import stored
 from regretlab.built import Withheld, withheld_file
@@ -14,7 +14,7 @@ from regretlab.course import TIMESTAMP_FILE
 from regretlab.files import digest, tree
 from regretlab.intake.folder import Submission
 from regretlab.record.facts import Assignment
-from regretlab.record.migration.rows import Rows
+from regretlab.record.migration.rows import Rows, is_nbgraders
 from regretlab.record.versions import BY_NBGRADER
 from regretlab.result.answers import SUFFIX, Answers, written_out
 from regretlab.result.record import ExerciseResult, Result, WrittenResult
@@ -25,13 +25,11 @@ _LOCKED = """select c.name, c.source from source_cell c join notebook n on n.id 
     where a.name = ? and n.name = ? and c.locked and c.cell_type = 'code'"""
 
 
-def keep_hidden_tests(assignment: Assignment) -> bool:
-    """From the gradebook, which has those that were released. False if the assignment is ours."""
+def keep_hidden_tests(assignment: Assignment) -> None:
+    """From the gradebook, which has those that were released."""
     facts, name = assignment.facts, assignment.name
     course, gradebook = facts.course, facts.gradebook
-    layouts = notebook_layouts(course.release(name))
-    if (course.source(name) / CASES_FILE).exists() or any(each.uses_kit for each in layouts):
-        return False
+    layouts = notebook_layouts(course.release(name)) if is_nbgraders(assignment) else []
     known = {notebook for _, notebook, *_ in gradebook.cells(name)}
     for notebook in known.intersection(layout.name for layout in layouts):
         master = course.source(name) / f"{notebook}.ipynb"
@@ -40,7 +38,6 @@ def keep_hidden_tests(assignment: Assignment) -> bool:
         locked = dict(gradebook.sql(_LOCKED, name, notebook))
         withheld = Withheld.of(locked, code, facts.config, name)
         stored.write(withheld_file(course, name, notebook), withheld)
-    return True
 
 
 def results(

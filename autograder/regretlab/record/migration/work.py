@@ -18,7 +18,7 @@ from regretlab.dependencies import dependencies
 from regretlab.intake.folder import Submission, read_submission
 from regretlab.record.facts import Assignment
 from regretlab.record.migration import stock
-from regretlab.record.migration.rows import nbgrader_rows
+from regretlab.record.migration.rows import is_nbgraders, nbgrader_rows
 from regretlab.record.results import keep_result
 from regretlab.record.versions import BY_HAND, Shelf, content_of, keep_files
 from regretlab.result.answers import SUFFIX, written_out
@@ -32,7 +32,8 @@ def keep_work(assignment: Assignment) -> None:
     """Each owner's shelf is saved whole, so a second run goes on with the next."""
     course, name, now = assignment.facts.course, assignment.name, assignment.facts.now
     rows = nbgrader_rows(assignment.facts.gradebook, assignment)
-    is_stock = stock.keep_hidden_tests(assignment)
+    is_stock = is_nbgraders(assignment)
+    stock.keep_hidden_tests(assignment)
     accounts, edited = imported_accounts(course, name), _last_edit(course, name)
     for owner in sorted({*assignment.owners, *rows}):
         shelf, folder = Shelf.load(course, name, owner), course.submitted(owner, name)
