@@ -17,7 +17,7 @@ import msgpack
 import numpy as np
 
 from regretkit.checks.calls import Raised, raised
-from regretkit.checks.given import Given, copied
+from regretkit.checks.given import Given
 from regretlab.sandbox.budget import Budget
 from regretlab.sandbox.readable import is_library
 from regretlab.sandbox.wire import HANDLE, WireError, encode, exactly, pack, unpack
@@ -108,8 +108,6 @@ class Host:
         thing = self._things[handle]
         if member == "__dict__":
             return {k: v for k, v in vars(thing).items() if k[0] != "_" and _is_open(thing, k)}
-        if member == "__copy__":
-            return copied(thing, {})
         if member in _PROTOCOLS:
             if args is None or not hasattr(type(thing), member):
                 raise TypeError(f"a {type(thing).__name__} has no {member}")

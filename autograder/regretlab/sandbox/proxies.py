@@ -11,6 +11,13 @@ from regretlab.sandbox.wire import HANDLE, REVIVED, exactly
 Ask = Callable[[list[Any]], Any]
 
 
+def _refusal(what: str) -> Exception:
+    """One that leaves the mark to a person, since a notebook would allow it."""
+    error = AttributeError(f"the server does not offer this: {what}")
+    vars(error)["withheld"] = what
+    return error
+
+
 def accept_handles(ask: Ask) -> None:
     """From now on each handle that arrives is a proxy."""
 
@@ -48,12 +55,13 @@ def accept_handles(ask: Ask) -> None:
         def __setattr__(self, member: str, value: Any) -> None:
             if member in Proxy.__slots__:
                 return object.__setattr__(self, member, value)
-            error = AttributeError(f"{member} cannot be set here")
-            vars(error)["withheld"] = "to set an attribute of its argument"
-            raise error
+            raise _refusal(f"to set {member} on its argument")
 
         def __copy__(self, *memo: Any) -> Any:
-            return use(self._handle, "__copy__", [])
+            """A copy of an environment would show its future, and hide steps from the test."""
+            if type(self) is Function:
+                return self
+            raise _refusal("a copy of its argument")
 
         __deepcopy__ = __copy__
 

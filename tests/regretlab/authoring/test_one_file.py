@@ -182,8 +182,7 @@ INQUISITIVE = {
     "walk": function(
         "walk",
         "env",
-        f"import copy; copy.deepcopy(env).reset(); vars(env)['length']\n"
-        f"assert isinstance(env, Corridor)\n{WALK}",
+        f"vars(env)['length']\nassert isinstance(env, Corridor)\n{WALK}",
     ),
 }
 
@@ -192,7 +191,15 @@ def test_an_answer_may_look_at_its_arguments(built, worker):
     assert scores(grade(worker, answered(built, **INQUISITIVE))) == [4] * 5
 
 
-@pytest.mark.parametrize("line", ["env._rng", "env.mine = 1", "for _ in range(10**6): env.length"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "env._rng",
+        "env.mine = 1",
+        "__import__('copy').deepcopy(env)",
+        "for _ in range(10**6): env.length",
+    ],
+)
 def test_an_answer_that_needs_more_of_its_argument_than_a_handle_gives_waits(built, worker, line):
     result = grade(worker, answered(built, walk=function("walk", "env", f"{line}\n{WALK}")))
     assert [each.exercise for each in result.review] == ["walk"]

@@ -361,6 +361,8 @@ def test_what_needs_more_is_told_so_and_leaves_the_sandbox_only_by_name(tmp_path
     for name, need in needs.items():
         with pytest.raises(NotReleased, match=rf'needs {need}.*unconfined = \["{name}"\]'):
             build(course, name, "landlock")
+    write_master(course, [cells[0], asserts("other", "pass")], "idle")
+    assert "cell words needs a subprocess" in build(course, "idle", "landlock")
     write(course, "regretlab.toml", '[nbgrader]\nunconfined = ["lab"]\n')
 
     build(course, "lab", "landlock")

@@ -127,6 +127,14 @@ class Kind(BaseKind):
                     remarks.append(f"The master earns {mark}: {cause}{waits}")
                 if earned:
                     remarks.append(f"A blank notebook earns {earned:g} in {task.name}.")
+        for name, run in self._masters.items():
+            refused = {need: cell.label for cell, ran in reversed(run) for need in ran.needs}
+            remarks += [
+                f"In {name}, {refused[need]} needs {what}. That fails in the sandbox, at no cost "
+                "in the master's marks."
+                for need, what in _OUTSIDE.items()
+                if need in refused
+            ]
         return [], remarks
 
     @cached_property
