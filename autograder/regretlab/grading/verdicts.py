@@ -1,14 +1,17 @@
-"""A test cell's mark and message, from what came of running it and the cells above it."""
+"""A test cell's mark, message and doubts, from what came of it and of the cells above it."""
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from regretkit.checks.calls import MAX_MESSAGE, Raised
+from regretkit.reading.magics import as_python
+from regretkit.reading.matching import Matched, definitions
 from regretlab.sandbox.ran import Ran, Run
 
 _TELLING = 12  # characters of a line of code
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _NUMPY_SCALAR = re.compile(r"np\.(?:\w+\((.*)\)|(True|False)_)")
 
 
@@ -78,3 +81,49 @@ def _failure(error: Raised, hidden: Collection[str]) -> str:
         return str(replace(error, where="a hidden test")).rstrip(".") + "."
     line = f" The line is `{error.line}`." if error.line and not error.at_stub else ""
     return f"{str(error).rstrip('.')}.{line}"
+
+
+def lines_of(cells: Iterable[str]) -> set[str]:
+    """As a traceback would quote them."""
+    both = (text for cell in cells for text in (cell, as_python(cell)))
+    return {line.strip()[:MAX_MESSAGE] for text in both for line in text.split("\n")}
+
+
+def is_a_failure(ran: Ran) -> bool:
+    return bool(ran.error or ran.complaint)
+
+
+def doubt(above: Run, master: Run, tried: bool) -> str:
+    """Why the lost marks may not be the answer's fault."""
+    ran = above[-1][1]
+    harmless = {(cell.is_own, need) for cell, each in master for need in each.needs}
+    needs = {(cell.is_own, need) for cell, each in above for need in each.needs} - harmless
+    if ran.error and ran.error.at_stub:
+        return ""
+    if wanted := sorted({need for is_own, need in needs if is_own or tried}):
+        return f"The notebook needs {'; and '.join(wanted[:3])}."
+    if tried and is_a_failure(master[-1][1]):
+        return "The instructor's own answer fails this test too."
+    return ran.doubt
+
+
+def misplaced(ran: Ran, matched: list[Matched], files: dict[str, bytes]) -> str:
+    """The test met a stub, or no name, though the student has defined that name somewhere."""
+    if not ran.error:
+        return ""
+    names = [ran.error.function] if ran.error.at_stub else _UNDEFINED.findall(ran.error.message)
+    places = {
+        f"cell {i.cell.number}": i.cell.source for i in matched if i.edited and not _in_place(i)
+    }
+    places |= {n: text.decode(errors="replace") for n, text in files.items() if n.endswith(".py")}
+    for name in names[:1]:
+        assigned = re.compile(rf"^{re.escape(name)} *=[^=]", re.MULTILINE)
+        for place, text in places.items():
+            is_variable = place.startswith("cell ") and assigned.search(text)
+            if (name in definitions(text) or is_variable) and "NotImplementedError" not in text:
+                return f"{name} is defined in {place}, where the test did not find it."
+    return ""
+
+
+def _in_place(item: Matched) -> bool:
+    return bool(item.slot and item.slot.role == "work")

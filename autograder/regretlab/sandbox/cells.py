@@ -1,25 +1,34 @@
 """Run a plain nbgrader notebook in the sandbox, from its first cell to its last."""
 
-from collections.abc import Iterable
+import ast
+import re
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from regretkit.checks.calls import Raised
+from regretkit.reading.magics import as_python, parse
 from regretlab.limits import Limits
 from regretlab.sandbox.budget import TimeAllowance
 from regretlab.sandbox.child import CELL
 from regretlab.sandbox.process import GARBLED, Process, Stopped
 from regretlab.sandbox.ran import Ran, ToRun
+from regretlab.sandbox.readable import is_library
 from regretlab.sandbox.session import Sandbox
 from regretlab.sandbox.wire import pack
 
 _LONGEST = 300  # characters of a message
+_PLOTS = re.compile(r"%(?:matplotlib|pylab)|\.(?:plot|hist)\b")
 _SLOW_CELLS = 4  # a submission has time for this many that run to their limit
 _GRACE_SECONDS = 2  # for a cell to stop when it is asked to, before its child is killed
 
 
-def preloading(imports: Iterable[str]) -> list[str]:
-    """For the fork server."""
+def preloading(cells: list[str], provided: dict[str, bytes]) -> list[str]:
+    """For the fork server: the shell, and the libraries of the master's cells and modules."""
+    modules = [text.decode(errors="replace") for n, text in provided.items() if n.endswith(".py")]
+    own = {name.partition("/")[0].removesuffix(".py") for name in provided}
+    imports = dict.fromkeys(_library_imports([*cells, *modules], own))
     shell = "import regretlab.sandbox.shell as shell"
     return [shell, *imports, f"{shell}; shell.warm_up()"]
 
@@ -95,3 +104,16 @@ def _believable(reply: Any) -> Ran:
             value, complaint = value and value[:_LONGEST], complaint[:_LONGEST]
             return Ran(error, value, complaint, needs, overran, printed[: 20 * _LONGEST], pictures)
     raise Stopped(GARBLED)
+
+
+def _library_imports(cells: list[str], own: set[str]) -> Iterator[str]:
+    """The instructor's modules are left to each child, since importing one may draw or seed."""
+    for source in cells:
+        yield from ["import matplotlib.pyplot"] if _PLOTS.search(source) else []
+        for node in ast.walk(parse(as_python(source)) or ast.Pass()):
+            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            modules += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+            packages = {module.partition(".")[0] for module in modules}
+            known = (each in sys.stdlib_module_names or is_library(each) for each in packages)
+            if packages and own.isdisjoint(packages) and all(known):
+                yield ast.unparse(node)

@@ -3,24 +3,17 @@
 The master is run first. That tells the student's faults from the assignment's own.
 """
 
-import ast
 import json
-import re
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from regretkit.checks.calls import MAX_MESSAGE
 from regretkit.intake.folder import Allowance, Refused, read_folder
 from regretkit.reading.cells import section
 from regretkit.reading.layout import ASSERTS, Layout, Task
 from regretkit.reading.libraries import REFUSED
-from regretkit.reading.magics import as_python, parse
-from regretkit.reading.matching import Matched, definitions
 from regretkit.student.kinds.asserts import is_code, with_every_test
 from regretlab import stored
 from regretlab.built import Withheld, read_withheld, withheld_file
@@ -33,13 +26,10 @@ from regretlab.grading.kinds import BaseKind
 from regretlab.result.record import ExerciseResult, Result, Review, TestResult
 from regretlab.sandbox.budget import Allowances
 from regretlab.sandbox.cells import cell_allowance, preloading, run_cells
-from regretlab.sandbox.ran import NETWORK, SUBPROCESS, Ran, Run, ToRun
-from regretlab.sandbox.readable import is_library
+from regretlab.sandbox.ran import NETWORK, SUBPROCESS, Run, ToRun
 from regretlab.sandbox.session import Sandbox
 
 _OUTSIDE = {SUBPROCESS: SUBPROCESS, NETWORK: NETWORK, REFUSED: REFUSED.partition(", which")[0]}
-_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
-_PLOTS = re.compile(r"%(?:matplotlib|pylab)|\.(?:plot|hist)\b")
 
 
 class Kind(BaseKind):
@@ -83,7 +73,9 @@ class Kind(BaseKind):
             for task in (task for task in layout.of_kind(ASSERTS) if task.points):
                 above = _down_to(run, task)
                 needs = [(cell, ran, need) for cell, ran in above for need in ran.needs]
-                for cell, ran, need in reversed(needs) if _is_a_failure(above[-1][1]) else ():
+                for cell, ran, need in (
+                    reversed(needs) if verdicts.is_a_failure(above[-1][1]) else ()
+                ):
                     if need in _OUTSIDE:
                         line = f" (`{ran.error.line}`)" if ran.error and ran.error.line else ""
                         place = f"{cell.label} of {layout.name}{line}"
@@ -122,7 +114,11 @@ class Kind(BaseKind):
                 ran, earned = above[-1][1], blank.get((layout.name, task.name))
                 if (score := verdicts.score(ran, task.points, ran)) < task.points:
                     cause = verdicts.explained(above, hidden=())
-                    waits = " Answers that fail it will wait for you." if _is_a_failure(ran) else ""
+                    waits = (
+                        " Answers that fail it will wait for you."
+                        if verdicts.is_a_failure(ran)
+                        else ""
+                    )
                     mark = f"{score:g} of {task.points:g} in {task.name}"
                     remarks.append(f"The master earns {mark}: {cause}{waits}")
                 if earned:
@@ -140,16 +136,13 @@ class Kind(BaseKind):
     @cached_property
     def _sandbox(self) -> Sandbox:
         code = [source for each in self._withheld.values() for _, source in each.master]
-        provided = self.bench.provided
-        code += [text.decode(errors="replace") for n, text in provided.items() if n.endswith(".py")]
-        own = {name.partition("/")[0].removesuffix(".py") for name in provided}
-        return self.bench.new_sandbox(preloading(dict.fromkeys(_library_imports(code, own))))
+        return self.bench.new_sandbox(preloading(code, self.bench.provided))
 
     @cached_property
     def _hidden_lines(self) -> set[str]:
         locked = (source for each in self._withheld.values() for source in each.locked.values())
         released = (slot.source for layout in self.bench.layouts for slot in layout.slots)
-        return _lines(locked) - _lines(released)
+        return verdicts.lines_of(locked) - verdicts.lines_of(released)
 
     def _itself(self, layout: Layout, notebook: bytes) -> dict[str, bytes]:
         """The notebook's own file, which may be large, only where the master could open it."""
@@ -218,7 +211,7 @@ class Kind(BaseKind):
         work, ran = notebook.work, above[-1][1]
         master = _down_to(self._masters[task.notebook], task)
         score = verdicts.score(ran, task.points, master[-1][1])
-        passed = not _is_a_failure(ran) and (score == task.points or job.public_only)
+        passed = not verdicts.is_a_failure(ran) and (score == task.points or job.public_only)
         tried = bool(work.cells[task.name]) or bool(score) or not work.layout.having("work")
         result = ExerciseResult(task.name, score, task.points, "", task.notebook, tried)
         message = "passes its visible tests." if job.public_only else "passes."
@@ -227,7 +220,9 @@ class Kind(BaseKind):
             message = message if tried else f"not attempted. {message}"
             gist = (ran.error.kind, ran.error.line) if ran.error else (ran.value, ran.complaint)
             result.behaviour = digest([("", ascii(gist).encode())])[:12] if tried else ""
-            reason = _doubt(above, master, tried) or _misplaced(ran, work.matched, job.files)
+            files = {n: text for n, text in job.files.items() if text != self.bench.provided.get(n)}
+            reason = verdicts.doubt(above, master, tried)
+            reason = reason or verdicts.misplaced(ran, work.matched, files)
             if reason and task.points:
                 message += f"\n  {reason} A person will decide this mark."
                 job.result.review.append(Review(task.name, reason, task.notebook))
@@ -254,62 +249,3 @@ def _master_cells(layout: Layout, withheld: Withheld) -> list[ToRun]:
 
 def _down_to(run: Run, task: Task) -> Run:
     return run[: 1 + next(at for at, (cell, _) in enumerate(run) if cell.test == task.name)]
-
-
-def _lines(cells: Iterable[str]) -> set[str]:
-    """As a traceback would quote them."""
-    both = (text for cell in cells for text in (cell, as_python(cell)))
-    return {line.strip()[:MAX_MESSAGE] for text in both for line in text.split("\n")}
-
-
-def _is_a_failure(ran: Ran) -> bool:
-    return bool(ran.error or ran.complaint)
-
-
-def _doubt(above: Run, master: Run, tried: bool) -> str:
-    """Why the lost marks may not be the answer's fault."""
-    ran = above[-1][1]
-    harmless = {(cell.is_own, need) for cell, each in master for need in each.needs}
-    needs = {(cell.is_own, need) for cell, each in above for need in each.needs} - harmless
-    if ran.error and ran.error.at_stub:
-        return ""
-    if wanted := sorted({need for is_own, need in needs if is_own or tried}):
-        return f"The notebook needs {'; and '.join(wanted[:3])}."
-    if tried and _is_a_failure(master[-1][1]):
-        return "The instructor's own answer fails this test too."
-    return ran.doubt
-
-
-def _misplaced(ran: Ran, matched: list[Matched], files: dict[str, bytes]) -> str:
-    """The test met a stub, or no name, though the student has defined that name somewhere."""
-    if not ran.error:
-        return ""
-    names = [ran.error.function] if ran.error.at_stub else _UNDEFINED.findall(ran.error.message)
-    places = {
-        f"cell {i.cell.number}": i.cell.source for i in matched if i.edited and not _in_place(i)
-    }
-    places |= {n: text.decode(errors="replace") for n, text in files.items() if n.endswith(".py")}
-    for name in names[:1]:
-        assigned = re.compile(rf"^{re.escape(name)} *=[^=]", re.MULTILINE)
-        for place, text in places.items():
-            is_variable = place.startswith("cell ") and assigned.search(text)
-            if (name in definitions(text) or is_variable) and "NotImplementedError" not in text:
-                return f"{name} is defined in {place}, where the test did not find it."
-    return ""
-
-
-def _in_place(item: Matched) -> bool:
-    return bool(item.slot and item.slot.role == "work")
-
-
-def _library_imports(cells: list[str], own: set[str]) -> Iterator[str]:
-    """The instructor's modules are left to each child, since importing one may draw or seed."""
-    for source in cells:
-        yield from ["import matplotlib.pyplot"] if _PLOTS.search(source) else []
-        for node in ast.walk(parse(as_python(source)) or ast.Pass()):
-            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            modules += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
-            packages = {module.partition(".")[0] for module in modules}
-            known = (each in sys.stdlib_module_names or is_library(each) for each in packages)
-            if packages and own.isdisjoint(packages) and all(known):
-                yield ast.unparse(node)
