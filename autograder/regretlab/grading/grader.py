@@ -55,6 +55,7 @@ class Grader(Bench):
     def _prepared(self) -> bool:
         for kind in self.kinds.values():
             kind.prepare()
+        gc.freeze()  # the suite and its cases stay, so no collection need look at them
         return True
 
     def grade(self, submission: Submission, public_only: bool = False) -> Graded:

@@ -32,6 +32,9 @@ from regretkit.checks.calls import CELL_PREFIX, MAX_MESSAGE, raised
 from regretlab.sandbox.ran import NETWORK, SUBPROCESS, Ran
 
 _LONGEST_OUTPUT, _PICTURE_BYTES = 3000, 2_000_000
+_QUICK_FIGURES = {
+    "print_figure_kwargs": {"bbox_inches": "tight", "dpi": 72, "pil_kwargs": {"compress_level": 3}}
+}
 _TICK_SECONDS = 0.2
 _ALARM = getattr(signal, "SIGUSR1", signal.SIGINT)  # no signal is sent: only its handler is run
 _NEEDS = dict.fromkeys(["subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"], SUBPROCESS)
@@ -239,7 +242,7 @@ def _new_shell() -> Shell:
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     with tempfile.TemporaryDirectory() as folder:
         shell = Shell.instance(
-            config=Config(HistoryManager={"enabled": False}),
+            config=Config(HistoryManager={"enabled": False}, InlineBackend=_QUICK_FIGURES),
             ipython_dir=folder,
             compiler_class=_Compiler,
             displayhook_class=_Results,
@@ -253,9 +256,11 @@ def warm_up() -> None:
     """Do once what each child would otherwise do at its first cell, and at its first plot."""
     SHELL.run_cell("%time _ = 1", silent=True)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
+        # pyplot would draw each open figure after every cell, for a screen that is not there.
+        type(pyplot.gcf().canvas).draw_idle = lambda *canvas, **options: None
         pyplot.plot([0, 1], label="$x$")
         pyplot.legend()
-        pyplot.savefig(io.BytesIO())
+        pyplot.savefig(io.BytesIO(), bbox_inches="tight")
         pyplot.close("all")
     SHELL.reset(new_session=False)
     _FILTERS[:] = warnings.filters

@@ -1,7 +1,6 @@
 """An exercise: a function, class or variable, which a hidden suite marks."""
 
 import ast
-import gc
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -81,7 +80,6 @@ class Kind(BaseKind):
                 problems.append(str(error))
         if problems:
             raise GraderError("\n  ".join(problems))
-        gc.freeze()  # the suite and its cases stay, so no collection need look at them
         credit = bench.setup.course.settings("credit", Credit)
         return Marker(bench.suite, bench.sandbox, bench.runner, bench.hints, credit)
 
