@@ -32,6 +32,7 @@ from regretlab.history import history_file
 from regretlab.intake.folder import read_submission
 from regretlab.plurals import counted
 from regretlab.record.opening import changing
+from regretlab.record.versions import BY_NBGRADER
 from regretlab.result.record import Result
 from regretlab.result.store import load_results
 from regretlab.sandbox import Confinement
@@ -153,12 +154,13 @@ def _change(course: Course, files: dict[str, bytes | None]) -> None:
 
 
 def _scores(course: Course) -> Scores:
-    """Of the work that is still as it was graded."""
+    """Of the work that is still as it was graded. What nbgrader graded stands."""
     scores: Scores = {}
     for name in course.assignments():
         for result in load_results(course, name):
             work = read_submission(course.submitted(result.student, name), "", course.limits)
-            if result.status == "graded" and result.submission_hash == work.hash:
+            is_ours = result.status == "graded" and result.suite_hash != BY_NBGRADER
+            if is_ours and result.submission_hash == work.hash:
                 own = {exercise.name: exercise.score or 0.0 for exercise in result.exercises}
                 scores.setdefault(name, {})[result.student] = own
     return scores

@@ -37,7 +37,7 @@ def find_pattern(
 ) -> Pattern:
     """With `only_exact`, nothing vague is said: a known mistake's hint has said it better."""
     whole = [
-        Seen(n, case, dict(zip(parameters, case.args, strict=False)), _NOTHING, verdict)
+        Seen(n, case, _real_arguments(parameters, case), _NOTHING, verdict)
         for n, (case, verdict) in enumerate(zip(cases, verdicts, strict=True))
     ]
     wrong = [seen for seen in whole if seen.wrong]
@@ -51,6 +51,12 @@ def find_pattern(
     if only_exact and not (found.exact or found.near):
         return Pattern()
     return replace(found, text=f"{found.text}." if found.text else "")
+
+
+def _real_arguments(parameters: Sequence[str], case: Case) -> dict[str, Any]:
+    """No pattern is about a complex one."""
+    pairs = zip(parameters, case.args, strict=False)
+    return {name: None if np.iscomplexobj(arg) else arg for name, arg in pairs}
 
 
 def _no_result(whole: Sequence[Seen], failures: Sequence[Raised | None]) -> Pattern:

@@ -57,8 +57,7 @@ class Seen:
 
     @property
     def arrays(self) -> dict[str, Array]:
-        arrays = {n: a for n, a in self.arguments.items() if isinstance(a, np.ndarray)}
-        return {name: array for name, array in arrays.items() if array.size and np.isrealobj(array)}
+        return {n: a for n, a in self.arguments.items() if isinstance(a, np.ndarray) and a.size}
 
 
 class Explanation(NamedTuple):
