@@ -23,7 +23,8 @@ def difference(expected: Any, got: Any, rtol: float, atol: float, place: str = "
         return f"{show(got)}{at}, not {_NOUNS.get(type(expected)) or show(expected)}"
     elif isinstance(expected, (dict, set)):
         noun, member = _NOUNS[type(expected)], "the key " * isinstance(expected, dict)
-        for key in sorted(set(expected) ^ set(got), key=lambda key: (key in got, show(key)))[:1]:
+        if differing := set(expected) ^ set(got):
+            key = min(differing, key=lambda key: (key in got, show(key)))
             wrong = "without" if key in expected else "that should not have"
             return f"{noun}{at} {wrong} {member}{show(key)}"
     elif isinstance(expected, list) and len(expected) != len(got):

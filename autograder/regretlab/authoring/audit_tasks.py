@@ -16,7 +16,7 @@ from regretkit.checks.calls import Raised
 from regretlab.authoring.lazy_answers import lazy_answers
 from regretlab.dependencies import importable
 from regretlab.grading.grader import Grader
-from regretlab.sandbox.handles import OutOfTime
+from regretlab.sandbox.handles import OutOfTime, run_out_of_time
 from regretlab.sandbox.process import Stopped
 from regretlab.sandbox.session import Calls, Session
 from regretlab.suite import catalogue
@@ -135,7 +135,7 @@ class Timed:
     seconds: float
 
     def __post_init__(self) -> None:
-        signal.signal(signal.SIGPROF, _run_out_of_time)
+        signal.signal(signal.SIGPROF, run_out_of_time)
 
     def call(self, batch: Calls) -> list[Any]:
         return self.run(batch.items)
@@ -151,10 +151,6 @@ class Timed:
                 signal.setitimer(signal.ITIMER_PROF, 0)
         except OutOfTime:
             raise Stopped("never ends.", out_of_time=True) from None
-
-
-def _run_out_of_time(*signal_details: object) -> None:
-    raise OutOfTime
 
 
 def _try_hints(

@@ -21,8 +21,9 @@ def new_assignment(course: Course, name: str) -> Path:
     with course.locked():
         own = course.source(name), course.solutions / name, course.suites / name
         taken = [path for folder in own for path in visible_files(folder)]
-        for path in [*taken, *course.solutions.glob(f"{name}.py")][:1]:
-            place = path.relative_to(course.root)
+        taken += course.solutions.glob(f"{name}.py")
+        if taken:
+            place = taken[0].relative_to(course.root)
             raise RegretlabError(f"{place} already exists. Choose another name.")
         master = course.source(name) / f"{name}.ipynb"
         write_whole(master, _MASTER.read_bytes().replace(b"ASSIGNMENT", name.encode()))

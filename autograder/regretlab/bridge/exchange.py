@@ -116,4 +116,3 @@ def _release(step: Any, stock: Start, course: Course, name: str) -> None:
         raise RegretlabError(f"The exchange refused the pages of {', '.join(failed)}.")
     if not sent:
         raise RegretlabError(f"There is no page to release. Run `regretlab feedback {name}`.")
-    return

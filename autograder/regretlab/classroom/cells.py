@@ -99,10 +99,11 @@ def _with_hidden_tests(course: Course, assignment: str, path: Path) -> nbformat.
     """nbgrader keeps them in the gradebook, and would need them if the course went back to it."""
     notebook = nbformat.v4.reads(path.read_bytes())
     withheld = read_withheld(course, assignment, path.stem)
-    for cell in notebook.cells if withheld else ():
+    locked = withheld.locked if withheld else {}
+    for cell in notebook.cells:
         entry = cell.metadata.get("nbgrader", {})
-        if withheld and entry.get("grade_id") in withheld.locked:
-            cell.source = withheld.locked[entry["grade_id"]]
+        if entry.get("grade_id") in locked:
+            cell.source = locked[entry["grade_id"]]
             entry["checksum"] = compute_checksum(cell)
     return notebook
 

@@ -15,17 +15,17 @@ _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _NUMPY_SCALAR = re.compile(r"np\.(?:\w+\((.*)\)|(True|False)_)")
 
 
-def score(ran: Ran, points: float, master: Ran | None = None) -> float:
+def score(ran: Ran, points: float, master: Ran) -> float:
     """nbgrader's rule: an error or a complaint is 0, and a last value in range is the mark.
 
     It gives any other value full marks. So do we, unless the `master`'s shows that it is a mark.
     """
-    if ran.error or ran.complaint:
+    if is_a_failure(ran):
         return 0.0
     number = _number(ran.value)
     if number is not None and 0 <= number <= points:
         return number
-    given, right = _value(ran.value), _value(master.value) if master else None
+    given, right = _value(ran.value), _value(master.value)
     if right is True:
         return 0.0 if given is False else points
     if given is None or right is None or not math.isclose(right, points):
@@ -112,16 +112,18 @@ def misplaced(ran: Ran, matched: list[Matched], files: dict[str, bytes]) -> str:
     if not ran.error:
         return ""
     names = [ran.error.function] if ran.error.at_stub else _UNDEFINED.findall(ran.error.message)
+    if not names:
+        return ""
     places = {
         f"cell {i.cell.number}": i.cell.source for i in matched if i.edited and not _in_place(i)
     }
     places |= {n: text.decode(errors="replace") for n, text in files.items() if n.endswith(".py")}
-    for name in names[:1]:
-        assigned = re.compile(rf"^{re.escape(name)} *=[^=]", re.MULTILINE)
-        for place, text in places.items():
-            is_variable = place.startswith("cell ") and assigned.search(text)
-            if (name in definitions(text) or is_variable) and "NotImplementedError" not in text:
-                return f"{name} is defined in {place}, where the test did not find it."
+    name = names[0]
+    assigned = re.compile(rf"^{re.escape(name)} *=[^=]", re.MULTILINE)
+    for place, text in places.items():
+        is_variable = place.startswith("cell ") and assigned.search(text)
+        if (name in definitions(text) or is_variable) and "NotImplementedError" not in text:
+            return f"{name} is defined in {place}, where the test did not find it."
     return ""
 
 

@@ -80,7 +80,7 @@ class Host:
             self._things, self._handles = {}, {}
         self._things |= {number: make() for number, make in lent.items()}
         if hasattr(signal, "setitimer"):
-            signal.signal(signal.SIGVTALRM, _run_out_of_time)
+            signal.signal(signal.SIGVTALRM, run_out_of_time)
 
     def answer(self, question: bytes, budget: Budget) -> bytes:
         """The time that it takes is the answer's. Raises OutOfTime."""
@@ -148,5 +148,5 @@ def _set_timer(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
 
 
-def _run_out_of_time(*signal_details: object) -> None:
+def run_out_of_time(*signal_details: object) -> None:
     raise OutOfTime

@@ -54,8 +54,9 @@ def _part(thing: Any, answers: Collection[str]) -> Any:
         code, names, attributes = (
             _function(thing) if isinstance(thing, FunctionType) else _class(thing)
         )
-        used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-        own = {node.arg for node in ast.walk(ast.parse(code)) if isinstance(node, ast.arg)}
+        nodes = list(ast.walk(ast.parse(code)))
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        own = {node.arg for node in nodes if isinstance(node, ast.arg)}
         name = name.strip("<>") + "_" * (name == "<lambda>")
         needed = {key: names[key] for key in sorted(used.intersection(names) - own - {name})}
         if keys := sorted(needed.keys() & set(answers)):

@@ -241,6 +241,6 @@ def fault(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if "-packages" not in frame.filename] or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    for frame in [frame for frame in frames if _IN_BUILT.search(frame.filename)][-1:]:
-        place = f" (at `{frame.line}` in the master)"
+    if built := [frame for frame in frames if _IN_BUILT.search(frame.filename)]:
+        place = f" (at `{built[-1].line}` in the master)"
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"

@@ -235,7 +235,8 @@ class Kind(BaseKind):
 def _master_cells(layout: Layout, withheld: Withheld) -> list[ToRun]:
     """An adopted master may have been edited since its release, whose tests are what count."""
     roles = {slot.grade_id: slot.role for slot in layout.slots if slot.grade_id}
-    lacking = [(s.name, "") for s in layout.having("test") if s.name not in dict(withheld.master)]
+    kept = dict(withheld.master)
+    lacking = [(s.name, "") for s in layout.having("test") if s.name not in kept]
     return [
         ToRun(
             f"cell {id_}" if id_ else f"code cell {number}",

@@ -38,12 +38,12 @@ class Kind(BaseKind):
 
     def mark(self, notebook: Notebook, job: Job) -> None:
         work, layout = notebook.work, notebook.work.layout
-        everything = [i.cell for i in work.matched if i.edited and i.cell.source.strip()]
         task_cells = {slot.name for slot in layout.having("task")}
         for name in (task.name for task in layout.of_kind(WRITTEN)):
             cells = work.cells[name]
             text = "".join(cell.source or " " for cell in cells)
             if name in task_cells and work.matched:  # it may be about any of the work
+                everything = [i.cell for i in work.matched if i.edited and i.cell.source.strip()]
                 text = " " + "".join(cell.source for cell in everything)
                 if everything and not cells:
                     work.answers[name] = answer = work.shown(everything)
