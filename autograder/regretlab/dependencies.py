@@ -21,7 +21,7 @@ from regretlab.history import history_file
 from regretlab.imports import below, imported_names, needed_files
 from regretlab.limits import Limits
 
-_STAGES = ("intake", "sandbox", "suite", "result", "grading")
+_STAGES = ("intake", "sandbox", "suite", "result", "grading", "questions")
 _OURS = {ENGINE.name, KIT.name}
 _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 Entries = Literal["variants", "mistakes"]

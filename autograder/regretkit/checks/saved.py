@@ -42,7 +42,10 @@ class Interrupted(Exception):
 
 
 def exercises(folder: Path) -> list[str]:
-    return [name for layout in handout_layouts(folder) for name in layout.points]
+    """With the short questions and proofs: all that has a check."""
+    layouts = handout_layouts(folder)
+    questions = [slot.name for layout in layouts for slot in layout.questions if slot.points]
+    return [name for layout in layouts for name in layout.points] + questions
 
 
 def saved_standing(

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from regretkit.reading.cells import Cell, read_cells, section
+from regretkit.reading.cells import Cell, read_cells, section, text_of
 
 HANDOUT_FILE = "handout.json"
 CASES_FILE = "public_cases.json"
@@ -48,6 +48,11 @@ class Task(NamedTuple):
         return self.kind != WRITTEN
 
     @property
+    def is_optional(self) -> bool:
+        """A question with no points is for practice, and waits for nobody."""
+        return not (self.points or self.is_code)
+
+    @property
     def is_code(self) -> bool:
         """Whether its answer is shown as a listing. Any other is Markdown."""
         return self.kind in (EXERCISE, ASSERTS)
@@ -65,6 +70,7 @@ class Slot:
     name: str = ""
     points: float = 0.0
     marked_as: str = ""  # the kind of a written answer that is tagged `kind:NAME`
+    form: str = ""  # as JSON, what is needed to read the answer to such a question; never its key
 
 
 @dataclass(frozen=True)
@@ -104,6 +110,11 @@ class Layout:
 
     def having(self, role: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role == role]
+
+    @property
+    def questions(self) -> list[Slot]:
+        """The answer cells of the short questions and proofs."""
+        return [slot for slot in self.slots if slot.form]
 
     def slot_of(self, name: str) -> Slot:
         """An exercise's is its answer's."""
@@ -187,7 +198,8 @@ def _slot(cell: Cell) -> Slot:
     points = float(nbgrader.get("points") or 0) if role in _KINDS else 0.0
     kinds = [tag.removeprefix(_KIND_TAG) for tag in tags if tag.startswith(_KIND_TAG)]
     marked_as = kinds[0] if kinds and role == "written" else ""
-    return Slot(role, cell.kind, cell.source, cell.id, cell.grade_id, name, points, marked_as)
+    form = text_of(section(metadata, "regretkit").get("form"))
+    return Slot(role, cell.kind, cell.source, cell.id, cell.grade_id, name, points, marked_as, form)
 
 
 def _uses_kit(slots: Iterable[Slot]) -> bool:

@@ -54,8 +54,14 @@ class Search:
     ) -> None:
         self.layout, self.matched, self.known = layout, matched, known
         self.questions, self.answers = questions_of(layout), written_answers(layout, matched)
-        self._pointing = {name for name, cells in self.answers.items() if _only_points(cells)}
+        # Scratch work beside an answer that a machine marks, or to no points, concerns no marker.
+        self.settled = {task.name for task in layout.tasks if task.is_optional} | {
+            slot.name for slot in layout.questions if self.answers[slot.name]
+        }
+        unsettled = (name for name in self.answers if name not in self.settled)
+        self._pointing = {name for name in unsettled if _only_points(self.answers[name])}
         self.blank = self._pointing | {n for n in self.questions.places if not self.answers.get(n)}
+        self.blank -= self.settled
         self.unanswered = set(unanswered)  # exercises
 
     def in_the_notebook(self, of_other_masters: Collection[str]) -> Iterator[Loose]:
@@ -65,7 +71,9 @@ class Search:
         yield from self.in_cells(self.matched, skipped, self.known)
 
     def in_other_answers(self) -> Iterator[Loose]:
+        by_machine = {slot.name for slot in self.layout.questions}
         for name, cells in self.answers.items():
+            cells = [cell for cell in cells if name not in by_machine or cell.kind != "code"]
             text = "\n\n".join(readable(cell.source) for cell in cells)
             others = (
                 self._also_answered(name, text) if self.blank and name not in self.blank else set()

@@ -72,7 +72,10 @@ def loose_work(
         pieces += search.in_other_answers()
         empty = search.blank | search.unanswered
         pieces += [Loose(sentence.rstrip("."), empty) for sentence in work.unopened]
-        yield from ((layout, each) for each in pieces if each.tasks)
+        for each in pieces:
+            each.tasks = each.tasks - search.settled
+            if each.tasks:
+                yield layout, each
 
 
 def _beyond_the_release(work: Work) -> tuple[dict[str, bytes], list[str]]:

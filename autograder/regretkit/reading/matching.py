@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import dropwhile, pairwise, takewhile
 
+from regretkit.reading.assigned import LONGEST, assigns
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
 
@@ -114,6 +115,10 @@ def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Ce
         belongs = item.slot is current if item.slot else item.cell.kind != "code"
         if current and belongs and not _is_blank(item.cell, current):
             answers[current.name].append(item.cell)
+    for slot in layout.questions:  # a variable is the answer wherever it is set
+        others = [i.cell for i in matched if i.slot is not slot and _answers_in(i, slot)]
+        cells = {cell.number: cell for cell in (*answers[slot.name], *others)}
+        answers[slot.name] = [cells[number] for number in sorted(cells)]
     for question, slot in _questions(layout):
         if not answers[slot.name]:
             answers[slot.name] = [
@@ -123,6 +128,11 @@ def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Ce
                 if _has_grown(item.cell.source, question, slot)
             ]
     return answers | {slot.name: _below(slot, matched) for slot in layout.having("task")}
+
+
+def _answers_in(item: Matched, slot: Slot) -> bool:
+    cell = item.cell
+    return cell.kind == "code" and assigns(cell.source, slot.name) and not _is_blank(cell, slot)
 
 
 def _below(task: Slot, matched: list[Matched]) -> list[Cell]:
@@ -211,10 +221,22 @@ def _is_blank(cell: Cell, stub: Slot) -> bool:
     text, released = squeezed(cell.source), _released_text(stub.source)
     if cell.stored.get("attachments") and "attachment:" not in released:
         return False
+    if stub.form and _is_untouched(cell.source, stub):
+        return True
     rest = text.replace(released, "") if released else text
     is_skeleton = rest != text or "\n" in cell.source.strip()
     labels = _UNFILLED.sub("", rest)
     return bool(_PLACEHOLDER.fullmatch(rest) or is_skeleton and _PART_LABELS.fullmatch(labels))
+
+
+def _is_untouched(source: str, stub: Slot) -> bool:
+    """Whether it has only lines of the stub, with or without their comments, or no value."""
+    lines = {
+        squeezed(part) for line in stub.source.split("\n") for part in (line, *line.split("#"))
+    }
+    lines |= {f"{stub.name}={nothing}" for nothing in ("", "...", "None", '""', "''", "[]")}
+    parts = (part for line in source[:LONGEST].split("\n") for part in line.split("#"))
+    return len(source) <= LONGEST and all(squeezed(part) in lines for part in parts if part.strip())
 
 
 def _has_grown(text: str, question: Slot, answer: Slot) -> bool:

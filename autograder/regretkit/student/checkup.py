@@ -25,6 +25,7 @@ class Checkup:
     """Where the work stands. An exercise goes by its name, and a question by its title."""
 
     reports: dict[str, Report] = field(default_factory=dict)
+    questions: list[str] = field(default_factory=list)  # those reports that are not of exercises
     written: dict[str, bool] = field(default_factory=dict)  # whether it has an answer
     elsewhere: dict[str, list[str]] = field(default_factory=dict)  # where else an answer may be
     problems: list[str] = field(default_factory=list)  # each completes "Not ready:"

@@ -19,6 +19,7 @@ from regretkit.reading.loose import outside_the_answers
 from regretkit.reading.magics import as_python
 from regretkit.reading.statements import statements
 from regretkit.student.checkup import Checkup
+from regretkit.student.history import cells_run
 from regretkit.student.parcel import WorkToCheck
 from regretkit.student.running import GRADING_FLAG
 
@@ -50,7 +51,7 @@ def status() -> None:
         print(f"Not ready: {interruption}", *front.doubts, sep="\n")
         return
     if front.source == "kernel":
-        checkup = Checkup(checkup.reports)
+        checkup = Checkup(checkup.reports, checkup.questions)
     print(*_lines(checkup), *_notes(checkup), sep="\n")
     print(f"\n{_conclusion(checkup, front)}")
 
@@ -65,6 +66,7 @@ def _lines(checkup: Checkup) -> list[str]:
     for task in tasks:
         fault = checkup.fault(task).partition("\n")[0]
         well = "passes" if task in checkup.reports and checkup.reports[task].passed else "answered"
+        well = checkup.reports[task].notes if task in checkup.questions else well
         lines.append(f"{'✗' if fault else '✓'} {task:{width}}  {fault or well}")
     return lines
 
@@ -81,14 +83,18 @@ def _notes(checkup: Checkup) -> list[str]:
 
 def _conclusion(checkup: Checkup, front: _InFront) -> str:
     lines = [f"Not ready: {reason}" for reason in front.doubts + checkup.problems]
-    passing = sum(not report.message for report in checkup.reports.values())
-    answered = sum(checkup.written.values())
-    counts = (
-        f"{passing} of {len(checkup.reports)} exercises pass their public tests, and "
-        f"{answered} of {len(checkup.written)} written questions have an answer."
-    )
+    reports, questions = checkup.reports, checkup.questions
+    tallies = {
+        "exercises pass their public tests": [
+            not reports[name].message for name in reports if name not in questions
+        ],
+        "short questions and proofs pass their checks": [not reports[n].message for n in questions],
+        "written questions have an answer": list(checkup.written.values()),
+    }
+    *first, last = [f"{sum(of)} of {len(of)} {what}" for what, of in tallies.items() if of] or [""]
+    counts = f"{', '.join(first)}{', and ' * bool(first)}{last}."
     in_colab = front.source == "Colab"
-    if not front.doubts and (passing, answered) != (len(checkup.reports), len(checkup.written)):
+    if not front.doubts and not all(map(all, tallies.values())):
         saved = f"in the saved file, {counts} If you have done more, save and rerun."
         lines.append(f"Not finished: {counts if in_colab else saved}")
     if lines:
@@ -143,7 +149,7 @@ def _on_disk(layouts: list[Layout], folder: Path) -> _InFront:
                 front.cautions.append(f"Hand in {path.name}, and not {' or '.join(others)}.")
     if front.checked:
         return front
-    cells = [{"cell_type": "code", "source": source} for source in _history()]
+    cells = [{"cell_type": "code", "source": source} for source in cells_run()]
     work = _unsaved(_nearest(layouts), home, cells)
     doubt = (
         f"status() can't find this notebook in {home}, so it can't tell what you will submit, or "
@@ -183,7 +189,7 @@ def _choose_copy(layout: Layout, copies: list[Found], named: str, front: _InFron
 
 def _code_that_ran(layout: Layout) -> dict[str, str]:
     """The statement that last bound each exercise in this kernel, and each name behind those."""
-    ran = [each for source in _history() for each in statements(as_python(source))]
+    ran = [each for source in cells_run() for each in statements(as_python(source))]
     last = {name: each for each in ran for name in each.binds}
     last |= {name: each for each in ran for name in each.defines & layout.points.keys()}
     code, waiting = {}, [*layout.points]
@@ -206,11 +212,6 @@ def _named_by_the_editor() -> Path | None:
     if not name:
         return None
     return Path(name) if Path(name).is_absolute() else _STARTED_IN / Path(name).name
-
-
-def _history() -> list[str]:
-    shell = _variables().get("get_ipython")
-    return list(shell().history_manager.input_hist_raw) if shell else []
 
 
 def _variables() -> dict[str, Any]:

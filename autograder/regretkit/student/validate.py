@@ -70,7 +70,7 @@ class _Validation:
         checked = [i.slot.name for i in copy.matched if i.slot and i.slot.role == "check"]
         names, problems = [name], []
         if [name] == checked[-1:]:  # the last check also speaks for what has no cell to fail
-            names += [each for each in [*layout.points, *checkup.written] if each not in checked]
+            names += [each for each in [*checkup.reports, *checkup.written] if each not in checked]
             problems = [*checkup.problems, *_in_doubt(possible)]
         faults = [f"{each}: {fault}" for each in names if (fault := checkup.fault(each))]
         return faults + [f"Not ready: {problem}" for problem in problems]

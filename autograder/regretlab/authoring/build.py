@@ -33,7 +33,9 @@ from regretlab.record.writing import register
 from regretlab.sandbox import Confinement
 from regretlab.term.overview import outdated_in_exchange
 
-_NOUNS = {EXERCISE: "exercise", ASSERTS: "test cell"}
+_NOUNS = {EXERCISE: "exercise", ASSERTS: "test cell", WRITTEN: "written question"}
+_NOUNS |= dict.fromkeys(("number", "formula", "choice", "order"), "short question")
+_NOUNS |= {"proof": "checked proof"}
 
 
 class NotReleased(RegretlabError):
@@ -122,13 +124,14 @@ def _handed_out(record: Record, assignment: str, changed: bool) -> str:
 
 def _summary(course: Course, assignment: str, changed: bool) -> str:
     layouts = notebook_layouts(course.release(assignment))
-    every, parts = [task for layout in layouts for task in layout.tasks], []
-    for kind in sorted(
-        {task.kind for task in every} or {WRITTEN}, key=lambda kind: kind == WRITTEN
-    ):
-        own = [task.points for task in every if task.kind == kind]
-        noun = _NOUNS.get(kind, f"{kind} question")
-        parts.append(f"{counted(len(own), noun)} ({counted(sum(own), 'point')})")
+    every = [task for layout in layouts for task in layout.tasks]
+    points: dict[str, list[float]] = {} if every else {_NOUNS[WRITTEN]: []}
+    for task in sorted(every, key=lambda task: (not task.is_code, not task.by_machine)):
+        noun = "optional question" if task.is_optional else _NOUNS.get(task.kind)
+        points.setdefault(noun or f"{task.kind} question", []).append(task.points)
+    parts = [
+        f"{counted(len(own), noun)} ({counted(sum(own), 'point')})" for noun, own in points.items()
+    ]
     line = (
         f"Released {assignment}: {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}."
     )

@@ -15,6 +15,7 @@ from regretlab.authoring.origin import (
     record_origin,
     without_assignments,
 )
+from regretlab.authoring.posing import draw_afresh
 from regretlab.classroom.config import load_config
 from regretlab.classroom.exchange import exchange_folder
 from regretlab.course import Course
@@ -65,6 +66,8 @@ def init_course(
             write_whole(course.root / name, content)
         record_origin(course, read_origin(earlier) if earlier else origin_of(files))
         complete_releases(course)
+        for name in course.assignments():
+            draw_afresh(course, name)
         course.seed  # noqa: B018  (the first use draws it)
         with changing(course) as change:
             if earlier and change.record.roster:

@@ -15,6 +15,7 @@ from regretlab.built import MASTER_PREFIX, test_files
 from regretlab.course import KIT, Course
 from regretlab.dependencies import reference_files
 from regretlab.files import tree
+from regretlab.regions import KEY, inside
 
 _SOLUTION = re.compile(r"BEGIN SOLUTION.*?\n(.*?)#* *END SOLUTION", re.DOTALL)
 _DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
@@ -109,6 +110,7 @@ def _secrets(course: Course, assignment: str) -> Iterator[tuple[str, str]]:
                 yield solution, f"the solution of cell {slot.name}"
         elif slot.role == "written":
             model = "\n\n".join(_SOLUTION.findall(slot.source)) or slot.source
+            model = inside(KEY, slot.source) or model
             yield from _paragraphs(model, f"the model answer of cell {slot.name}")
     for path in course.solutions.glob("marking/*.md"):
         scheme = path.read_text(encoding="utf-8-sig", errors="replace")

@@ -111,6 +111,7 @@ def _points_table(layout: Layout) -> str:
         if task.is_code
         else f"| {layout.title(layout.slot_of(task.name))} | {task.kind} | {task.points:g} |"
         for task in layout.tasks
+        if not task.is_optional
     ]
     total = f"| **Total** | | **{sum(task.points for task in layout.tasks):g}** |"
     return "\n".join(["| Task | Kind | Points |", "|:--|:--|--:|", *rows, total])

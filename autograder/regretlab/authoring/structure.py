@@ -17,9 +17,10 @@ from regretlab.history import read_history
 from regretlab.plurals import counted
 from regretlab.record.rubric import ROUNDING
 from regretlab.record.scheme import Scheme, parse
-from regretlab.regions import HIDDEN_TESTS, MARK_SCHEME, without
+from regretlab.regions import HIDDEN_TESTS, KEY, MARK_SCHEME, without
 
 _READY = re.compile(r"^if ready\(([\w, ]*)\)", re.MULTILINE)
+_OPENS_A_KEY = re.compile(rf"^\W*BEGIN {KEY}\W*$", re.MULTILINE)
 _AS_CODE = re.compile(r"`(\w+)[`(]")
 
 
@@ -124,6 +125,12 @@ def _scheme_problems(scheme: Scheme, layouts: list[Layout]) -> Iterator[str]:
 def untyped_answers(course: Course, assignment: str) -> Iterator[str]:
     """A model answer without its type looks like any other text, but its scheme is still there."""
     slots = [slot for one in notebook_layouts(course.source(assignment)) for slot in one.slots]
+    for slot in slots:
+        if _OPENS_A_KEY.search(slot.source) and not slot.marked_as:
+            yield (
+                f"{_called(slot)} has a key. Give it the type Manually graded answer, and one of "
+                "the tags kind:number, kind:formula, kind:choice, kind:order and kind:proof."
+            )
     present = {label for slot in slots for label in (slot.id, slot.grade_id)}
     typed = {slot.name for slot in slots if slot.role in ("answer", "written", "task", "test")}
     released = read_history(course, assignment).slots

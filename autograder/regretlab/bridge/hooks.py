@@ -72,6 +72,8 @@ def _with_our_steps(steps: list[Any]) -> list[Any]:
     rest = [
         step for step, name in zip(steps[first:], names[first:], strict=True) if name != "SaveCells"
     ]
+    cleared = names.index("ClearSolutions") + 1 - first if "ClearSolutions" in names else 0
+    rest.insert(cleared, f"{_OURS}.Complete")
     return [
         *steps[:first],
         f"{_OURS}.UpdateMetadata",

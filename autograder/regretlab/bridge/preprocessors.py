@@ -16,11 +16,13 @@ from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout
 from regretkit.reading.pictures import Gatherer, files_in
 from regretlab import markdown
+from regretlab.authoring.posing import pose_questions, with_questions_asked
 from regretlab.authoring.shipping import complete
 from regretlab.authoring.structure import untyped_answers
 from regretlab.course import ENGINE, Course
 from regretlab.errors import RegretlabError
 from regretlab.grading.kinds import kinds_for
+from regretlab.questions.posed import by_notebook
 from regretlab.result.annotated import as_block
 
 _SET_ALREADY = re.compile(r"^<div[ >]", re.MULTILINE)  # a student's text
@@ -46,8 +48,20 @@ class KeepBack(NbGraderPreprocessor):
         master = Layout.of(resources["nbgrader"]["notebook"], nbformat.v4.writes(nb).encode())
         for kind in kinds_for(master).values():
             kind.keep_back(course, assignment, master, nb.cells, self.config)
-        complete(nb.cells, master, course)
+        pose_questions(course, assignment, master)
         self.parent.has_drafted = True
+        return nb, resources
+
+
+class Complete(NbGraderPreprocessor):
+    """Adds what a release has and its master lacks, once nbgrader has cleared the answers."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        course, names = self.parent.draft, resources["nbgrader"]
+        posed = by_notebook(course, names["assignment"]).get(names["notebook"], [])
+        cells = with_questions_asked(nb.cells, {each.name: each for each in posed})
+        nb.cells = nbformat.from_dict(cells)
+        complete(nb.cells, Layout.of(names["notebook"], nbformat.v4.writes(nb).encode()), course)
         return nb, resources
 
 

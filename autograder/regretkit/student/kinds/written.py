@@ -12,7 +12,9 @@ class Kind(BaseKind):
         """A task cell may ask for nothing new, such as clear code, so it is never called blank."""
         layout, gatherer = saved.layout, Gatherer(saved.parcel.reader(saved.notebook))
         cells = self.find(layout, saved.notebook.matched)
-        for slot in (slot for slot in layout.having("written") if slot.name in cells):
+        for slot in (
+            slot for slot in layout.having("written") if slot.name in cells and slot.points
+        ):
             title = layout.title(slot).partition(":")[0].replace("`", "")
             title = slot.name if title in checkup.written else title
             checkup.titles[f"{layout.name}/{slot.name}"] = title

@@ -18,8 +18,8 @@ from regretlab.result.record import Result
 class BaseKind:
     """A worker has one of each that the assignment uses."""
 
-    @staticmethod
-    def problems(course: Course, assignment: str, master: Layout) -> Iterator[str]:
+    @classmethod
+    def problems(cls, course: Course, assignment: str, master: Layout) -> Iterator[str]:
         """What is missing or misplaced in a master. Nothing is run, and nothing is built yet."""
         yield from ()
 
@@ -50,10 +50,10 @@ def kinds_for(layout: Layout) -> dict[str, type[BaseKind]]:
     """A notebook without the kit is run even if it has no test cell, for its markers to see."""
     names = {task.kind for task in layout.tasks} | (set() if layout.uses_kit else {ASSERTS})
     names |= {EXERCISE} if layout.points else set()  # an answer may lack its check as yet
-    return {name: _kind(name) for name in sorted(names)}
+    return {name: kind_of(name) for name in sorted(names)}
 
 
-def _kind(name: str) -> type[BaseKind]:
+def kind_of(name: str) -> type[BaseKind]:
     try:
         return importlib.import_module(f"{__name__}.{name}").Kind
     except ModuleNotFoundError:

@@ -27,8 +27,8 @@ _HEADROOM = 4  # a right answer may be this many times slower than the master
 
 
 class Kind(BaseKind):
-    @staticmethod
-    def problems(course: Course, assignment: str, master: Layout) -> Iterator[str]:
+    @classmethod
+    def problems(cls, course: Course, assignment: str, master: Layout) -> Iterator[str]:
         checks = {slot.grade_id: slot for slot in master.having("check")}
         for slot in master.having("answer"):
             name, check = slot.name, checks.pop(CHECK_PREFIX + slot.name, None)

@@ -17,8 +17,8 @@ _ALL_OF_IT = "*Nothing was added below this task. This is all that they wrote in
 
 
 class Kind(BaseKind):
-    @staticmethod
-    def problems(course: Course, assignment: str, master: Layout) -> Iterator[str]:
+    @classmethod
+    def problems(cls, course: Course, assignment: str, master: Layout) -> Iterator[str]:
         """An ordinary nbgrader notebook may leave its points to the marker's judgement."""
         sections = Scheme(course, assignment).sections
         for slot in master.having("written") if master.is_all_kit else ():

@@ -1,0 +1,1 @@
+"""Mathematics as students type it: read, typeset, worked out and tested. None of it is run."""

@@ -1,0 +1,139 @@
+"""Test a claim as code is tested: on drawn instances, with the smallest that refutes it."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from regretkit.theory.domains import ORDINARY
+from regretkit.theory.instances import Draws
+from regretkit.theory.language import VECTOR, Node
+from regretkit.theory.theorem import Claim, Theorem
+from regretkit.theory.values import NoValue, Values, shown
+
+PUBLIC_SEED = "public"
+_COUNTS = {1: 200, 2: 1600, 3: 600, 4: 100}  # by size
+_COUNTS_OF_NUMBERS = {1: 6000}
+_ORDINARY_COUNT, _MOST_KEPT = 200, 2000
+
+
+@dataclass
+class Counterexample:
+    claim: Claim
+    values: Values
+    symbols: list[str]  # those that matter
+
+    def told(self, left: str, right: str) -> str:
+        """`left` and `right` are what to call the two sides."""
+        values, digits = self.values, 4
+        try:
+            a = values[self.claim.left]
+        except NoValue:
+            return self._undefined(left)
+        try:
+            b = values[self.claim.right]
+        except NoValue:
+            return self._undefined(right)
+        while digits < 64 and shown(a, digits) == shown(b, digits):
+            digits *= 2
+        return (
+            f"{self._with(digits)}{left} is {shown(a, digits)} and {right} is {shown(b, digits)}."
+        )
+
+    def _undefined(self, side: str) -> str:
+        causes = "a division by 0, a singular matrix, or a root, log or power out of range"
+        return f"{self._with(4)}{side} has no value: look for {causes}."
+
+    def _with(self, digits: int) -> str:
+        values = self.values
+        given = [f"{n} = {shown(values[Node('symbol', (), 0, n)], digits)}" for n in self.symbols]
+        nodes = (part for side in (self.claim.left, self.claim.right) for part in side.walk())
+        if values.copies[0] > 1 and any(part.rank == VECTOR for part in nodes):
+            given.append(f"each repeated {shown(values.copies)} times")
+        return f"With {', '.join(given)}, " if given else "Here "
+
+
+class Lab:
+    """One theorem's draws under one seed. They serve a whole class."""
+
+    def __init__(self, theorem: Theorem, seed: str) -> None:
+        self.theorem, self._seed = theorem, seed
+        self._has_arrays = any(domain.rank for domain in theorem.symbols.drawn.values())
+        counts = _COUNTS if self._has_arrays else _COUNTS_OF_NUMBERS
+        self.draws = [Draws(theorem.symbols, theorem.facts, seed, *each) for each in counts.items()]
+        self.one = lru_cache(_MOST_KEPT)(lambda draws, index, given: draws.one(index, given))
+        self.verdicts: dict[tuple[Claim, frozenset[str]], bool] = {}
+
+    @cached_property
+    def ordinary(self) -> Draws:
+        theorem, size = self.theorem, 3 if self._has_arrays else 1
+        return Draws(theorem.symbols, theorem.facts, self._seed, size, _ORDINARY_COUNT, True)
+
+
+@lru_cache(32)
+def lab_for(stated: str, seed: str) -> Lab:
+    """`stated` is the theorem as JSON."""
+    return Lab(Theorem(json.loads(stated)), seed)
+
+
+class Trials:
+    """For one proof, whose lines share much of their working."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._given: frozenset[str] | None = None
+        self._floats: dict[Draws, tuple[Values, np.ndarray]] = {}
+
+    def holds(self, claim: Claim, given: Collection[str] = ()) -> bool:
+        """Whether no instance is found, in which those facts hold and the claim fails."""
+        key, verdicts = (claim, frozenset(given)), self._lab.verdicts
+        if key not in verdicts:
+            if len(verdicts) > _MOST_KEPT:
+                verdicts.clear()
+            verdicts[key] = not any(any(self._refuting(d, *key)) for d in self._lab.draws)
+        return verdicts[key]
+
+    def counterexample(self, claim: Claim, given: Collection[str] = ()) -> Counterexample:
+        """For a claim that does not hold: of the least size, the one that is shortest to write."""
+        theorem = self._lab.theorem
+        claims = [claim, *(each for name in given for each in theorem.facts[name].claims)]
+        symbols = theorem.symbols.behind({s for c in claims for s in c[0].symbols | c[2].symbols})
+        by_size = (list(self._refuting(d, claim, frozenset(given))) for d in self._lab.draws)
+        found = (Counterexample(claim, values, symbols) for values in next(filter(None, by_size)))
+        return min(found, key=lambda each: len(each.told("", "")))
+
+    def _refuting(self, draws: Draws, claim: Claim, given: frozenset[str]) -> Iterator[Values]:
+        if given != self._given:  # only one set is kept, to bound the memory
+            self._given, self._floats = given, {}
+        if draws not in self._floats:
+            self._floats[draws] = draws.floats(given)
+        for index in _suspects(*self._floats[draws], draws, claim):
+            if kept := self._lab.one(draws, index, given):
+                values = kept.with_({})
+                try:
+                    if values.excess(*claim)[0] > values.noise:
+                        yield values
+                except NoValue:
+                    yield values
+
+
+def _suspects(floats: Values, is_valid: np.ndarray, draws: Draws, claim: Claim) -> list[int]:
+    """The plainest that seem to fail, the worst or else the closest call, and one of no interest.
+
+    The last two catch what is false by too little for floats to show.
+    """
+    excess = floats.excess(*claim)
+    is_undefined = is_valid & np.isnan(excess)
+    excess = np.where(is_valid & ~is_undefined, excess, -np.inf)
+    has_size = (floats[claim.left] != 0).reshape(-1, len(excess)).any(axis=0)
+    is_ordinary = is_valid & (draws.reach == ORDINARY)
+    found = [
+        *np.flatnonzero(excess > floats.noise)[:6],
+        *np.flatnonzero(is_undefined)[:2],
+        *np.flatnonzero(is_ordinary & (excess > floats.noise))[:1],
+        np.argmax(excess + floats.noise * has_size),
+        *np.flatnonzero(is_ordinary)[:1],
+    ]
+    return list(dict.fromkeys(map(int, found)))

@@ -1,0 +1,120 @@
+"""A formula, which is right if it has the key's values on secret draws, or its order of growth."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from random import Random
+
+import msgspec
+import numpy as np
+
+from regretkit.theory.instances import Draws
+from regretkit.theory.language import NUMBER, Node, combine, parse
+from regretkit.theory.theorem import Symbols
+from regretkit.theory.typeset import latex
+from regretkit.theory.values import NoValue, Values
+from regretlab.grading.kinds.question import Question, Verdict, require_entries
+from regretlab.questions.draft import BadQuestion, Draft
+from regretlab.questions.posed import Posed
+from regretlab.questions.tables import symbols_table
+
+_DRAWS, _DRAWS_FOR_GROWTH = 60, 5
+_WITHIN = Decimal("1e-4")  # so that 1.4142 may stand for the root of 2
+# So far apart that even log(log(n)) doubles, and so far out that lower terms have gone.
+_FAR, _FARTHER, _DRIFT = Decimal("1e1000"), Decimal("1e1000000"), Decimal("0.2")
+
+
+class _Settings(msgspec.Struct):
+    symbols: dict[str, str]
+    growth: str = ""  # the symbol in which only the order of growth is asked for
+
+
+class Kind(Question):
+    name = "formula"
+
+    @classmethod
+    def pose(cls, draft: Draft, posed: Posed, rng: Random, earlier: Posed | None) -> None:
+        require_entries(posed, right=1, wrong=0)
+        settings = draft.settings(_Settings)
+        symbols, growth = Symbols(settings.symbols), settings.growth
+        for entry in posed.entries:
+            entry.text = entry.text.strip("`")
+        ranks = {parse(entry.text, symbols.ranks).rank for entry in posed.entries}
+        if len(ranks) > 1:
+            raise BadQuestion("Its answers must all be numbers, all vectors or all matrices.")
+        domain = symbols.drawn.get(growth)
+        if growth and not (domain and domain.high == np.inf and ranks == {domain.rank} == {NUMBER}):
+            raise BadQuestion(
+                "`growth` must name a number with no upper limit, in a plain formula."
+            )
+        task = f"only the order of growth as `{growth}` → ∞" if growth else "a formula"
+        posed.asked += f"\n\n*Give {task}, typed as in Python, in these symbols.*"
+        posed.asked += f"\n\n{symbols_table(settings.symbols)}"
+        posed.form = {"symbols": settings.symbols, "growth": growth, "rank": ranks.pop()}
+        posed.right = [entry.text for entry in posed.entries if entry.is_right]
+
+    @classmethod
+    def judge(cls, posed: Posed, answer: Node, seed: str) -> Verdict:
+        growth = posed.form["growth"]
+        symbols, instances = _drawn(json.dumps(posed.form["symbols"]), seed, bool(growth))
+        instances = [each.with_({}) for each in instances]  # or they would keep every answer
+
+        def equals(text: str) -> bool:
+            key = parse(text, symbols.ranks)
+            if growth:
+                return all(_grows_alike(answer, key, each, growth) for each in instances)
+            return _agrees(answer, key, instances)
+
+        if any(map(equals, posed.right)):
+            return Verdict(1.0)
+        told = f"The answer is ${latex(parse(posed.right[0], symbols.ranks))}$. {posed.why}"
+        for entry in (entry for entry in posed.entries if not entry.is_right):
+            if equals(entry.text):
+                gist = f"Answers ${latex(parse(entry.text, symbols.ranks))}$. {entry.why}"
+                return Verdict(0.0, f"{entry.why}\n\n{told}", gist, is_foreseen=True)
+        return Verdict(0.0, told, f"Answers ${latex(answer)}$.")
+
+    @classmethod
+    def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:
+        yield from super().flaws(posed, seed)
+        for entry in (entry for entry in posed.entries if not entry.is_right):
+            if (
+                verdict := cls.tried(posed, entry.text, seed)
+            ).gist and entry.why not in verdict.gist:
+                yield f"“{entry.text}” would not get its own explanation."
+
+
+@lru_cache(64)
+def _drawn(given: str, seed: str, for_growth: bool) -> tuple[Symbols, list[Values]]:
+    symbols, count = Symbols(json.loads(given)), _DRAWS_FOR_GROWTH if for_growth else _DRAWS
+    draws = Draws(symbols, {}, seed, 3, count, ordinary=for_growth)
+    return symbols, list(filter(None, (draws.one(index, ()) for index in range(count))))
+
+
+def _agrees(answer: Node, key: Node, instances: list[Values]) -> bool:
+    """Wherever both have a value. A formula may lack one at an edge, where another form has it."""
+    compared = undefined = 0
+    for values in instances:
+        try:
+            wanted = values[key]
+        except NoValue:
+            continue
+        try:
+            error = abs(values[combine("-", answer, key)])
+        except NoValue:
+            undefined += 1
+            continue
+        if (error > _WITHIN * abs(wanted) + values.noise).any():
+            return False
+        compared += 1
+    return compared > undefined
+
+
+def _grows_alike(answer: Node, key: Node, values: Values, symbol: str) -> bool:
+    ratio = combine("/", answer, key)
+    try:
+        far, farther = (values.with_({symbol: np.array([x])})[ratio][0] for x in (_FAR, _FARTHER))
+        return far > 0 and abs(farther - far) < _DRIFT * far
+    except ArithmeticError:
+        return False

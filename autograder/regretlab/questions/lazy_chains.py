@@ -1,0 +1,46 @@
+"""Chains that could be written for any theorem, with no idea of why it is true."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from regretkit.theory.theorem import Theorem
+
+_RELATION = re.compile("(<=|>=|==?)")
+# Ways to write the larger of z and 0. The last is smooth, and a little too large.
+_POSITIVE_PARTS = ("max(Z, 0)", "(Z + abs(Z))", "(Z + sqrt(Z**2))", "(Z + sqrt(Z**2 + 1e-12))")
+
+
+def lazy_chains(stated: Mapping[str, Any]) -> Iterator[str]:
+    left, relation, right = map(str.strip, _RELATION.split(stated["goal"]))
+    names, theorem = list(stated["facts"]), Theorem(stated)
+    for side in (right, *stated["weaker"]):
+        yield from (f"{left}\n{relation} {side} # {name}" for name in ["", *names])
+    yield left + "".join(f"\n{relation} {right} # {name}" for name in names)
+    yield f"{left}\n{relation} ({left} + {right}) / 2 # {names[0]}\n{relation} {right} # {names[1]}"
+    for part in _POSITIVE_PARTS:
+        misses = [_how_far(stated, theorem, name, part) for name in names]
+        tails = [" + ".join(misses[at:]) for at in range(len(names))]
+        ends = f"\n{relation} {right} # {names[-1]}"
+        # One end of the goal, plus a multiple of how far the facts are from holding.
+        room = " - 1e-4" * ("1e-12" in part)
+        for multiple in ("2", "1e20", f"1e6 * (1 + norm({left}) + norm({right}))"):
+            lines = [f"{right}{room} + {multiple} * ({tail})" for tail in tails]
+            yield left + _cited(relation, lines, ["", *names]) + ends
+        # One end where the facts that are left hold, or nearly, and the other end elsewhere.
+        switches = [f"min(1, 1e20 * max({tail} - 1e-9, 0))" for tail in tails[1:]]
+        lines = [f"{right} + ({left} - ({right})) * (1 - {switch})" for switch in switches]
+        yield left + _cited(relation, lines, names[::-1]) + f"\n{relation} {right} # {names[0]}"
+
+
+def _cited(relation: str, lines: list[str], names: list[str]) -> str:
+    return "".join(f"\n{relation} {line} # {n}" for line, n in zip(lines, names, strict=False))
+
+
+def _how_far(stated: Mapping[str, Any], theorem: Theorem, name: str, positive_part: str) -> str:
+    given, terms = stated["facts"][name], []
+    pieces = _RELATION.split(given if isinstance(given, str) else given[0])
+    for a, b, claim in zip(pieces[::2], pieces[2::2], theorem.facts[name].claims, strict=False):
+        over = f"({b} - ({a}))" if claim.relation == ">=" else f"({a} - ({b}))"
+        terms.append(f"norm({over if claim.relation == '=' else positive_part.replace('Z', over)})")
+    return " + ".join(terms)
