@@ -11,6 +11,7 @@ from nbgrader.api import Gradebook
 
 from regretlab.course import Course
 from regretlab.files import packaged_files, write_tree
+from regretlab.questions.posed import read_questions
 from regretlab.releases import complete_releases
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -59,9 +60,12 @@ def solved(course, assignment="tiny", notebook=None, **replacements):
     master = json.loads(
         (course.source(assignment) / f"{notebook or assignment}.ipynb").read_bytes()
     )
-    for ours, theirs in zip(result["cells"], master["cells"], strict=True):
-        if ours["metadata"].get("nbgrader", {}).get("solution"):
-            ours["source"] = "".join(theirs["source"])
+    questions = read_questions(course, assignment)
+    for ours in result["cells"]:
+        if (entry := ours["metadata"].get("nbgrader", {})).get("solution"):
+            posed = questions.get(entry["grade_id"])
+            model = cell(master, entry["grade_id"])["source"]
+            ours["source"] = posed.cell(posed.right[0]) if posed else "".join(model)
     for grade_id, source in replacements.items():
         cell(result, grade_id)["source"] = source
     return result

@@ -232,7 +232,7 @@ def program(layout: Layout, matched: list[Matched]) -> Program:
             if item.defines:
                 found = statements(translator.as_python(_code_in_text(source)))
                 notes.append(f"The answer in {label} was saved as text. It was run as code.")
-        elif slot is None or slot.role in ("answer", "work"):
+        elif slot is None or slot.role in ("answer", "work") or (slot.form and item.edited):
             if cell.number in joined:
                 continue
             if item.defines and (rest := _split_off(matched[index + 1 :])):

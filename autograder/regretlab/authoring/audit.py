@@ -6,7 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from regretkit.reading.layout import notebook_layouts
+from regretlab.authoring.audit_questions import audit_question
 from regretlab.authoring.audit_tasks import Findings, audit_exercise
+from regretlab.authoring.posing import questions_in
 from regretlab.course import Course
 from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Pool, Worker
@@ -34,11 +36,13 @@ def audit(
 def _audit(
     setup: Setup, seeds: int, jobs: int | None, progress: Callable[[int, int], None]
 ) -> Findings:
-    names = [name for layout in notebook_layouts(setup.handout) for name in layout.points]
-    tasks = [(name, seed) for seed in range(seeds) for name in names]
+    layouts = notebook_layouts(setup.handout)
+    names = [(audit_exercise, name) for layout in layouts for name in layout.points]
+    names += [(audit_question, slot.name) for layout in layouts for slot in questions_in(layout)]
+    tasks = [(*each, seed) for seed in range(seeds) for each in names]
 
-    def run(worker: Worker, task: tuple[str, int]) -> Findings:
-        return worker.run(audit_exercise, *task)
+    def run(worker: Worker, task: tuple[Callable[..., Findings], str, int]) -> Findings:
+        return worker.run(*task)
 
     total = Findings()
     with Pool(setup, jobs) as pool:
@@ -55,6 +59,7 @@ def failures(findings: Findings) -> dict[str, list[str]]:
         "Mistakes that kept full marks": findings.kept_marks,
         "Mistakes that are broken": findings.broken,
         "Answers that earn marks without work": findings.lazy_marks,
+        "Questions that mark unfairly": findings.flaws,
         "Hidden tests that no mistake fails": list(findings.hidden_tests - findings.failed_tests),
     }
     return {heading: sorted(lines) for heading, lines in kinds.items() if lines}

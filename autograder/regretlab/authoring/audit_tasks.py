@@ -50,6 +50,8 @@ class Findings:
     named: int = 0
     named_publicly: int = 0
     unnamed: list[str] = field(default_factory=list)
+    questions: set[str] = field(default_factory=set)
+    flaws: list[str] = field(default_factory=list)  # of those
 
     def add(self, other: "Findings") -> None:
         for key, value in vars(other).items():

@@ -1,4 +1,4 @@
-"""Scaffold an assignment with one working exercise."""
+"""Scaffold an assignment with a working task of each main kind."""
 
 import keyword
 import re

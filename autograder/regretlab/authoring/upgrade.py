@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from packaging.version import Version
 
 from regretlab import stored
-from regretlab.authoring.build import NotReleased, build, install_release, tasks
+from regretlab.authoring.build import NotReleased, build, install_release
 from regretlab.authoring.moving import move_to_subject
 from regretlab.authoring.origin import (
     GITIGNORE,
@@ -31,7 +31,9 @@ from regretlab.grading.batch import grade_assignment
 from regretlab.history import history_file
 from regretlab.intake.folder import read_submission
 from regretlab.plurals import counted
-from regretlab.record.opening import changing
+from regretlab.questions.posed import read_questions
+from regretlab.record.opening import changing, read
+from regretlab.record.tasks import released_tasks
 from regretlab.record.versions import BY_NBGRADER
 from regretlab.result.record import Result
 from regretlab.result.store import load_results
@@ -112,9 +114,24 @@ def _problem(course: Course, copy: Course, name: str) -> str:
         build(copy, name, confinement_for_own_code())
     except NotReleased as refusal:
         return f"With your edits it would not build. {' '.join(refusal.problems)}"
-    if course.students(name) and tasks(copy.release(name)) != tasks(course.release(name)):
+    if _set_in(copy, name) != _set_in(course, name) and _has_work(course, name):
         return "It has submissions, and its tasks or points would change."
     return ""
+
+
+def _set_in(course: Course, name: str) -> tuple[object, ...]:
+    """The tasks, with what each short question or proof asks."""
+    questions = read_questions(course, name).values()
+    tasks = {task.name: (task.kind, task.points) for task in released_tasks(course.release(name))}
+    return tasks, {each.name: (each.asked, each.form) for each in questions}
+
+
+def _has_work(course: Course, name: str) -> bool:
+    """Even if it has been withdrawn, or is still in the exchange."""
+    if not course.release(name).is_dir():
+        return False
+    assignment = read(course)[name]
+    return bool(assignment.owners or assignment.inbound)
 
 
 def _copy_course(course: Course, copy: Course) -> None:

@@ -1,7 +1,7 @@
 """init, new, build, handout, upgrade and audit."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from regretlab.commands.options import AnyAssignment, Assignment, Jobs, Unconfin
 from regretlab.commands.terminal import printable, progress
 from regretlab.errors import RegretlabError
 from regretlab.plurals import counted
+
+if TYPE_CHECKING:
+    from regretlab.authoring.audit_tasks import Findings
 
 _LINES_OF_A_KIND = 30
 
@@ -34,7 +37,7 @@ def init(
 
 
 def new(name: Annotated[str, typer.Argument(help="Such as ps5_topic.")]) -> None:
-    """Scaffold an assignment with one working exercise."""
+    """Scaffold an assignment with a working task of each main kind."""
     from regretlab.authoring.new import new_assignment
     from regretlab.course import Course
 
@@ -107,19 +110,7 @@ def audit(
     for name in [course.assignment(assignment)] if assignment else course.assignments():
         with progress(f"Auditing {name}") as advance:
             found = run_audit(course, name, seeds, confinement, jobs, advance)
-        if not found.hidden_tests:
-            print(f"{name}: it has no exercise with a hidden suite. `build` tries its test cells.")
-            continue
-        tried = found.named + len(found.unnamed)
-        print(
-            f"{name}: {counted(found.right_answers // seeds, 'right answer')}, "
-            f"{counted(found.mistakes // seeds, 'mistake')} and "
-            f"{counted(len(found.hidden_tests), 'hidden test')} under {counted(seeds, 'seed')}\n"
-            f"  right answers that lost marks: {len(found.lost_marks)} of {found.right_answers}\n"
-            f"  mistakes that kept full marks: {len(found.kept_marks)} of {found.mistakes}\n"
-            f"  mistakes named correctly: {found.named} of {tried} "
-            f"({found.named_publicly} by the public checks alone)"
-        )
+        print(f"{name}: {_audited(found, seeds)}")
         sections = failures(found)
         unfair += [name] if sections else []
         for heading, lines in ({"Not named": sorted(set(found.unnamed))} | sections).items():
@@ -129,3 +120,21 @@ def audit(
         raise RegretlabError(
             f"The audit failed for {', '.join(unfair)}. Mend what is listed above."
         )
+
+
+def _audited(found: "Findings", seeds: int) -> str:
+    under, tried = f"under {counted(seeds, 'seed')}", found.named + len(found.unnamed)
+    exercises = (
+        f"{counted(found.right_answers // seeds, 'right answer')}, "
+        f"{counted(found.mistakes // seeds, 'mistake')} and "
+        f"{counted(len(found.hidden_tests), 'hidden test')} {under}\n"
+        f"  right answers that lost marks: {len(found.lost_marks)} of {found.right_answers}\n"
+        f"  mistakes that kept full marks: {len(found.kept_marks)} of {found.mistakes}\n"
+        f"  mistakes named correctly: {found.named} of {tried} "
+        f"({found.named_publicly} by the public checks alone)"
+    )
+    if not found.hidden_tests:
+        exercises = "it has no exercise with a hidden suite. `build` tries its test cells."
+    flaws = counted(len(found.flaws), "flaw")
+    questions = f"\n  short questions and proofs: {len(found.questions)}, with {flaws} {under}"
+    return exercises + questions * bool(found.questions)

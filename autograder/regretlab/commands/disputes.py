@@ -68,7 +68,7 @@ def _describe(item: "TaskEvidence") -> Iterator[str]:
     mark, exercise = item.mark, item.exercise
     yield f"{mark.task.name}: {mark.points}"
     yield from (f"  {remark}" for remark in item.remarks)
-    yield f"  {'The code that was graded' if exercise else 'The answer'}:"
+    yield f"  {'The code that was graded' if mark.task.is_code else 'The answer'}:"
     yield _indented(item.answer or "(none)")
     for piece in item.pieces:
         yield f"  {item.heading(piece)}:\n{_indented(piece.shown.text)}"
@@ -81,7 +81,7 @@ def _describe(item: "TaskEvidence") -> Iterator[str]:
             if test.max_score:
                 points = f"{round(test.score or 0, 2):g}/{round(test.max_score, 2):g}"
             yield f"    {'passed' if test.passed else 'FAILED'}  {points:>9}  {test.title}"
-        if exercise.score != exercise.max_score:
+        if exercise.score != exercise.max_score or not mark.task.is_code:
             yield f"  The student was told:\n{_indented(exercise.message)}"
         if exercise.call:
             yield f"  The failing case:\n{_indented(exercise.call)}"

@@ -5,6 +5,8 @@ import copy
 from collections.abc import Collection
 from pathlib import Path
 
+from regretlab.questions.posed import Posed
+
 Definition = ast.FunctionDef | ast.ClassDef
 
 
@@ -22,6 +24,19 @@ def with_returns(source: str, change: str, kind: str = "") -> str:
                 if isinstance(node, ast.Return) and node.value:
                     node.value = ast.parse(change.format(ast.unparse(node.value)), mode="eval").body
     return ast.unparse(module)
+
+
+def slips(posed: Posed) -> list[str]:
+    """The foreseen wrong answers; a proof with a step left out; an order with two steps swapped."""
+    if posed.kind == "proof":
+        lines = posed.right[0].split("\n")
+        cited = [at for at, line in enumerate(lines[:-1]) if "#" in line and line[0] in "<>="]
+        return ["\n".join(lines[:at] + lines[at + 1 :]) for at in cited]
+    wrong = [entry.letter or entry.text for entry in posed.entries if not entry.is_right]
+    if posed.kind == "order":
+        *first, before, last = posed.right[0].split(", ")
+        return [", ".join([*first, last, before]), *(f"{posed.right[0]}, {c}" for c in wrong)]
+    return wrong
 
 
 def catalogue_cells(module: Path, others: Collection[str]) -> list[str]:

@@ -9,8 +9,9 @@ from typing import Any, Literal
 from regretkit.reading.layout import notebook_layouts
 from regretlab.course import Course
 from regretlab.demo import habits
-from regretlab.demo.answers import catalogue_cells, with_returns
+from regretlab.demo.answers import catalogue_cells, slips, with_returns
 from regretlab.dependencies import catalogue_files
+from regretlab.questions.posed import read_questions
 from regretlab.regions import model_answer
 
 Files = dict[str, bytes]
@@ -50,7 +51,9 @@ class Generator:
             for layout in masters
             for slot in layout.having("answer")
         }
-        self._written = [slot.name for layout in masters for slot in layout.having("written")]
+        self._questions = read_questions(course, assignment)
+        written = (slot for layout in masters for slot in layout.having("written"))
+        self._written = [s.name for s in written if s.points and s.name not in self._questions]
         self.variants, self.mistakes = (
             {
                 name: [
@@ -71,9 +74,10 @@ class Generator:
         above: Sequence[str] = (),
         below: Sequence[str] = (),
     ) -> Files:
-        """The release with these cells filled in, and a written answer to match."""
+        """The release with these cells filled in, and answers to the questions to match."""
         text = f"A generated answer by {author}, for a marker to read."
-        filled = answers | (dict.fromkeys(self._written, text) if answers else {})
+        theory = {name: each.cell(each.right[0]) for name, each in self._questions.items()}
+        filled = theory | dict.fromkeys(self._written, text) | answers if answers else {}
         files = {}
         for path in sorted(self._release.glob("*.ipynb")):
             notebook = json.loads(path.read_bytes())
@@ -96,6 +100,12 @@ class Generator:
             if draw >= blank:
                 answer = rng.choice(mistakes) if draw < blank + wrong and mistakes else right
                 answers[name] = f"# Generated for {author}\n{answer}"
+        for name, posed in self._questions.items():
+            if (draw := rng.random()) < blank:
+                answers[name] = posed.cell()
+            else:
+                typed = slips(posed) if draw < blank + wrong else posed.right
+                answers[name] = posed.cell(rng.choice(typed or posed.right))
         return answers
 
     def _finite_mistakes(self, name: str) -> list[str]:

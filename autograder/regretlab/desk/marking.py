@@ -260,7 +260,8 @@ def _question(request: Request) -> str:
 
 def _heading(task: Task, title: str) -> Json:
     path = f"{task.notebook}/{task.name}"
-    return {"task": path, "title": title, "points": task.points, "isCode": task.by_machine}
+    kind = {"byMachine": task.by_machine, "isOptional": task.is_optional}
+    return {"task": path, "title": title, "points": task.points, **kind}
 
 
 def _choose(request: Show, piles: list[Pile], taken: dict[str, str]) -> tuple[Pile | None, str]:

@@ -14,12 +14,14 @@ from regretlab.desk import drafts, listings, pieces
 from regretlab.desk.classes import Class
 from regretlab.desk.drafts import Json
 from regretlab.desk.queue import alias
+from regretlab.questions.posed import read_questions
 from regretlab.record.marks import Mark
 from regretlab.record.results import answer_to, pieces_for, result_of
 from regretlab.record.tasks import Task
 from regretlab.record.versions import Outcome
 from regretlab.record.waits import REMEDIES, Reason, Waiting
 from regretlab.regions import model_answer
+from regretlab.result.record import ExerciseResult
 from regretlab.term.log import mark_history
 
 _GONE = Html('<p class="soft">No longer there<bdi class="name">: %s</bdi></p>%s')
@@ -54,6 +56,8 @@ def question(course: Course, assignment: str, layout: Layout, task: Task) -> Jso
         cell.source = cell.source if cell.grade_id != first.name else model_answer(cell.source)
     if task.is_code:
         model = Answer("\n\n".join(cell.source for cell in cells))
+    elif posed := read_questions(course, assignment).get(task.name):
+        model = Answer(f"{posed.model}\n\n{posed.why}")
     else:
         model = Gatherer(files_in(source)).answer(cells)
     return {"asked": asked, "model": answer(task, model)}
@@ -78,19 +82,22 @@ def work(group: Class, mark: Mark) -> Json:
     history = mark_history(record, group.name, mark.owner, task)
     then = _as_marked(group, mark)
     told_apart = (Reason.UNMARKED, Reason.REVIEW, Reason.ANSWER_CHANGED, Reason.ELSEWHERE)
+    answers = _answers(group, mark, answer_to(record.course, standing.outcome, task), then)
+    if marked and marked.typeset:
+        answers["answer"] = markdown.render(marked.typeset) + answers["answer"]
     return {
         "student": mark.owner,
         "alias": alias(group.name, mark.owner),
         "who": group.who(mark.owner),
         "secondsLate": standing.late.total_seconds(),
-        **_answers(group, mark, answer_to(record.course, standing.outcome, task), then),
+        **answers,
         "changed": bool(mark.earlier),
         "pieces": _pieces(group, mark, then),
         "blanks": _blanks(group, mark),
         "elsewhere": mark.waits_for(Reason.ELSEWHERE),
         "review": mark.found.review,
         "doubts": [w.detail.partition(": ")[2] for w in mark.waits if w.reason not in told_apart],
-        "message": marked.message if marked else "",
+        "message": _message(task, marked) if marked else Html(),
         "extra": mark.given.extra,
         "draft": drafts.draft(mark),
         "kept": drafts.kept(mark),
@@ -100,6 +107,14 @@ def work(group: Class, mark: Mark) -> Json:
             for line in reversed(history)
         ],
     }
+
+
+def _message(task: Task, marked: ExerciseResult) -> Html:
+    return (
+        Html("<pre>{}</pre>").format(marked.message)
+        if task.is_code
+        else markdown.render(marked.told)
+    )
 
 
 def given(mark: Mark) -> Json:
@@ -180,7 +195,8 @@ def _blanks(group: Class, mark: Mark) -> list[Json]:
     blank = [
         each.task
         for each in others
-        if each.found.blank and not (each.task.is_code or each.given.points)
+        if each.found.blank
+        and not (each.task.is_code or each.task.is_optional or each.given.points)
     ]
     named = titles(notebook_layouts(group.record.course.release(group.name))) if blank else {}
     return [{"task": task.key, "title": named[task.notebook, task.name]} for task in blank]

@@ -52,6 +52,10 @@ class _Card:
     pieces: list[Piece]  # from elsewhere in the work
 
     @property
+    def is_worth_showing(self) -> bool:
+        return bool(self.answer and self.answer.text or self.mark.given.comment)
+
+    @property
     def taken(self) -> list[Piece]:
         """Those that a marker took as the answer, or a part of it."""
         return [piece for piece in self.pieces if piece.id in self.mark.given.assigned]

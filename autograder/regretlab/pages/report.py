@@ -21,6 +21,8 @@ from regretlab.record.standing import Standing
 from regretlab.record.waits import Waiting
 from regretlab.result.record import ExerciseResult
 
+_MOST_WRONG = 3  # answers that are listed for a question
+
 
 @dataclass
 class Attempt:
@@ -72,6 +74,8 @@ def write_report(course: Course, assignment: str) -> Path:
         works = [each for each in found.works if not each.excused]
         marked = [each for each in works if each.marks]
         totals, attempts = [each.total for each in marked], list(_attempts(course, marked))
+        layouts = notebook_layouts(course.release(assignment))
+        code = [each for each in attempts if each.mark.task.is_code]
         evidence = write_evidence(record, found)
         page = render(
             "report.html",
@@ -84,9 +88,10 @@ def write_report(course: Course, assignment: str) -> Path:
             mean=statistics.fmean(totals) if totals else None,
             chart=histogram(totals, found.max_score),
             unconfined=[s for s in marked if s.outcome and s.outcome.confinement == "none"],
-            difficulties=_difficulties(attempts),
-            behaviours=_behaviours(attempts),
-            marking=list(_marking(notebook_layouts(course.release(assignment)), marked)),
+            difficulties=_difficulties(code),
+            behaviours=_behaviours(code),
+            questions=_questions(layouts, attempts),
+            marking=list(_marking(layouts, marked)),
         )
         write_whole(path, page)
     return path
@@ -129,6 +134,19 @@ def _difficulty(attempts: list[Attempt]) -> Difficulty:
     )
 
 
+def _questions(
+    layouts: list[Layout], attempts: list[Attempt]
+) -> list[tuple[str, Difficulty, list[Behaviour]]]:
+    """Each one's title and commonest wrong steps or answers. Hardest first."""
+    found = []
+    for layout in layouts:
+        for name, title in question_titles(layout).items():
+            own = [each for each in attempts if each.mark.task.key == f"{layout.name}/{name}"]
+            if own and not own[0].mark.task.is_optional:
+                found.append((title, _difficulty(own), _behaviours(own)[:_MOST_WRONG]))
+    return sorted(found, key=lambda each: each[1].share)
+
+
 def _behaviours(attempts: Iterable[Attempt]) -> list[Behaviour]:
     """Commonest first. A result from before behaviours were recorded has only its named mistake."""
     groups: dict[tuple[str, str], Behaviour] = {}
@@ -147,7 +165,8 @@ def _behaviours(attempts: Iterable[Attempt]) -> list[Behaviour]:
 def _marking(layouts: list[Layout], works: list[Standing]) -> Iterator[Marking]:
     by_task = defaultdict(list)
     for mark in (mark for standing in works for mark in standing.marks):
-        by_task[mark.task.notebook, mark.task.name].append(mark)
+        if not (mark.task.by_machine or mark.task.is_optional):
+            by_task[mark.task.notebook, mark.task.name].append(mark)
     for layout in layouts:
         for name, title in question_titles(layout).items():
             if marks := by_task.get((layout.name, name)):

@@ -1,7 +1,6 @@
 """A question as it was released, with its key. These lie in autograder/built/ASSIGNMENT/."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -32,10 +31,19 @@ class Posed(msgspec.Struct, kw_only=True, omit_defaults=True):
     def released_form(self) -> str:
         return json.dumps(self.form, ensure_ascii=False)
 
+    @property
+    def model(self) -> str:
+        """The model answer, in Markdown."""
+        options = self.form.get("options", {})
+        chosen = [f"- **{c}.** {options[c]}" for c in self.right[0].split(", ") if c in options]
+        return "\n".join(chosen) or f"```\n{self.right[0]}\n```"
+
     def cell(self, answer: str | None = None) -> str:
         """With that answer in it, or else as it is released."""
         if answer is None:
             value = self.stub
+        elif self.stub == "...":
+            value = answer
         else:
             value = (
                 f'"""\n{answer}\n"""' if "\n" in answer else json.dumps(answer, ensure_ascii=False)
@@ -59,7 +67,7 @@ def by_notebook(course: Course, assignment: str) -> dict[str, list[Posed]]:
 
 
 def keep_questions(course: Course, assignment: str, notebook: str, posed: list[Posed]) -> None:
-    path: Path = course.built(assignment) / f"{notebook}{_SUFFIX}"
+    path = course.built(assignment) / f"{notebook}{_SUFFIX}"
     if posed:
         stored.write(path, _File(posed))
     else:

@@ -94,6 +94,8 @@ class Mark:
     @property
     def points(self) -> str:
         """Such as "2 of 3". An answer that nobody has read is not 0."""
+        if self.task.is_optional and not self.score:
+            return "optional"
         unread = self.given.points is None and self.found.auto is None
         return f"{'unmarked,' if unread else f'{round(self.score, 2):g}'} of {self.task.points:g}"
 
@@ -162,6 +164,9 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
     def wait(reason: Reason, detail: str) -> Wait:
         return Wait(reason, f"{task.name}: {detail}", f"{found.answer} {found.auto}", task.key)
 
+    latest = mark.earlier or given
+    if task.is_optional and not (latest.points or latest.extra):
+        return []
     if mark.earlier:
         return [wait(Reason.ANSWER_CHANGED, "The answer has changed since a person marked it.")]
     if given.points is None:
@@ -175,7 +180,8 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
             places = places_of(found.loose.values())
             waits.append(wait(Reason.ELSEWHERE, f"The answer may be in {places}."))
         return waits
-    resized = given.points and last.out_of not in (None, task.points)
+    # 0 is 0 out of any points, unless there were none to give.
+    resized = (given.points or last.out_of == 0) and last.out_of not in (None, task.points)
     if resized or not 0 <= given.points <= task.points:
         then = f" of {last.out_of:g}" if resized else ""
         detail = f"It was given {given.points:g}{then}, and is worth {task.points:g}."

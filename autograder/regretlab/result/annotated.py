@@ -46,7 +46,7 @@ def annotated_notebook(
             cell["source"] = own[slot].source
         if slot.role == "work" and slot.grade_id not in commented:
             cell["metadata"] = {}  # or the formgrader would offer a box that no task keeps
-        if slot.role in ("check", "test") and slot.name in marks:
+        if (slot.form or slot.role in ("check", "test")) and slot.name in marks:
             cell["outputs"] = _mark_outputs(marks[slot.name])
         elif slot.kind == "code" and slot in own:
             cell["outputs"] = _figure_outputs(own[slot], work)

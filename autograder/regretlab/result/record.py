@@ -51,6 +51,13 @@ class ExerciseResult:
     pattern: str = ""
     behaviour: str = ""
     call: str = ""
+    typeset: str = ""  # how a question's answer was read, in Markdown
+
+    @property
+    def told(self) -> str:
+        """The message, for under a heading that names the task."""
+        text = self.message.removeprefix(f"{self.name}: ")
+        return text[:1].upper() + text[1:]
 
     @classmethod
     def not_submitted(cls, name: str, points: float, notebook: str) -> "ExerciseResult":

@@ -66,7 +66,7 @@ class Receipt:
             slot.name: layout.title(slot)
             for layout in layouts
             for slot in layout.having("written")
-            if (layout.name, slot.name) in blank
+            if (layout.name, slot.name) in blank and slot.points
         }
 
 

@@ -8,6 +8,7 @@ from regretlab.course import Course
 from regretlab.errors import RegretlabError
 from regretlab.files import tree
 from regretlab.plurals import counted
+from regretlab.questions.posed import read_questions
 from regretlab.record.lateness import free_days_left
 from regretlab.record.standing import Record
 from regretlab.regions import model_answer
@@ -16,12 +17,19 @@ from regretlab.times import days_after
 
 def worked_files(course: Course, assignment: str) -> dict[str, bytes]:
     """Only answer cells come from the master, so all else that the release hides stays hidden."""
-    files = tree(course.release(assignment))
+    files, questions = tree(course.release(assignment)), read_questions(course, assignment)
     for name in [name for name in files if name.endswith(".ipynb") and "/" not in name]:
         master = read_cells((course.source(assignment) / name).read_bytes())
         answers, notebook = {cell.grade_id: cell for cell in master}, json.loads(files[name])
-        for cell in notebook["cells"]:
+        for cell in list(notebook["cells"]):
             if not (entry := section(cell["metadata"], "nbgrader")).get("solution"):
+                continue
+            if posed := questions.get(entry["grade_id"]):
+                cell["source"], cells = posed.cell(posed.right[0]), notebook["cells"]
+                why = {"cell_type": "markdown", "metadata": {}, "source": posed.why}
+                why |= {"id": f"why-{cell['id']}"[-64:]} if "id" in cell else {}
+                at = cells.index(cell) + 1
+                cells[at:at] = [why] if posed.why else []
                 continue
             if not (answer := answers.get(entry["grade_id"])):
                 raise RegretlabError(

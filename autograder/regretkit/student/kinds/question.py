@@ -58,7 +58,9 @@ class Question(BaseKind):
 
     def check(self, task: str, answer: Any) -> None:
         slots = (slot for one in handout_layouts(assignment_folder()) for slot in one.questions)
-        slot = next(slot for slot in slots if slot.name == task)
+        if not (slot := next((slot for slot in slots if slot.name == task), None)):
+            print(f"{task}: has no check until the assignment is built.")
+            return
         as_it_is = f"{task} = {answer if isinstance(answer, float) else repr(answer)}"
         sources = [as_it_is, *cells_run()]
         last = [source for source in sources if assigns(source, task)][-1][:LONGEST]
@@ -92,7 +94,7 @@ class Question(BaseKind):
 
 
 def cannot_be_read(problem: Unclear) -> str:
-    return f"can't be read. {problem}"
+    return f"it can't be read. {problem}"
 
 
 def _show(plain: str, markdown: str) -> None:

@@ -46,7 +46,7 @@ function drawPile(pile, comment) {
   $("#new-label").hidden = pile.oldAnswer === null && !pile.isDifference;
   $("#new-label").textContent = pile.isDifference ? "Since it was marked: + added, − removed" : "Now";
   $("#verdict").hidden = !pile.message;
-  $("#message").textContent = pile.message;
+  $("#message").innerHTML = pile.message;
   drawPieces(pile);
   drawBlanks(pile);
   drawNotices(pile);
@@ -98,7 +98,7 @@ function drawGiven({ given, history }) {
   const when = (at) => at ? `, ${new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}` : "";
   const points = given.points ?? given.auto;
   $("#score").replaceChildren(points === null ? "–" : number(points), make("small", {}, ` / ${number(now.question.points)}`));
-  const auto = now.question.isCode ? `. The grader gave ${number(given.auto)}` : "";
+  const auto = now.question.byMachine ? `. The grader gave ${number(given.auto)}` : "";
   $("#given summary").textContent = given.points !== null ? `By ${given.by}${when(given.at)}${auto}`
     : given.auto === null ? "Not marked" : "The grader’s mark";
   const line = (entry) => `${entry.points === null ? "No mark" : number(entry.points)} by ${entry.by}${when(entry.at)}. ${entry.why}`;

@@ -22,7 +22,7 @@ async function showHome() {
 function overviewOf(assignment, { tasks, graded, waiting }) {
   const left = tasks.reduce((sum, task) => sum + task.left, 0);
   const table = (rows) => make("table", {}, ...rows.map((task) => taskRow(assignment, task)));
-  const needed = tasks.filter((task) => !task.isCode || task.left || task.outOfStep);
+  const needed = tasks.filter((task) => !(task.byMachine || task.isOptional) || task.left || task.outOfStep);
   const optional = tasks.filter((task) => !needed.includes(task) && task.answers);
   const groups = optional.reduce((sum, task) => sum + task.groups, 0);
   return [
@@ -31,7 +31,7 @@ function overviewOf(assignment, { tasks, graded, waiting }) {
     ...(waiting.length ? [make("h2", {}, "What waits"), ...waiting.map((each) => waitingRow(assignment, each)), make("h2", {}, "Questions")] : []),
     table(needed),
     ...(optional.length ? [make("details", {},
-      make("summary", {}, `Code: ${counted(groups, "group")} of wrong answers, if you want to give credit or comment`),
+      make("summary", {}, `Marked by machine, or optional: ${counted(groups, "group")} of wrong answers, if you want to give credit or comment`),
       table(optional))] : []),
   ];
 }
@@ -77,7 +77,7 @@ function taskRow(assignment, task) {
     task.groups && `${task.wrong} wrong in ${counted(task.groups, "group")}`,
     task.outOfStep && "the rubric has changed",
   ];
-  const [state, className] = task.left ? [`${task.left} ${task.isCode ? "to review" : "left"}`, "wait"]
+  const [state, className] = task.left ? [`${task.left} ${task.byMachine ? "to review" : "left"}`, "wait"]
     : task.undecided ? [`${task.undecided} undecided`, "soft"] : ["Done", "good"];
   return make("tr", {},
     make("th", {}, make("a", { href: address({ assignment, task: task.task }), innerHTML: task.title })),

@@ -24,7 +24,7 @@ const undoKey = () => `undo ${marker()} ${now.place.assignment} ${now.place.task
 async function openQuestion(assignment, task, wanted) {
   const question = await read("question", { assignment, task });
   Object.assign(now, { place: { assignment, task: question.task }, question, rubric: null, comments: [], pile: null, last: "" });
-  $("#marking").classList.toggle("exercise", question.isCode);
+  $("#marking").classList.toggle("exercise", question.byMachine);
   $("#title").innerHTML = question.title;
   $("#asked").innerHTML = question.asked;
   $("#model").innerHTML = question.model || "The master has none.";

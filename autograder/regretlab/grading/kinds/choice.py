@@ -46,7 +46,7 @@ class Kind(Question):
         told += [listed(sorted(entry.letter for entry in right), posed.form), posed.why]
         first = (mistaken or missed)[0]
         gist = f"{'Chooses' if mistaken else 'Leaves out'} {first.letter}: {first.text}"
-        return Verdict(share * posed.form["several"], "\n\n".join(told), gist, is_foreseen=True)
+        return Verdict(share * posed.form["several"], "\n\n".join(told), gist)
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> dict[str, float]:

@@ -72,7 +72,7 @@ class Kind(Question):
         for entry in (entry for entry in posed.entries if not entry.is_right):
             if equals(entry.text):
                 gist = f"Answers ${latex(parse(entry.text, symbols.ranks))}$. {entry.why}"
-                return Verdict(0.0, f"{entry.why}\n\n{told}", gist, is_foreseen=True)
+                return Verdict(0.0, f"{entry.why}\n\n{told}", gist)
         return Verdict(0.0, told, f"Answers ${latex(answer)}$.")
 
     @classmethod

@@ -46,7 +46,7 @@ class Kind(Question):
         if not met:
             return Verdict(0.0, told, f"Answers {shown(answer, 3)}.")
         gist = f"Answers {shown(Decimal(met[0].text))}. {met[0].why}"
-        return Verdict(0.0, f"{met[0].why}\n\n{told}", gist, is_foreseen=True)
+        return Verdict(0.0, f"{met[0].why}\n\n{told}", gist)
 
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:

@@ -58,7 +58,7 @@ class Kind(Question):
         told = [*faults, f"It is {counted(edits, 'edit')} from a right order, such as:"]
         told += [listed(list(after), posed.form), posed.why]
         share = max(0.0, 1 - edits / (len(after) - 1))
-        return Verdict(share, "\n\n".join(told), faults[0], is_foreseen=True)
+        return Verdict(share, "\n\n".join(told), faults[0])
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> dict[str, float]:

@@ -52,7 +52,7 @@ class Kind(Question):
 
     @classmethod
     def judge(cls, posed: Posed, answer: Checked, seed: str) -> Verdict:
-        return Verdict(answer.share, gist=answer.gist, is_foreseen=True, doubt=answer.doubt)
+        return Verdict(answer.share, gist=answer.gist, doubt=answer.doubt)
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> dict[str, float]:

@@ -36,7 +36,6 @@ class Verdict:
     share: float
     told: str = ""  # to the student, in Markdown
     gist: str = ""  # what is wrong, in words that all who went wrong in that way share
-    is_foreseen: bool = False
     doubt: str = ""  # why a person must decide
 
 
@@ -74,7 +73,7 @@ class Question(BaseKind):
         try:
             reading = cls.reader().read(posed.form, Typed(answer, []), seed)
         except Unclear as problem:
-            return Verdict(0.0, doubt=f"It {cannot_be_read(problem)}")
+            return Verdict(0.0, doubt=cannot_be_read(problem))
         verdict = cls.judge(posed, reading.value, seed)
         verdict.told = verdict.told or reading.said
         return verdict
@@ -140,6 +139,8 @@ class Question(BaseKind):
     def mark(self, notebook: Notebook, job: Job) -> None:
         work, layout = notebook.work, notebook.work.layout
         for slot in (slot for slot in layout.questions if slot.marked_as == self.name):
+            if not (slot.points or work.cells[slot.name]):
+                continue
             if not work.matched:
                 result = ExerciseResult.not_submitted(slot.name, slot.points, layout.name)
             else:
@@ -160,22 +161,23 @@ class Question(BaseKind):
             reading = self.reader().reading(slot, (_source(cell, posed) for cell in cells), seed)
         except Unclear as problem:
             result.message = f"{slot.name}: {cannot_be_read(problem)}"
-            return f"The answer {cannot_be_read(problem)}"
+            return result.told
         result.message, result.tests = f"{slot.name}: {reading.said}", self.public_tests(reading)
         # A person's mark is for what was read, and for any words beside it.
         beside = [cell.source for cell in cells if cell.kind != "code"]
         answer.original = digest([(reading.typeset.replace("✗", "✓"), "".join(beside).encode())])[
             :24
         ]
-        answer.text = f"{reading.typeset}\n\n{answer.text}"
+        result.typeset = reading.typeset
         if is_public and self.reader().has_key:
             return _REWORDED if _is_reworded(slot, work.layout, work.matched, True) else ""
         verdict = self.judge(posed, reading.value, seed)
         if not is_public:
             result.score = round(verdict.share * slot.points, 6)
-            result.message = f"{result.message}\n\n{verdict.told}".strip()
-            result.behaviour = verdict.gist
-            result.mistake = verdict.gist if verdict.is_foreseen else ""
+            is_right = verdict.share == 1 and self.reader().has_key
+            told = f"That is right. {posed.why}" if is_right else verdict.told
+            result.message = f"{result.message}\n\n{told}".strip()
+            result.mistake = verdict.gist
         is_reworded = _is_reworded(slot, work.layout, work.matched, verdict.share == 1)
         return verdict.doubt or _REWORDED * is_reworded
 
