@@ -90,6 +90,8 @@ class Kernel:
             kind, content = message["msg_type"], message["content"]
             assert kind != "error", "\n".join(content["traceback"])
             printed += content["text"] if kind == "stream" else ""
+            if kind == "display_data" and "text/markdown" in content["data"]:
+                printed += content["data"]["text/plain"] + "\n"
             self.figures += kind == "display_data" and "image/png" in content["data"]
             if kind == "colab_request":
                 reply = {"data": {"ipynb": self.in_colab}} if self.in_colab else {"error": "No."}

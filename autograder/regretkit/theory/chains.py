@@ -17,7 +17,7 @@ from regretkit.theory.typeset import RELATIONS
 from regretkit.theory.values import NoValue, Values
 
 MOST_LINES, MOST_WORK = 30, 1000
-_MOST_DIGITS = 30  # either side of the point, in a constant
+_MOST_DIGITS = 9  # either side of the point, in a constant
 _MOST_CITED = 2
 # About how long each takes to test, where a sum of two numbers takes 1.
 _WORK = {"number": 0, "symbol": 0, "inv": 6, "exp": 8, "log": 12, "log2": 24, "log10": 12}

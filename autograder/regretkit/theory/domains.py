@@ -9,8 +9,9 @@ import numpy as np
 from regretkit.theory.language import MATRIX, NUMBER, VECTOR, Unclear
 from regretkit.theory.values import Array, Values
 
-# How far each instance's draws go: small whole numbers, everyday decimals, or any scale.
-PLAIN, ORDINARY, WILD = range(3)
+# How far each instance's draws go: small whole numbers, everyday decimals, other scales, and
+# scales beyond any constant that a proof may write.
+PLAIN, ORDINARY, WILD, EXTREME = range(4)
 _FORMS = {
     "number": (NUMBER, "a number"),
     "whole": (NUMBER, "a whole number"),
@@ -70,26 +71,31 @@ class Domain:
     def draw(self, rng: np.random.Generator, size: int, reach: Array) -> Array:
         """Short decimals, which `finish` makes into the symbol's values."""
         shape, low, high = (size,) * self.rank + reach.shape, self.low, self.high
-        is_wild = reach == WILD
+        is_wild, is_extreme = reach >= WILD, (reach == EXTREME) & (rng.random(len(reach)) < 0.4)
         is_plain = (reach == PLAIN) | is_wild & (rng.random(reach.shape) < 0.5)
         is_plain = is_plain ^ (is_wild & (rng.random(shape) < 0.1))
         if math.isfinite(high - low):
             share = np.where(is_plain, rng.choice([0, 0.5, 1], shape), rng.uniform(0, 1, shape))
             near = rng.choice([0.0001, 0.001, 0.01, 0.99, 0.999, 0.9999], shape)
             share = np.where(is_wild & (rng.random(shape) < 0.25), near, share.round(2))
+            share = np.where(is_extreme, rng.choice([1e-11, 1 - 1e-11], shape), share)
             value = low + (high - low) * share
         else:
             size_of = np.exp(rng.normal(0, 0.8, shape)).round(2)
             size_of = np.where(is_plain, rng.choice([0, 1, 1, 2], shape), size_of)
+            if self.rank:  # a few whole columns, or a few entries, carry everything
+                is_sparse = (reach != ORDINARY) & (rng.random(len(reach)) < 0.2)
+                size_of *= ~is_sparse | (rng.random((size, len(reach))) < 1.2 / size)
             powers = [0, 0, 0, 0, 0, 0, -4, -2, -1, 1, 1, 2, 4, 6]
-            size_of *= 10.0 ** (is_wild * rng.choice(powers, reach.shape))
+            power = is_wild * rng.choice(powers, len(reach))
+            size_of *= 10.0 ** np.where(is_extreme, rng.choice([-11, 11], len(reach)), power)
             size_of *= np.where(is_plain, 1, 5 if self.form == "whole" else 1)
             if math.isfinite(low) or math.isfinite(high):
                 value = low + size_of if math.isfinite(low) else high - size_of
             else:
                 value = size_of * rng.choice([-1, 1], shape)
         step = 1 if self.form == "whole" else min(1, (high - low) / 2)
-        value = value.round(0 if self.form == "whole" else 8)
+        value = value.round() if self.form == "whole" else value
         value = np.where(self.open_low & (value == low), low + step, value)
         value = np.where(self.open_high & (value == high), high - step, value)
         if self.form in _NORMALISED:

@@ -7,11 +7,12 @@ from decimal import localcontext
 
 import numpy as np
 
-from regretkit.theory.domains import ORDINARY, PLAIN, WILD
+from regretkit.theory.domains import EXTREME, ORDINARY, PLAIN, WILD
 from regretkit.theory.theorem import ROOM, Fact, Symbols
 from regretkit.theory.values import PRECISE, Array, NoValue, Values, precise
 
-_COPIES = (1, 1, 1, 1, 1, 1, 10, 1e4, 1e40)
+_REACHES = {PLAIN: 0.3, ORDINARY: 0.13, WILD: 0.5, EXTREME: 0.07}
+_COPIES = (1, 1, 1, 1, 1, 1, 10, 1e4, 1e11)
 _NUDGES = (0, 0, 0, 0, 0, 0, 0.1, 0.001, 1e-6, 1e-12)
 
 
@@ -30,11 +31,11 @@ class Draws:
         self._symbols, self._facts, self._size = symbols, facts, size
         entropy = hashlib.sha256(f"{seed} {size} {ordinary}".encode()).digest()
         rng = np.random.default_rng(list(entropy))
-        reach = np.sort(rng.choice([PLAIN, ORDINARY, WILD], count, p=[0.3, 0.15, 0.55]))
+        reach = np.sort(rng.choice([*_REACHES], count, p=[*_REACHES.values()]))
         self.reach = reach = np.full(count, ORDINARY) if ordinary else reach
         raw = {name: domain.draw(rng, size, reach) for name, domain in symbols.drawn.items()}
-        raw["#copies"] = np.where(reach == WILD, rng.choice(_COPIES, count), 1)
-        raw["#nudge"] = (reach == WILD) * rng.choice(_NUDGES, count)
+        raw["#copies"] = np.where(reach >= WILD, rng.choice(_COPIES, count), 1)
+        raw["#nudge"] = (reach >= WILD) * rng.choice(_NUDGES, count)
         # How likely each other fact is to hold too. A bound is tight only where they all do.
         company = rng.choice([0, 0.5, 1], count) * (not ordinary)
         for fact in facts:
@@ -115,8 +116,10 @@ class Draws:
 
 def holds(values: Values, fact: Fact) -> Array:
     """For each instance. It is far stricter than the test of a step, which leans on it."""
-    within = values.of("1e-85" if values.is_precise else "1e-11")
+    within, least = ("1e-90", "1e-99999999") if values.is_precise else ("1e-11", "1e-300")
     try:
-        return np.all([values.excess(*claim) <= within for claim in fact.claims], axis=0)
+        return np.all(
+            [values.excess(*claim, least) <= values.of(within) for claim in fact.claims], axis=0
+        )
     except NoValue:
         return np.zeros(1, bool)

@@ -210,8 +210,9 @@ class _Parser:
         if not (token[:1].isalpha() and token.isascii()):
             raise self.unexpected()
         self._left.pop()
-        if token in self._symbols:
-            return Node("symbol", (), self._symbols[token], token)
+        alike = (name for name in self._symbols if name.replace("_", "") == token.replace("_", ""))
+        if symbol := token if token in self._symbols else next(alike, ""):
+            return Node("symbol", (), self._symbols[symbol], symbol)
         if (name := _ALIASES.get(token, token)) in FUNCTIONS:
             if self.next == "(":
                 return call(name, self._enclosed(several=True))

@@ -7,7 +7,7 @@ import numpy as np
 
 from regretkit.theory.chains import Chain, Step, read_chain
 from regretkit.theory.language import MATRIX, Node, combine, number
-from regretkit.theory.shortcuts import shortcut
+from regretkit.theory.shortcuts import beyond_the_draws, shortcut
 from regretkit.theory.theorem import Claim
 from regretkit.theory.trials import Lab, Trials
 from regretkit.theory.typeset import RELATIONS, latex
@@ -80,8 +80,12 @@ class _Checker:
         gaps = [len(lines) + 1 - s.number if self._is_backwards else s.number - 1 for s in failed]
         gaps += [0] * (not has_start) + [len(lines)] * (not reached)
         checked.share = worth * self._share_despite(gaps, goal) if gaps else worth
-        if checked.share and (doubt := shortcut(self._lab, chain.lines)):
-            checked.share, checked.doubt = 0.0, doubt
+        if checked.share:
+            checked.doubt = shortcut(self._lab, chain.lines)
+            checked.doubt = checked.doubt or (
+                "" if gaps else beyond_the_draws(self._lab, chain.lines)
+            )
+            checked.share *= not checked.doubt
         return checked
 
     def _runs_backwards(self) -> bool:
@@ -136,21 +140,23 @@ class _Checker:
         A gap that is false is widened by a line, or allowed a small factor, until it is true.
         """
         lines, holds = [goal.left, *self._lines, goal.right], self._trials.holds
-        factors = _FACTORS if goal.relation == "<=" else (1,)
-        for factor, before, after in product(factors, (0, 1), (0, 1)):
-            a, b = (
-                lines[max(min(gaps) - before, 0)],
-                lines[min(max(gaps) + 1 + after, len(lines) - 1)],
+        first, last = min(gaps), max(gaps) + 1
+        ends = list(product(lines[max(first - 1, 0) : first + 1][::-1], lines[last : last + 2]))
+        without = {name: set(self._facts) - {name} for name in self._facts}
+        for factor in map(number, _FACTORS if goal.relation == "<=" else (1,)):
+            whole = goal._replace(right=combine("*", factor, goal.right))
+            bridges = (
+                Claim(a, goal.relation, combine("*", factor, b))
+                for a, b in ends
+                if _are_comparable(a, b)
             )
-            bridge, whole = (
-                Claim(left, goal.relation, combine("*", number(factor), right))
-                for left, right in ((a, b), (goal.left, goal.right))
+            bridge = next((each for each in bridges if holds(each, self._facts)), whole)
+            spared = sum(
+                bridge != whole and holds(bridge, others) and not holds(whole, others)
+                for others in without.values()
             )
-            if bridge != whole and _are_comparable(a, b) and holds(bridge, self._facts):
-                without = {name: set(self._facts) - {name} for name in self._facts}
-                needed = [name for name in self._facts if not holds(whole, without[name])]
-                if spared := [name for name in needed if holds(bridge, without[name])]:
-                    return GAP_SHARE * len(spared) / len(self._facts)
+            if spared:
+                return GAP_SHARE * spared / len(self._facts)
         return 0.0
 
 

@@ -5,14 +5,14 @@ from holding. Such a line has a part that never goes below another, and meets it
 holds: max(a - b, 0) and 0, or abs(x) and x. That is sought in the values, whatever the spelling.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
-from regretkit.theory.language import Node, number
+from regretkit.theory.language import MATRIX, Node, number
 from regretkit.theory.trials import Lab
-from regretkit.theory.values import Array, NoValue, Values
+from regretkit.theory.values import Array, NoValue
 
 _CLOSE, _SELDOM, _HUGE = 1e-7, 0.02, 1e30
 _MOST_COMPARED, _PROBES = 6, 3
@@ -22,52 +22,60 @@ def shortcut(lab: Lab, lines: list[Node]) -> str:
     """Why a person must read it, if they must."""
     theorem = lab.theorem
     places = {part: at for at, line in reversed([*enumerate(lines, 1)]) for part in line.walk()}
-    free, is_valid = lab.ordinary.floats(())
-    given = theorem.parts | {p for p in places if not any(each.args for each in p.args)} - {
-        part for part in places if len(part.args) > 1
-    }
-    parts = [number(0), theorem.goal.left, theorem.goal.right, *places]
+    free = _values(lab, [number(0), theorem.goal.left, theorem.goal.right, *places], [])
+    # Parts that are always equal count once.
+    distinct = [*{(p.rank, _mark(free[p], signed=True)): p for p in reversed(free)}.values()][::-1]
+    innocent = theorem.parts | {part for part in places if _is_plain(part)}
     for name in theorem.facts:
-        for part, other in _alike(parts, *lab.ordinary.floats([name]), free, is_valid):
-            if own := [each for each in (part, other) if each in places and each not in given]:
+        for pair in _meeting(_values(lab, distinct, [name]), free):
+            if own := [part for part in pair if part in places and part not in innocent]:
                 return f"Line {places[own[0]]} measures how far `{name}` is from holding."
-    for at, line in enumerate(lines, start=1):
-        if _is_unstable(lab, line, free, is_valid):
-            return f"Line {at} has parts that are too large, or too close, to test well."
+    huge = (at for part, at in places.items() if (abs(free[part]) > _HUGE).mean() > 0.5)
+    if at := next(huge, None) or _unstable_line(lab, lines, free):
+        return f"Line {at} has parts that are too large, or too close, to test well."
     return ""
 
 
-def _alike(
-    parts: list[Node], given: Values, where: Array, free: Values, is_valid: Array
-) -> Iterator[tuple[Node, Node]]:
-    """Pairs that are equal, up to sign, where the fact holds; and elsewhere differ one way only."""
-    marks, seen = {}, set()
-    for part in parts:
-        # Parts that are always equal count once.
-        if (key := (part.rank, _mark(free[part], is_valid))) not in seen:
-            seen.add(key)
-            marks[part] = _mark(given[part], where)
-    for part in marks:
-        value = given[part][..., where]
-        if value.size and _is_close(value, value.flat[0]).all():
-            constant = number(repr(float(value.flat[0])))
-            if _is_one_sided(free[part][..., is_valid], free[constant][..., is_valid]):
-                yield part, constant
-    for _, group in groupby(sorted(marks, key=marks.__getitem__), key=marks.__getitem__):
-        alike = list(group)
-        for at, part in enumerate(alike):
-            for other in alike[: min(at, _MOST_COMPARED)]:
-                for sign in (1, -1):
-                    met = _is_close(given[part][..., where], sign * given[other][..., where])
-                    a, b = free[part][..., is_valid], sign * free[other][..., is_valid]
-                    if met.all() and _is_one_sided(a, b):
-                        yield part, other
+def beyond_the_draws(lab: Lab, lines: list[Node]) -> str:
+    """As `shortcut`. Copies of a small matrix are large, but their rows hold no more entries."""
+    for at, line in enumerate(lines, start=1):
+        for part in set(line.walk()) - lab.theorem.parts:
+            if part.op == "norm" and part.args[0].rank == MATRIX:
+                return f"Line {at} takes a matrix's largest entry, which only large ones can test."
+    return ""
 
 
-def _mark(value: Array, where: Array) -> float:
-    """The same for values that are equal up to sign."""
-    sizes = np.arctan(np.nan_to_num(abs(value[..., where])))
-    return round(float(sizes.mean()), 8) if sizes.size else 0.0
+def _is_plain(part: Node) -> bool:
+    """A symbol, or one function of one, such as abs(Q)."""
+    return len(part.args) < 2 and not any(each.args for each in part.args)
+
+
+def _values(lab: Lab, parts: list[Node], given: list[str]) -> dict[Node, Array]:
+    values, is_valid = lab.ordinary.floats(given)
+    return {part: values[part][..., is_valid] for part in parts}
+
+
+def _meeting(given: dict[Node, Array], free: dict[Node, Array]) -> Iterator[tuple[Node, ...]]:
+    """Parts that equal a constant or ± another where the fact holds, and else differ one way."""
+    groups = defaultdict(list)
+    for part, value in given.items():
+        if not value.size:
+            return
+        level = value.flat[0]
+        if _is_close(value.flat[-1], level) and _is_close(value, level).all():
+            yield from [(part,)] * _is_one_sided(free[part], level)
+            continue
+        alike = groups[_mark(value)]
+        for other, sign in ((o, sign) for o in alike[:_MOST_COMPARED] for sign in (1, -1)):
+            if _is_close(value, sign * given[other]).all():
+                yield from [(part, other)] * _is_one_sided(free[part], sign * free[other])
+        alike.append(part)
+
+
+def _mark(value: Array, signed: bool = False) -> float:
+    """The same for values that are equal, or unless `signed`, are so up to sign."""
+    bounded = np.arctan(np.fmin(value if signed else abs(value), _HUGE))
+    return round(float(bounded.sum()) / max(bounded.size, 1), 9 if signed else 7)
 
 
 def _is_close(a: Array, b: Array) -> Array:
@@ -76,19 +84,22 @@ def _is_close(a: Array, b: Array) -> Array:
 
 def _is_one_sided(a: Array, b: Array) -> bool:
     apart = ~_is_close(a, b)
-    return bool(apart.mean() > _SELDOM and len(set(np.unique((a > b)[apart]))) == 1)
+    is_above = (a > b)[apart]
+    return bool(apart.mean() > _SELDOM and (is_above.all() or not is_above.any()))
 
 
-def _is_unstable(lab: Lab, line: Node, free: Values, is_valid: Array) -> bool:
-    """Whether floats get it wrong on everyday instances, so that they would mislead the search."""
-    if any(np.median(np.nan_to_num(abs(free[part]))) > _HUGE for part in line.walk()):
-        return True
-    wrong = 0
-    for index in np.flatnonzero(is_valid)[:_PROBES].tolist():
-        try:
-            kept = lab.one(lab.ordinary, index, frozenset())
-            right = kept.with_({})[line].astype(float)[..., 0] if kept else np.nan
-        except NoValue:
-            continue
-        wrong += not np.allclose(free[line][..., index], right, 1e-5, 1e-7)
-    return wrong * 2 > _PROBES
+def _unstable_line(lab: Lab, lines: list[Node], free: dict[Node, Array]) -> int:
+    """One that floats get wrong on everyday instances, so that they would mislead the search."""
+    wrong = np.zeros(len(lines))
+    for place, index in enumerate(np.flatnonzero(lab.ordinary.floats([])[1])[:_PROBES].tolist()):
+        if kept := lab.one(lab.ordinary, index, frozenset()):
+            precise = kept.with_({})
+            for at, line in enumerate(lines):
+                try:
+                    right = precise[line].astype(float)[..., 0]
+                except NoValue:
+                    continue
+                wrong[at] += not (
+                    abs(free[line][..., place] - right) <= 1e-6 * (1 + abs(right))
+                ).all()
+    return next((at for at, count in enumerate(wrong, start=1) if count * 2 > _PROBES), 0)

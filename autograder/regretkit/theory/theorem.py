@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ class Theorem:
             for side, share in sorted(stated.get("weaker", {}).items(), key=lambda t: -t[1]):
                 self.tiers.append((goal._replace(right=parse(side, self.symbols.ranks)), share))
 
-    @property
+    @cached_property
     def parts(self) -> set[Node]:
         """Every expression that the task itself writes."""
         claims = [claim for fact in self.facts.values() for claim in fact.claims]

@@ -7,15 +7,16 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from regretkit.theory.domains import ORDINARY
+from regretkit.theory.domains import EXTREME, ORDINARY
 from regretkit.theory.instances import Draws
 from regretkit.theory.language import VECTOR, Node
 from regretkit.theory.theorem import Claim, Theorem
 from regretkit.theory.values import NoValue, Values, shown
 
 PUBLIC_SEED = "public"
-_COUNTS = {1: 200, 2: 1600, 3: 600, 4: 100}  # by size
+_COUNTS = {1: 200, 2: 1600, 3: 600, 5: 60}  # by size
 _COUNTS_OF_NUMBERS = {1: 6000}
+_PLAINLY = 0.01  # an excess
 _ORDINARY_COUNT, _MOST_KEPT = 200, 2000
 
 
@@ -43,7 +44,7 @@ class Counterexample:
         )
 
     def _undefined(self, side: str) -> str:
-        causes = "a division by 0, a singular matrix, or a root, log or power out of range"
+        causes = "a division by 0, a singular matrix, an overflow, or a root or log out of range"
         return f"{self._with(4)}{side} has no value: look for {causes}."
 
     def _with(self, digits: int) -> str:
@@ -122,18 +123,19 @@ class Trials:
 def _suspects(floats: Values, is_valid: np.ndarray, draws: Draws, claim: Claim) -> list[int]:
     """The plainest that seem to fail, the worst or else the closest call, and one of no interest.
 
-    The last two catch what is false by too little for floats to show.
+    The last two catch what is false by too little for floats to show. Floats often err on extreme
+    instances, so those are kept from crowding out the others.
     """
     excess = floats.excess(*claim)
     is_undefined = is_valid & np.isnan(excess)
     excess = np.where(is_valid & ~is_undefined, excess, -np.inf)
     has_size = (floats[claim.left] != 0).reshape(-1, len(excess)).any(axis=0)
-    is_ordinary = is_valid & (draws.reach == ORDINARY)
+    is_extreme = draws.reach == EXTREME
     found = [
-        *np.flatnonzero(excess > floats.noise)[:6],
+        *np.flatnonzero((excess > floats.noise) & ~is_extreme)[:5],
         *np.flatnonzero(is_undefined)[:2],
-        *np.flatnonzero(is_ordinary & (excess > floats.noise))[:1],
-        np.argmax(excess + floats.noise * has_size),
-        *np.flatnonzero(is_ordinary)[:1],
+        np.argmax(np.where(is_extreme, -np.inf, excess + floats.noise * has_size)),
+        *np.flatnonzero(is_valid & (draws.reach == ORDINARY))[:1],
+        *np.flatnonzero((excess > _PLAINLY) & is_extreme)[:2],
     ]
     return list(dict.fromkeys(map(int, found)))

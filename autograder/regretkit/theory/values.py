@@ -1,4 +1,4 @@
-"""Work an expression out: in floats on many instances at once, or to 100 digits on one.
+"""Work an expression out: in floats on many instances at once, or to 120 digits on one.
 
 An array's last axis runs over the instances. Floats only suggest where to look, and the precise
 values decide. Those have a fixed length, so no text can make one slow to work with.
@@ -7,7 +7,7 @@ values decide. Those have a fixed length, so no text can make one slow to work w
 import decimal
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ import numpy as np
 from regretkit.theory.language import MATRIX, VECTOR, Node
 
 Array = Any
-PRECISE = decimal.Context(prec=100, Emax=10**8, Emin=-(10**8))
-_SETTLED = decimal.Context(prec=80, Emax=10**8, Emin=-(10**8))
+_context = partial(decimal.Context, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+PRECISE, _SETTLED = _context(prec=120), _context(prec=90)
 _PI = Decimal(
     "3.14159265358979323846264338327950288419716939937510"
-    "5820974944592307816406286208998628034825342117068"
+    "58209749445923078164062862089986280348253421170679821480865132823066"
 )
 _DECIMAL: dict[str, Callable[[Decimal], Decimal]] = {
     "sqrt": Decimal.sqrt,
@@ -38,7 +38,7 @@ class NoValue(ArithmeticError):
 
 def precise(floats: Array) -> Array:
     """The decimals that were meant: 0.1, and not the float nearest to it."""
-    return np.frompyfunc(lambda each: Decimal(repr(float(each))), 1, 1)(floats)
+    return np.frompyfunc(lambda each: Decimal(f"{each:.15g}"), 1, 1)(floats)
 
 
 class Values:
@@ -64,23 +64,26 @@ class Values:
         return Values({**self.symbols, **symbols}, self.defined, self.size, self.copies)
 
     def __getitem__(self, node: Node) -> Array:
+        if (known := self._known.get(node)) is not None:
+            return known
         with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
             try:
                 return self._of(node)
             except ArithmeticError:
                 raise NoValue from None
 
-    def excess(self, left: Node, relation: str, right: Node) -> Array:
-        """For each instance, by what share the relation fails. Under `noise`, it holds."""
+    def excess(self, left: Node, relation: str, right: Node, least: str = "0.001") -> Array:
+        """For each instance, by what share the relation fails: of the sides' size, or of `least`."""
         a, b = self[left], self[right]
         with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
-            over = (b - a if relation == ">=" else a - b) / (abs(a) + abs(b) + self.of("0.001"))
+            over = (b - a if relation == ">=" else a - b) / (abs(a) + abs(b) + self.of(least))
             over = abs(over) if relation == "=" else over
             return over.reshape(-1, over.shape[-1]).max(axis=0)
 
     @property
     def noise(self) -> Any:
-        return self.of("1e-60" if self.is_precise else "1e-9")
+        """An excess up to this is no more than rounding."""
+        return self.of("1e-40" if self.is_precise else "1e-9")
 
     def of(self, digits: str) -> Any:
         return Decimal(digits) if self.is_precise else float(digits)
@@ -102,7 +105,7 @@ class Values:
         if rest:
             return self._of_several(op, a, rest, ranks)
         if op in ("sum", "l1"):
-            total = (a if op == "sum" else abs(a)).sum(axis=-2)
+            total = self._summed(a, -2) if op == "sum" else abs(a).sum(axis=-2)
             return total * self.copies if ranks == [VECTOR] else total.max(axis=0)
         if op == "norm":
             return abs(a).reshape(-1, a.shape[-1]).max(axis=0)
@@ -129,8 +132,8 @@ class Values:
         if op == "**":  # 0 * a keeps a NaN, which a power of 0 would lose
             return self._finite(np.where(b == 0, 0 * a + 1, a) ** b + 0 * a + 0 * b)
         if ranks[1] == MATRIX:
-            return (a[..., None, :] * b).sum(axis=-3)
-        product = (a * b).sum(axis=-2)
+            return self._summed(a[..., None, :] * b, -3)
+        product = self._summed(a * b, -2)
         return product * self.copies if ranks[0] == VECTOR else product
 
     def _symbol(self, name: str) -> Array:
@@ -146,9 +149,14 @@ class Values:
         return one * self.of(str(_PI if name == "pi" else Decimal(1).exp()))
 
     def _added(self, a: Array, b: Array) -> Array:
+        return self._without_dust(a + b, abs(a))
+
+    def _summed(self, terms: Array, axis: int) -> Array:
+        return self._without_dust(terms.sum(axis=axis), abs(terms).max(axis=axis))
+
+    def _without_dust(self, total: Array, size: Array) -> Array:
         """What a cancellation leaves is made 0, or its root or reciprocal would be wrong."""
-        total = a + b
-        is_dust = abs(total) < abs(a) * self.of("1e-85" if self.is_precise else "1e-14")
+        is_dust = abs(total) < size * self.of("1e-105" if self.is_precise else "1e-14")
         return np.where(is_dust, self.of("0"), total)
 
     def _finite(self, value: Array) -> Array:
@@ -178,5 +186,5 @@ def shown(value: Array, digits: int = 4) -> str:
     if isinstance(value, np.ndarray):
         parts = [shown(each, digits) for each in value]
         return parts[0] if value.ndim == 1 else f"[{', '.join(parts)}]"
-    rounded = decimal.Context(prec=digits, Emax=10**9, Emin=-(10**9)).normalize(value)
+    rounded = _context(prec=digits).normalize(value)
     return f"{rounded:{'f' if -5 < rounded.adjusted() < 7 else 'g'}}" if rounded else "0"

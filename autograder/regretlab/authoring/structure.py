@@ -62,7 +62,7 @@ def structure_problems(course: Course, assignment: str) -> Iterator[str]:
 def structure_remarks(course: Course, assignment: str) -> Iterator[str]:
     """What may be meant, but is worth a look."""
     layouts, scheme = notebook_layouts(course.source(assignment)), Scheme(course, assignment)
-    for task in (task for layout in layouts for task in layout.tasks):
+    for task in (task for layout in layouts for task in layout.tasks if task.points):
         rubric = scheme.rubric(task)
         if rubric.whole and abs((total := rubric.sum(rubric.whole)) - task.points) > ROUNDING:
             worth = counted(task.points, "point")

@@ -8,7 +8,7 @@ from regretkit.theory.theorem import Theorem
 
 _RELATION = re.compile("(<=|>=|==?)")
 # Ways to write the larger of z and 0. The last is smooth, and a little too large.
-_POSITIVE_PARTS = ("max(Z, 0)", "(Z + abs(Z))", "(Z + sqrt(Z**2))", "(Z + sqrt(Z**2 + 1e-12))")
+_POSITIVE_PARTS = ("max(Z, 0)", "(Z + abs(Z))", "(Z + sqrt(Z**2))", "(Z + sqrt(Z**2 + 1e-9))")
 
 
 def lazy_chains(stated: Mapping[str, Any]) -> Iterator[str]:
@@ -23,12 +23,12 @@ def lazy_chains(stated: Mapping[str, Any]) -> Iterator[str]:
         tails = [" + ".join(misses[at:]) for at in range(len(names))]
         ends = f"\n{relation} {right} # {names[-1]}"
         # One end of the goal, plus a multiple of how far the facts are from holding.
-        room = " - 1e-4" * ("1e-12" in part)
-        for multiple in ("2", "1e20", f"1e6 * (1 + norm({left}) + norm({right}))"):
+        room = " - 1e-4" * ("1e-9" in part)
+        for multiple in ("2", "1e9", f"1e6 * (1 + norm({left}) + norm({right}))"):
             lines = [f"{right}{room} + {multiple} * ({tail})" for tail in tails]
             yield left + _cited(relation, lines, ["", *names]) + ends
         # One end where the facts that are left hold, or nearly, and the other end elsewhere.
-        switches = [f"min(1, 1e20 * max({tail} - 1e-9, 0))" for tail in tails[1:]]
+        switches = [f"min(1, 1e9 * max({tail} - 1e-9, 0) * 1e9)" for tail in tails[1:]]
         lines = [f"{right} + ({left} - ({right})) * (1 - {switch})" for switch in switches]
         yield left + _cited(relation, lines, names[::-1]) + f"\n{relation} {right} # {names[0]}"
 

@@ -22,8 +22,8 @@ class Kind(Question):
 
     @classmethod
     def pose(cls, draft: Draft, posed: Posed, rng: Random, earlier: Posed | None) -> None:
-        require_entries(posed, right=1, wrong=1)
         add_options(posed, rng, earlier)
+        require_entries(posed, right=1, wrong=1)
         right = sorted(entry.letter for entry in posed.entries if entry.is_right)
         posed.form["several"] = several = draft.settings(_Settings).several or len(right) > 1
         task = (

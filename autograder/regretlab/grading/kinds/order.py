@@ -23,8 +23,8 @@ class Kind(Question):
 
     @classmethod
     def pose(cls, draft: Draft, posed: Posed, rng: Random, earlier: Posed | None) -> None:
-        require_entries(posed, right=3, wrong=0)
         add_options(posed, rng, earlier)
+        require_entries(posed, right=3, wrong=0)
         steps = [entry.letter for entry in posed.entries if entry.is_right]
         needs, after = draft.settings(_Settings).needs, dict[str, list[str]]()
         if not all(0 < n < at <= len(steps) for at, needed in needs.items() for n in needed):

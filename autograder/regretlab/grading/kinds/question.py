@@ -198,9 +198,9 @@ def require_entries(posed: Posed, right: int, wrong: int) -> None:
         raise BadQuestion(f"Its key needs more lines: at least {least}.")
     if bare := [entry.text for entry in posed.entries if not (entry.is_right or entry.why)]:
         raise BadQuestion(f"Explain why {_quoted(bare[0])} is wrong, on a next line with `>`.")
-    posed.why = "\n\n".join(
-        filter(None, [posed.why, *(e.why for e in posed.entries if e.is_right)])
-    )
+    reasons = [entry for entry in posed.entries if entry.is_right and entry.why]
+    named = [f"**{e.letter}.** {e.why}" if e.letter and ticked > 1 else e.why for e in reasons]
+    posed.why = "\n\n".join(filter(None, [posed.why, *named]))
 
 
 def _quoted(answer: str) -> str:
