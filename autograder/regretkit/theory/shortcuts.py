@@ -57,7 +57,7 @@ def _values(lab: Lab, parts: list[Node], given: list[str]) -> dict[Node, Array]:
 
 def _meeting(given: dict[Node, Array], free: dict[Node, Array]) -> Iterator[tuple[Node, ...]]:
     """Parts that equal a constant or ± another where the fact holds, and else differ one way."""
-    groups = defaultdict(list)
+    groups: dict[float, list[Node]] = defaultdict(list)
     for part, value in given.items():
         if not value.size:
             return

@@ -2,7 +2,7 @@
 
 import re
 
-from regretkit.theory.language import NUMBER, VECTOR, Node
+from regretkit.theory.language import VECTOR, Node
 
 RELATIONS = {"=": "=", "<=": r"\le", ">=": r"\ge"}
 _GREEK = (
@@ -68,17 +68,25 @@ def _product(node: Node) -> str:
     after = _at_least(_PRODUCT, right)
     if node.op == "@" and left.rank == VECTOR:
         return rf"{{{_at_least(_ATOM, left)}}}^\top {after}"
-    if node.op == "*" and NUMBER not in (left.rank, right.rank):
-        return rf"\left({_at_least(_PRODUCT, left)} \odot {_at_least(_POWER, right)}\right)"
+    if _is_entrywise(node):
+        return rf"{_at_least(_PRODUCT, left)} \odot {_at_least(_POWER, right)}"
     is_numeral = re.match(r"(?:\{|\\frac\{)*[\d.]", after)
     sign = r" \cdot " if is_numeral else r"\, "
-    return f"{_at_least(_PRODUCT, left)}{sign}{after}"
+    before = latex(left) if left.op == "neg" else _at_least(_PRODUCT, left)
+    return f"{before}{sign}{after}"
+
+
+def _is_entrywise(node: Node) -> bool:
+    return node.op == "*" and all(each.rank == VECTOR for each in node.args)
 
 
 def _at_least(level: int, node: Node) -> str:
-    is_scientific = node.op == "number" and "e" in node.text.lower()
-    own = _PRODUCT if is_scientific else _LEVELS.get(node.op, _ATOM)
-    return latex(node) if own >= level else _bracketed(latex(node))
+    text, own = latex(node), _LEVELS.get(node.op, _ATOM)
+    if text.startswith("-") or _is_entrywise(node):
+        own = _SUM
+    elif node.op == "number" and "e" in node.text.lower():
+        own = _PRODUCT
+    return text if own >= level else _bracketed(text)
 
 
 def _bracketed(text: str) -> str:

@@ -73,7 +73,7 @@ class Values:
                 raise NoValue from None
 
     def excess(self, left: Node, relation: str, right: Node, least: str = "0.001") -> Array:
-        """For each instance, by what share the relation fails: of the sides' size, or of `least`."""
+        """For each instance, by how much it fails, as a share of the sides plus `least`."""
         a, b = self[left], self[right]
         with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
             over = (b - a if relation == ">=" else a - b) / (abs(a) + abs(b) + self.of(least))

@@ -126,7 +126,7 @@ def _summary(course: Course, assignment: str, changed: bool) -> str:
     layouts = notebook_layouts(course.release(assignment))
     every = [task for layout in layouts for task in layout.tasks]
     points: dict[str, list[float]] = {} if every else {_NOUNS[WRITTEN]: []}
-    for task in sorted(every, key=lambda task: (not task.is_code, not task.by_machine)):
+    for task in sorted(every, key=lambda t: (t.is_optional, not t.by_machine, not t.is_code)):
         noun = "optional question" if task.is_optional else _NOUNS.get(task.kind)
         points.setdefault(noun or f"{task.kind} question", []).append(task.points)
     parts = [

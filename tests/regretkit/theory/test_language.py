@@ -185,7 +185,8 @@ def test_any_line_in_a_proof_gets_a_result_or_a_refusal(line, at):
     ("typed", "shown"),
     [
         ("n - (Delta - 1)", r"n - (\Delta - 1)"),
-        ("-(n + 1) * 2", r"(-(n + 1)) \cdot 2"),
+        ("-(n + 1) * 2", r"-(n + 1) \cdot 2"),
+        ("n - -n * n", r"n - (-n\, n)"),
         ("(n**2)**3", r"{({n}^{2})}^{3}"),
         ("n * (2 / 3)", r"n \cdot \frac{2}{3}"),
         ("Q @ P_hat @ V_bar", r"{({Q}^\top \hat{P})}^\top \bar{V}"),

@@ -18,7 +18,7 @@ class Kind(Question):
                 "a person will read it. To have it marked at once, do without that part."
             )
         elif checked.problem:
-            earns = f"{checked.share:.0%} of the points" if checked.share else "nothing"
+            earns = f"{checked.share:.0%} of full marks" if checked.share else "nothing"
             said = f"{checked.problem} As it stands, it earns {earns}."
         else:
             said = "Every step holds, from one side of the goal to the other."
