@@ -27,7 +27,7 @@ from regretlab.course import Course
 from regretlab.record.opening import changing
 from regretlab.record.tasks import find_task
 
-ASSIGNMENT, WRITTEN, CODE = "ps1_bandits", "q3_proof_contradiction", "ucb1_step"
+ASSIGNMENT, WRITTEN, CODE = "ps1_bandits", "q4_proof_union_bound", "ucb1_step"
 DISTINCT = 80  # submissions that are graded; the rest of the class hands in copies of them
 BLANK, PHOTO = 0.04, 0.05  # shares of the answers
 _SHOWN = "await turn;"  # a turn ends once a frame has shown the answer and its pictures
@@ -128,7 +128,7 @@ def written_class(root: Path, students: int) -> Course:
         random.Random(0),
     )
     (master,) = notebook_layouts(course.source(ASSIGNMENT))
-    models = {slot.name: slot.source.split("\n\n") for slot in master.having("written")}
+    models = {WRITTEN: master.slot_of(WRITTEN).source.split("\n\n")}
     photo = io.BytesIO()
     Image.effect_noise((2000, 1500), 12).save(photo, "jpeg")
     attached = {"page.jpg": {"image/jpeg": base64.b64encode(photo.getvalue()).decode()}}

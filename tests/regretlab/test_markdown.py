@@ -15,7 +15,9 @@ from regretkit.reading.layout import Layout, Slot, notebook_layouts
 from regretkit.reading.matching import match_cells
 from regretkit.reading.pictures import MOST_PICTURES, Gatherer, figures
 from regretlab import tex as tex_module
+from regretlab.course import Course
 from regretlab.markdown import LONGEST, questions, render
+from regretlab.questions.posed import read_questions
 from regretlab.result.answers import Answers
 from support.courses import CHECKOUT
 
@@ -211,17 +213,21 @@ def test_no_text_can_run_or_fetch_anything(text):
 
 @pytest.mark.parametrize("source", sorted(CHECKOUT.glob("source/*")), ids=lambda path: path.name)
 def test_every_question_and_model_answer_of_the_course_is_typeset(source):
-    for layout in notebook_layouts(source):
-        asked = questions(layout, source)
-        for slot in layout.having("written"):
-            page = BeautifulSoup(asked[slot.name] + render(slot.source), "html.parser")
+    course = Course(CHECKOUT)
+    release, posed = course.release(source.name), read_questions(course, source.name)
+    for master, layout in zip(notebook_layouts(source), notebook_layouts(release), strict=True):
+        asked = questions(layout, release)
+        for slot in master.having("written"):
+            own = posed.get(slot.name)
+            texts = [own.model, own.why, *(e.why for e in own.entries)] if own else [slot.source]
+            page = BeautifulSoup(asked[slot.name] + render("\n\n".join(texts)), "html.parser")
             assert page.select(".formula > code, .display > code, merror") == []
             assert "$" not in page.text and "\\" not in page.text
 
 
 def test_a_question_comes_with_the_claim_above_it_folded():
     source = CHECKOUT / "source" / "ps1_bandits"
-    asked = questions(notebook_layouts(source)[0], source)["q3_proof_contradiction"]
+    asked = questions(notebook_layouts(source)[0], source)["q4_proof_union_bound"]
     page = BeautifulSoup(asked, "html.parser")
     assert "Claim." in page.details.extract().text and "Claim." not in page.text
 

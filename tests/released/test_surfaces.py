@@ -52,12 +52,14 @@ def test_every_public_name_keeps_its_parameters(recorded):
                 assert now[: len(parameters)] == parameters, f"{module}.{name}"
 
 
-def test_every_exercise_keeps_its_signature_and_every_task_its_points(recorded):
+def test_every_exercise_keeps_its_signature_and_its_points(recorded):
     def tasks(root, assignment):
         master = root / "source" / assignment / f"{assignment}.ipynb"
         found = {}
         for each in json.loads(master.read_bytes())["cells"]:
             meta, source = each["metadata"].get("nbgrader", {}), "".join(each["source"])
+            if meta.get("grade") and meta.get("solution"):
+                continue  # the questions are the course's own, and `upgrade` guards those in use
             if meta.get("grade"):
                 found[meta["grade_id"]] = meta["points"]
             elif meta.get("solution"):

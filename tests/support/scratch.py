@@ -6,7 +6,7 @@ import random
 from regretkit.reading.layout import notebook_layouts
 from regretlab.demo import habits
 from regretlab.demo.students import Generator
-from support.courses import code_cell
+from support.courses import cell, code_cell, solved
 from support.habits import SCRATCH
 
 BLANK = 0.15  # of the tasks
@@ -42,25 +42,25 @@ def messy_class(course, assignment, size):
     """Yields each student's files, and the names of the tasks that they left blank."""
     generator = Generator(course, assignment)
     (layout,) = notebook_layouts(course.release(assignment))
-    (master,) = notebook_layouts(course.source(assignment))
+    right = solved(course, assignment)
     for number in range(size):
         rng = random.Random(f"{assignment} {number}")
         code = generator.honest(f"s{number}", wrong=0.15, blank=BLANK)
+        code = {name: answer for name, answer in code.items() if name in layout.points}
         dress = rng.choice([None] * 7 + [habits.cluttered_cells, habits.added_cells, habits.pylab])
         dressed = dress(code) if dress and code else habits.DressedAnswers(code)
-        written = {
-            slot.name: slot.source if rng.random() > BLANK else _blank(rng, stub.source)
-            for slot, stub in zip(master.having("written"), layout.having("written"), strict=True)
+        stubs = [slot for slot in layout.having("written") if slot.points]
+        blanks = {
+            stub.name: stub.source if stub.form else _blank(rng, stub.source)
+            for stub in stubs
+            if rng.random() < BLANK
         }
-        blank = {
-            slot.name for slot in master.having("written") if written[slot.name] != slot.source
-        }
+        written = {s.name: "".join(cell(right, s.name)["source"]) for s in stubs} | blanks
         (content,) = generator.notebooks(dressed.answers, "", *dressed[1:]).values()
         notebook = json.loads(content)
-        for cell in notebook["cells"]:
-            name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-            cell["source"] = written.get(name, cell["source"])
-        yield _files(rng, layout, notebook), blank | (layout.points.keys() - code.keys())
+        for name, source in written.items():
+            cell(notebook, name)["source"] = source
+        yield _files(rng, layout, notebook), blanks.keys() | (layout.points.keys() - code.keys())
 
 
 def _blank(rng, stub):
@@ -73,7 +73,7 @@ def _files(rng, layout, notebook):
     if rng.random() < 0.1:
         files[f"{layout.name}-Copy1.ipynb"] = json.dumps(notebook).encode()
     for _ in range(rng.randrange(9)):
-        after_code = [at + 1 for at, cell in enumerate(cells) if cell["cell_type"] == "code"]
+        after_code = [at + 1 for at, each in enumerate(cells) if each["cell_type"] == "code"]
         at = rng.choice(after_code if rng.random() < 0.8 else range(len(cells) + 1))
         source = rng.choice(CODE).replace("NAME", rng.choice(list(layout.points)))
         cells.insert(at, code_cell(source) if rng.random() < 0.75 else _text(rng.choice(TEXT)))

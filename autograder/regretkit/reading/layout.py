@@ -23,7 +23,7 @@ _KIND_TAG = "kind:"
 # "Manually graded task", which is answered below itself.
 Role = Literal["setup", "answer", "check", "work", "test", "written", "task", "provided"]
 # Each kind has a module of this name in student/kinds/, and another in the engine's grading/kinds/.
-EXERCISE, ASSERTS, WRITTEN = "exercise", "asserts", "written"
+EXERCISE, ASSERTS, WRITTEN, PROOF = "exercise", "asserts", "written", "proof"
 _KINDS = {"check": EXERCISE, "test": ASSERTS, "written": WRITTEN, "task": WRITTEN}
 
 

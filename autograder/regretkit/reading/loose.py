@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from regretkit.reading.aiming import questions_of
 from regretkit.reading.cells import Cell
-from regretkit.reading.layout import Layout, Slot
+from regretkit.reading.layout import PROOF, Layout, Slot
 from regretkit.reading.matching import Matched, definitions, written_answers
 from regretkit.reading.prose import Familiar, readable, said_in, shows_a_picture, words
 
@@ -61,7 +61,8 @@ class Search:
         unsettled = (name for name in self.answers if name not in self.settled)
         self._pointing = {name for name in unsettled if _only_points(self.answers[name])}
         self.blank = self._pointing | {n for n in self.questions.places if not self.answers.get(n)}
-        self.blank -= self.settled
+        # A short answer is too slight to be sought in whatever else they wrote, as a proof is.
+        self.blank -= self.settled | {s.name for s in layout.questions if s.marked_as != PROOF}
         self.unanswered = set(unanswered)  # exercises
 
     def in_the_notebook(self, of_other_masters: Collection[str]) -> Iterator[Loose]:

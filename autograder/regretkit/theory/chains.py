@@ -10,8 +10,8 @@ from regretkit.theory.language import (
     Unclear,
     parse,
     starts_a_value,
-    tokens_of,
 )
+from regretkit.theory.spellings import tokens_of
 from regretkit.theory.theorem import Claim, Symbols, Theorem
 from regretkit.theory.typeset import RELATIONS
 from regretkit.theory.values import NoValue, Values
@@ -79,7 +79,7 @@ def _split(text: str) -> list[_Typed]:
         for token in tokens:
             if token in ("<", ">"):
                 raise Unclear(f"Line {len(lines) + 1}: write `{token}=`. No step need be strict.")
-            if token in RELATIONS:
+            if token in RELATIONS and lines[-1].tokens[-1:] != ["ord"]:
                 lines.append(_Typed(token))
             else:
                 lines[-1].tokens.append(token)

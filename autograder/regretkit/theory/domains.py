@@ -76,7 +76,7 @@ class Domain:
         is_plain = is_plain ^ (is_wild & (rng.random(shape) < 0.1))
         if math.isfinite(high - low):
             share = np.where(is_plain, rng.choice([0, 0.5, 1], shape), rng.uniform(0, 1, shape))
-            near = rng.choice([0.0001, 0.001, 0.01, 0.99, 0.999, 0.9999], shape)
+            near = rng.choice([1e-6, 0.0001, 0.01, 0.99, 0.9999, 0.999999], shape)
             share = np.where(is_wild & (rng.random(shape) < 0.25), near, share.round(2))
             share = np.where(is_extreme, rng.choice([1e-11, 1 - 1e-11], shape), share)
             value = low + (high - low) * share

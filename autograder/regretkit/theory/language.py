@@ -2,9 +2,10 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+
+from regretkit.theory.spellings import tokens_of
 
 NUMBER, VECTOR, MATRIX = 0, 1, 2
 SHAPES = ("a number", "a vector", "a matrix")
@@ -20,39 +21,21 @@ FUNCTIONS = {
     "inv": {MATRIX: MATRIX},
     "diag": {VECTOR: MATRIX},
 }
-MOST_TOKENS, _DEEPEST, _LONGEST_NUMBER = 200, 25, 25
+MOST_TOKENS, _DEEPEST, _LONGEST_NUMBER, _LONGEST_RUN = 200, 25, 25, 8
 
-_ALIASES = {"ln": "log", "maximum": "max", "minimum": "min", "fabs": "abs"}
-_PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "⌊": "⌋"}
-_ENCLOSING = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor"}
-_SPELLINGS = {
-    **dict.fromkeys("≤⩽≦", "<="),
-    **dict.fromkeys("≥⩾≧", ">="),
-    **dict.fromkeys("−–—", "-"),
-    **dict.fromkeys("×·⋅∙∗", "*"),
-    **dict.fromkeys("\u200b\ufeff\u2061", ""),
-    **{"÷": "/", "⁄": "/", "∥": "‖", "√": " sqrt ", "𝟙": " ones ", "ᵀ": ".T", "…": "..."},
-    **{"½": "(1/2)", "¼": "(1/4)", "¾": "(3/4)", "⅓": "(1/3)", "∆": "Δ"},
+_ALIASES = {"ln": "log", "maximum": "max", "minimum": "min", "fabs": "abs", "ptp": "span"}
+# Other habits from numpy and from paper, by their name and number of arguments, a and b.
+_HABITS = {
+    **{(name, 2): "a · b" for name in ("dot", "matmul", "inner", "⟨")},
+    **{(name, 1): "ones" for name in ("ones", "ones_like")},
+    **{("power", 2): "a**b", ("square", 1): "a**2", ("solve", 2): "inv(a) @ b", ("eye", 1): "I"},
+    **{("len", 1): "sum(ones)", ("mean", 1): "sum(a) / sum(ones)", ("transpose", 1): "a.T"},
+    **{("norm2", 1): "sqrt(sum(a**2))", ("clip", 3): "min(max(a, b), c)"},
 }
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\b(?:np|numpy|math)\.(?:linalg\.)?", ""),
-        (r"\|\|", "‖"),
-        (r"(?<=‖)(?:_?∞|_inf\b)", ""),
-        (r"\^\*", "_star"),
-        (r"\^", "**"),
-        ("\u0302", "_hat "),
-        ("[\u0304\u0305]", "_bar "),
-        ("\u0303", "_tilde "),
-        (r" +(?=_)", ""),
-        ("==", "="),
-        ("=<", "<="),
-    )
-]
-_TOKEN = re.compile(
-    r"(?:\d[\d_]*(?:\.[\d_]*)?|\.\d+)(?:[eE][-+]?\d+)?|[A-Za-z]\w*|\.{3}|\*\*|//|[<>]=|\S", re.ASCII
-)
+_CALLED = {*FUNCTIONS, *_ALIASES, *(name for name, _ in _HABITS)}
+_NORMS = {"1": "l1", "2": "norm2", "inf": "norm"}
+_PAIRS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⌈": "⌉", "⌊": "⌋", "⟨": "⟩"}
+_ENCLOSING = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor", "⟨": "⟨"}
 _ADVICE = {
     **dict.fromkeys("\\$\a\b\f\v", "Type it as you would in Python, and not in LaTeX."),
     **dict.fromkeys("\"'“”‘’", "Write the answer as one plain string, and close its quotes."),
@@ -86,24 +69,6 @@ def number(value: object) -> Node:
     return Node("number", (), NUMBER, str(value))
 
 
-def tokens_of(text: str) -> list[str]:
-    """The same for each way in which people type a thing."""
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"**({raised[0]})", text)
-    text = re.sub("[₀-₉]+", lambda lowered: f"_{lowered[0]} ", text)
-    for _ in range(2):  # a raised minus comes out of the first round as a long one
-        text = unicodedata.normalize("NFKD", text.translate(str.maketrans(_SPELLINGS)))
-    text = re.sub("[Α-ΡΣ-Ωα-ω]", _spelt_out, text)
-    text = re.sub(" +(?=[\u0300-\u036f])", "", text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return _TOKEN.findall(text)
-
-
-def _spelt_out(letter: re.Match[str]) -> str:
-    name = unicodedata.name(letter[0]).split()[-1].lower().replace("lamda", "lambda")
-    return f" {name.title() if letter[0].isupper() else name} "
-
-
 def parse(text: str | list[str], symbols: Mapping[str, int]) -> Node:
     """`symbols` gives the shape of each name that may be used."""
     tokens = tokens_of(text) if isinstance(text, str) else text
@@ -117,7 +82,7 @@ def parse(text: str | list[str], symbols: Mapping[str, int]) -> Node:
 
 
 def starts_a_value(token: str) -> bool:
-    return token[:1].isalnum() or _is_number(token) or token in ("(", "[", "⌈", "⌊")
+    return token[:1].isalnum() or _is_number(token) or token in ("(", "[", "⌈", "⌊", "⟨")
 
 
 def _is_number(token: str) -> bool:
@@ -157,7 +122,7 @@ class _Parser:
     def _product(self) -> Node:
         tree, sign = self._signed(), ""
         while True:
-            if given := self._take("*", "/", "@"):
+            if given := self._take("*", "/", "@", "·"):
                 sign, tree = given, combine(given, tree, self._signed())
             elif not self._is_at_a_factor():
                 return tree
@@ -167,11 +132,13 @@ class _Parser:
                 factor = self._signed()
                 if sign == "/" and factor.rank == NUMBER:
                     raise Unclear("Put brackets around all that you divide by, or `*` after it.")
-                tree = combine("@" if tree.rank and factor.rank else "*", tree, factor)
+                tree = combine("·", tree, factor)
 
     def _is_at_a_factor(self) -> bool:
-        opens_bars = self.next in ("|", "‖") and self._open[-1:] != [self.next]
-        return opens_bars or starts_a_value(self.next)
+        return self._opens_bars(self.next) or starts_a_value(self.next)
+
+    def _opens_bars(self, token: str) -> bool:
+        return token in ("|", "‖") and self._open[-1:] != [token]
 
     def _signed(self) -> Node:
         self._depth += 1
@@ -188,20 +155,26 @@ class _Parser:
         return tree
 
     def _with_methods(self, tree: Node) -> Node:
-        while self._take("."):
+        while self.next == "." or (tree.rank and self._left[-2:] == ["T", "**"]):
+            self._left.pop()
             if self._take("T"):
                 tree = Node("T", (tree,), MATRIX) if tree.rank == MATRIX else tree
-            elif (name := self._take(*FUNCTIONS)) and self._take("(") and self._take(")"):
-                tree = call(name, [tree])
+            elif (name := self._take(*_CALLED)) and self.next == "(":
+                tree = call(name, [tree, *self._enclosed()])
             else:
-                raise Unclear("After a dot, only `.T` and the likes of `.max()` can be read.")
+                raise Unclear("After a dot, only `.T` and functions such as `.max()` can be read.")
         return tree
 
     def _atom(self) -> Node:
         token = self.next
         if token in _PAIRS:
-            (inner,) = self._enclosed(several=False)
-            return call(_ENCLOSING[token], [inner]) if token in _ENCLOSING else inner
+            parts = self._enclosed()
+            order = self._take("_1", "_2")[1:] if token == "‖" else ""
+            if token in _ENCLOSING:
+                return call(_NORMS.get(order, _ENCLOSING[token]), parts)
+            if len(parts) != 1:
+                raise Unclear(f"`{token}` must hold one expression. {_ADVICE[','] * bool(parts)}")
+            return parts[0]
         if _is_number(token):
             digits, _, exponent = self._left.pop().replace("_", "").lower().partition("e")
             if len(digits) > _LONGEST_NUMBER or len(exponent.lstrip("+-")) > 3:
@@ -210,29 +183,49 @@ class _Parser:
         if not (token[:1].isalpha() and token.isascii()):
             raise self.unexpected()
         self._left.pop()
-        alike = (name for name in self._symbols if name.replace("_", "") == token.replace("_", ""))
-        if symbol := token if token in self._symbols else next(alike, ""):
+        if token in _CALLED and self.next == "(":
+            return call(token, self._enclosed())
+        if symbol := self._symbol(token):
             return Node("symbol", (), self._symbols[symbol], symbol)
-        if (name := _ALIASES.get(token, token)) in FUNCTIONS:
-            if self.next == "(":
-                return call(name, self._enclosed(several=True))
-            if not starts_a_value(self.next) or self.next in FUNCTIONS:
-                raise Unclear(f"Write `{token}(…)`, with brackets.")
-            return call(name, [self._bare_argument(token)])
+        if token in _CALLED:
+            return call(token, [self._bare_argument(token)])
+        if len(names := self._run_together(token)) > 1:
+            self._left += names[::-1]
+            return self._atom()
         raise Unclear(self._unknown(token))
+
+    def _symbol(self, token: str) -> str:
+        """`c1` is `c_1`, and `V*` is `V_star` unless a factor follows."""
+        alike = {name.replace("_", ""): name for name in self._symbols}
+        bare = token.replace("_", "")
+        symbol = token if token in self._symbols else alike.get(bare, "")
+        if self.next == "*" and (starred := alike.get(f"{bare}star")):
+            following = "".join(self._left[-2:-1])
+            if not (symbol and (starts_a_value(following) or self._opens_bars(following))):
+                self._left.pop()
+                return starred
+        return symbol
+
+    def _run_together(self, token: str) -> list[str]:
+        """Symbols with nothing between them, as in `MHK`. The parser takes them one at a time."""
+        own = sorted(self._symbols.keys() - CONSTANTS.keys(), key=len, reverse=True)
+        names = re.findall("|".join(own), token) if own and len(token) <= _LONGEST_RUN else []
+        return names if "".join(names) == token else []
 
     def _bare_argument(self, function: str) -> Node:
         """As in `ln n`. In `ln 2 n` or `ln n**2`, there is no telling where it ends."""
-        argument = self._atom() if self.next not in _ALIASES else None
+        argument = self._atom() if starts_a_value(self.next) and self.next not in _CALLED else None
         if not argument or self.next == "**" or self._is_at_a_factor():
             raise Unclear(f"Write `{function}(…)`, with brackets.")
         return argument
 
-    def _enclosed(self, several: bool) -> list[Node]:
+    def _enclosed(self) -> list[Node]:
         self._open.append(opening := self._left.pop())
-        parts = [self.sum()]
-        while several and self._take(","):
-            parts.append(self.sum())
+        parts = [] if self.next == ")" else [self.sum()]
+        while parts and self._take(","):
+            if self._left[-2:] == ["=", "ord"]:
+                del self._left[-2:]
+            parts.append(number("inf") if self._take("inf") else self.sum())
         if not self._take(_PAIRS[opening]):
             raise self.unexpected()
         self._open.pop()
@@ -250,19 +243,37 @@ class _Parser:
 
 
 def call(name: str, args: list[Node]) -> Node:
-    first, *rest = args
-    if rest and name in ("max", "min") and all(each.rank < MATRIX for each in args):
+    name = _ALIASES.get(name, name)
+    if name in ("norm", "norm2") and len(args) == 2 and args[1].text in _NORMS:
+        is_of_rows = args[0].rank == MATRIX and args[1].text == "inf"
+        if args[0].rank == MATRIX and not is_of_rows:
+            raise Unclear("Of a matrix's norms, only `l1` can be read: its largest row sum.")
+        name, args = "l1" if is_of_rows else _NORMS[args[1].text], args[:1]
+    if number("inf") in args:
+        raise Unclear("`inf` has no meaning there.")
+    if habit := _HABITS.get((name, len(args))):
+        given = dict(zip("abc", args, strict=False))
+        return _with(given, parse(habit, CONSTANTS | {n: a.rank for n, a in given.items()}))
+    if len(args) > 1 and name in ("max", "min"):
+        if any(each.rank == MATRIX for each in args):
+            raise Unclear(f"`{name}` compares numbers and vectors, and not matrices.")
         return Node(name, tuple(args), max(each.rank for each in args))
-    if rest:
-        raise Unclear(f"`{name}` takes one argument here.")
+    if len(args) != 1 or name not in FUNCTIONS:
+        raise Unclear(f"`{name}` is given the wrong number of arguments.")
+    first = args[0]
     if first.rank not in FUNCTIONS[name]:
         shapes = " or ".join(SHAPES[rank] for rank in FUNCTIONS[name])
         raise Unclear(f"`{name}` takes {shapes}, and is given {SHAPES[first.rank]}.")
     return Node(name, (first,), FUNCTIONS[name][first.rank])
 
 
+def _with(given: dict[str, Node], tree: Node) -> Node:
+    return given.get(tree.text) or tree._replace(args=tuple(_with(given, a) for a in tree.args))
+
+
 def combine(sign: str, left: Node, right: Node) -> Node:
     """Refuses what numpy would broadcast into something that nobody meant."""
+    sign = ("@" if left.rank and right.rank else "*") if sign == "·" else sign
     ranks, rank = (left.rank, right.rank), max(left.rank, right.rank)
     shapes = f"{SHAPES[left.rank]} and {SHAPES[right.rank]}"
     if sign == "@":

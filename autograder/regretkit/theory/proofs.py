@@ -121,7 +121,9 @@ class _Checker:
             advice = f"This step would hold given `{needed}`."
         else:
             what, advice = "needs more than one fact", "Split it, so that each step needs only one."
-        said = f"The step to line {at} {what}. {told} {advice}".strip()
+        if claim.right.rank > max(claim.left.rank, self._goal.left.rank, self._goal.right.rank):
+            advice += f" Line {at} is a vector: `*` goes entry by entry, and `@` sums."
+        said = f"The step to line {at} {what}. {told} {advice.strip()}".strip()
         return said, f"The step ${claim.latex}$ {what}."
 
     def _loose_end(self, has_start: bool) -> tuple[str, str]:
@@ -155,7 +157,7 @@ class _Checker:
                 bridge != whole and holds(bridge, others) and not holds(whole, others)
                 for others in without.values()
             )
-            if spared:
+            if spared >= min(2, len(self._facts) - 1):  # one substitution can be made blindly
                 return GAP_SHARE * spared / len(self._facts)
         return 0.0
 

@@ -1,21 +1,26 @@
 """Find chains that are true, or seem so, and yet may prove nothing. A person reads those.
 
 Any goal follows in a few true steps, if a line may hold a large multiple of how far each fact is
-from holding. Such a line has a part that never goes below another, and meets it where the fact
-holds: max(a - b, 0) and 0, or abs(x) and x. That is sought in the values, whatever the spelling.
+from holding, or may switch on whether it does. Two signs of that are sought in the values, whatever
+the spelling. One part never goes below another, and meets it where the fact holds, as max(z, 0)
+meets 0. Or a function that bends, such as max, is given something whose sign tells if it holds.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
-from regretkit.theory.language import MATRIX, Node, number
+from regretkit.theory.language import MATRIX, Node, combine, number
 from regretkit.theory.trials import Lab
+from regretkit.theory.typeset import latex
 from regretkit.theory.values import Array, NoValue
 
 _CLOSE, _SELDOM, _HUGE = 1e-7, 0.02, 1e30
-_MOST_COMPARED, _PROBES = 6, 3
+_MOST_COMPARED, _PROBES, _FEW = 6, 3, 8
+_TELLS = 0.9  # of the instances on each side
+_STRAIGHT = ("number", "symbol", "+", "-", "neg", "*", "@", "T", "sum", "diag")
 
 
 def shortcut(lab: Lab, lines: list[Node]) -> str:
@@ -26,10 +31,16 @@ def shortcut(lab: Lab, lines: list[Node]) -> str:
     # Parts that are always equal count once.
     distinct = [*{(p.rank, _mark(free[p], signed=True)): p for p in reversed(free)}.values()][::-1]
     innocent = theorem.parts | {part for part in places if _is_plain(part)}
-    for name in theorem.facts:
-        for pair in _meeting(_values(lab, distinct, [name]), free):
-            if own := [part for part in pair if part in places and part not in innocent]:
-                return f"Line {places[own[0]]} measures how far `{name}` is from holding."
+    own = {part: at for part, at in places.items() if part not in innocent}
+    measures = (
+        (part, f"`{name}`")
+        for name in theorem.facts
+        for pair in _meeting(_values(lab, distinct, [name]), free)
+        for part in pair
+        if part in own
+    )
+    if found := next(_telling(lab, list(own)), None) or next(measures, None):
+        return f"In line {own[found[0]]}, ${latex(found[0])}$ turns on whether {found[1]} holds."
     huge = (at for part, at in places.items() if (abs(free[part]) > _HUGE).mean() > 0.5)
     if at := next(huge, None) or _unstable_line(lab, lines, free):
         return f"Line {at} has parts that are too large, or too close, to test well."
@@ -70,6 +81,47 @@ def _meeting(given: dict[Node, Array], free: dict[Node, Array]) -> Iterator[tupl
             if _is_close(value, sign * given[other]).all():
                 yield from [(part, other)] * _is_one_sided(free[part], sign * free[other])
         alike.append(part)
+
+
+def _telling(lab: Lab, parts: list[Node]) -> Iterator[tuple[Node, str]]:
+    """Parts that bend where a fact, or the goal itself, goes from holding to failing."""
+    theorem = lab.theorem
+    sets = [lab.ordinary.floats(given) for given in ((), theorem.facts)]
+
+    def tops(node: Node) -> tuple[Array, Array]:
+        """For each instance, the largest entry of its value, and of minus that."""
+        value = np.concatenate([values[node][..., is_valid] for values, is_valid in sets], axis=-1)
+        value = value.reshape(-1, value.shape[-1])
+        return value.max(axis=0), -value.min(axis=0)
+
+    claims = [(f"`{name}`", claim) for name, fact in theorem.facts.items() for claim in fact.claims]
+    sides = []
+    for name, (left, relation, right) in [*claims, ("the goal", theorem.goal)]:
+        over = tops(combine("-", left, right))[relation == ">="]
+        if relation != "=" and min((over > _CLOSE).sum(), (over < -_CLOSE).sum()) >= _FEW:
+            sides.append((name, over > _CLOSE, over < -_CLOSE))
+    bends = {inner: outer for outer in reversed(parts) for inner in _bent_at(outer)}
+    for inner, part in bends.items():
+        for top in () if inner in theorem.parts or _is_plain(inner) else tops(inner):
+            for name, fails, holds in sides:
+                if min((top[fails] > 0).mean(), (top[holds] <= 0).mean()) > _TELLS:
+                    yield part, name
+
+
+def _bent_at(part: Node) -> Iterator[Node]:
+    """The expressions at whose zeros it may bend or jump."""
+    if part.op in _STRAIGHT:
+        return
+    inside = part.args[1:] if part.op == "/" else part.args
+    if part.op in ("max", "min") and len(inside) == 1:  # of a vector, which 0 means nothing to
+        inside = ()
+    elif part.op in ("max", "min"):
+        yield from (combine("-", a, b) for a, b in combinations(inside[:_MOST_COMPARED], 2))
+    elif part.op in ("ceil", "floor"):
+        yield combine("-", inside[0], number(1))
+    yield from inside
+    for each in part.args[part.op == "/" :]:
+        yield from (inner for inner in each.walk() if not inner.rank and inner.args)
 
 
 def _mark(value: Array, signed: bool = False) -> float:

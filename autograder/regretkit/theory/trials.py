@@ -11,7 +11,7 @@ from regretkit.theory.domains import EXTREME, ORDINARY
 from regretkit.theory.instances import Draws
 from regretkit.theory.language import VECTOR, Node
 from regretkit.theory.theorem import Claim, Theorem
-from regretkit.theory.values import NoValue, Values, shown
+from regretkit.theory.values import NoValue, TooSmall, Values, shown
 
 PUBLIC_SEED = "public"
 _COUNTS = {1: 200, 2: 1600, 3: 600, 5: 60}  # by size
@@ -49,7 +49,9 @@ class Counterexample:
 
     def _with(self, digits: int) -> str:
         values = self.values
-        given = [f"{n} = {shown(values[Node('symbol', (), 0, n)], digits)}" for n in self.symbols]
+        given = [
+            f"{n} = {shown(values[Node('symbol', (), 0, n)], digits, 15)}" for n in self.symbols
+        ]
         nodes = (part for side in (self.claim.left, self.claim.right) for part in side.walk())
         if values.copies[0] > 1 and any(part.rank == VECTOR for part in nodes):
             given.append(f"each repeated {shown(values.copies)} times")
@@ -97,15 +99,21 @@ class Trials:
         return verdicts[key]
 
     def counterexample(self, claim: Claim, given: Collection[str] = ()) -> Counterexample:
-        """For a claim that does not hold: of the least size, the one that is shortest to write."""
+        """For a claim that does not hold: a small one, and the shortest to write."""
         theorem = self._lab.theorem
         claims = [claim, *(each for name in given for each in theorem.facts[name].claims)]
         symbols = theorem.symbols.behind({s for c in claims for s in c[0].symbols | c[2].symbols})
-        by_size = (list(self._refuting(d, claim, frozenset(given))) for d in self._lab.draws)
-        found = (Counterexample(claim, values, symbols) for values in next(filter(None, by_size)))
+        found = []
+        for draws in self._lab.draws:
+            refuting = dict(self._refuting(draws, claim, frozenset(given)))
+            found += [Counterexample(claim, values, symbols) for values in refuting.values()]
+            if any(draws.reach[index] <= ORDINARY for index in refuting):
+                break
         return min(found, key=lambda each: len(each.told("", "")))
 
-    def _refuting(self, draws: Draws, claim: Claim, given: frozenset[str]) -> Iterator[Values]:
+    def _refuting(
+        self, draws: Draws, claim: Claim, given: frozenset[str]
+    ) -> Iterator[tuple[int, Values]]:
         if given != self._given:  # only one set is kept, to bound the memory
             self._given, self._floats = given, {}
         if draws not in self._floats:
@@ -115,9 +123,10 @@ class Trials:
                 values = kept.with_({})
                 try:
                     if values.excess(*claim)[0] > values.noise:
-                        yield values
-                except NoValue:
-                    yield values
+                        yield index, values
+                except NoValue as cause:
+                    if draws.reach[index] <= ORDINARY or not isinstance(cause, TooSmall):
+                        yield index, values
 
 
 def _suspects(floats: Values, is_valid: np.ndarray, draws: Draws, claim: Claim) -> list[int]:
@@ -137,5 +146,6 @@ def _suspects(floats: Values, is_valid: np.ndarray, draws: Draws, claim: Claim) 
         np.argmax(np.where(is_extreme, -np.inf, excess + floats.noise * has_size)),
         *np.flatnonzero(is_valid & (draws.reach == ORDINARY))[:1],
         *np.flatnonzero((excess > _PLAINLY) & is_extreme)[:2],
+        *np.flatnonzero((excess > floats.noise) & is_extreme)[:1],
     ]
     return list(dict.fromkeys(map(int, found)))

@@ -10,7 +10,12 @@ _GREEK = (
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
 _NAMES = {name: rf"\{name}" for name in _GREEK.split()}
-_NAMES |= {"epsilon": r"\varepsilon", "ones": r"\mathbf{1}"}
+_NAMES |= {
+    "epsilon": r"\varepsilon",
+    "eps": r"\varepsilon",
+    "lam": r"\lambda",
+    "ones": r"\mathbf{1}",
+}
 _AROUND = {
     "abs": r"\lvert %s\rvert",
     "norm": r"\lVert %s\rVert_\infty",
@@ -67,6 +72,11 @@ def _product(node: Node) -> str:
     left, right = node.args
     after = _at_least(_PRODUCT, right)
     if node.op == "@" and left.rank == VECTOR:
+        after = (
+            _at_least(_POWER, right) if right.op == "@" and right.args[0].rank == VECTOR else after
+        )
+        if left.op == "@" and left.args[0].rank == VECTOR:  # it is a row already
+            return rf"{latex(left)}\, {after}"
         return rf"{{{_at_least(_ATOM, left)}}}^\top {after}"
     if _is_entrywise(node):
         return rf"{_at_least(_PRODUCT, left)} \odot {_at_least(_POWER, right)}"

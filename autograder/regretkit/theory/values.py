@@ -36,6 +36,10 @@ class NoValue(ArithmeticError):
     """In a precise value, where a float would be NaN."""
 
 
+class TooSmall(NoValue):
+    """A part has come out as 0 for want of range, and the rest would go by that."""
+
+
 def precise(floats: Array) -> Array:
     """The decimals that were meant: 0.1, and not the float nearest to it."""
     return np.frompyfunc(lambda each: Decimal(f"{each:.15g}"), 1, 1)(floats)
@@ -69,8 +73,8 @@ class Values:
         with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
             try:
                 return self._of(node)
-            except ArithmeticError:
-                raise NoValue from None
+            except ArithmeticError as error:
+                raise (error if isinstance(error, NoValue) else NoValue) from None
 
     def excess(self, left: Node, relation: str, right: Node, least: str = "0.001") -> Array:
         """For each instance, by how much it fails, as a share of the sides plus `least`."""
@@ -90,7 +94,12 @@ class Values:
 
     def _of(self, node: Node) -> Array:
         if (value := self._known.get(node)) is None:
-            value = self._known[node] = self._work_out(node, *map(self._of, node.args))
+            args = [self._of(each) for each in node.args]
+            if self.is_precise and node.op in ("**", "log", "/"):
+                has_underflowed = decimal.getcontext().flags[decimal.Underflow]
+                if has_underflowed and (args[node.op == "/"] == 0).any():
+                    raise TooSmall
+            value = self._known[node] = self._work_out(node, *args)
         return value
 
     def _work_out(self, node: Node, a: Array = None, *rest: Array) -> Array:
@@ -181,10 +190,13 @@ class Values:
         return rows[:, size:]
 
 
-def shown(value: Array, digits: int = 4) -> str:
-    """One instance's precise value, as numpy would take it."""
+def shown(value: Array, digits: int = 4, whole_up_to: int = 0) -> str:
+    """One instance's precise value, as numpy would take it. One that is short enough is not cut."""
     if isinstance(value, np.ndarray):
-        parts = [shown(each, digits) for each in value]
+        parts = [shown(each, digits, whole_up_to) for each in value]
         return parts[0] if value.ndim == 1 else f"[{', '.join(parts)}]"
+    digits = (
+        whole_up_to if whole_up_to and _context(prec=whole_up_to).plus(value) == value else digits
+    )
     rounded = _context(prec=digits).normalize(value)
     return f"{rounded:{'f' if -5 < rounded.adjusted() < 7 else 'g'}}" if rounded else "0"

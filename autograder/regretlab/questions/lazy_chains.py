@@ -18,8 +18,10 @@ def lazy_chains(stated: Mapping[str, Any]) -> Iterator[str]:
         yield from (f"{left}\n{relation} {side} # {name}" for name in ["", *names])
     yield left + "".join(f"\n{relation} {right} # {name}" for name in names)
     yield f"{left}\n{relation} ({left} + {right}) / 2 # {names[0]}\n{relation} {right} # {names[1]}"
+    yield from _with_a_moving_floor(stated, theorem)
     for part in _POSITIVE_PARTS:
-        misses = [_how_far(stated, theorem, name, part) for name in names]
+        overs = [_excesses(stated, theorem, name) for name in names]
+        misses = [" + ".join(part.replace("Z", over) for over in own) for own in overs]
         tails = [" + ".join(misses[at:]) for at in range(len(names))]
         ends = f"\n{relation} {right} # {names[-1]}"
         # One end of the goal, plus a multiple of how far the facts are from holding.
@@ -33,14 +35,30 @@ def lazy_chains(stated: Mapping[str, Any]) -> Iterator[str]:
         yield left + _cited(relation, lines, names[::-1]) + f"\n{relation} {right} # {names[0]}"
 
 
+def _with_a_moving_floor(stated: Mapping[str, Any], theorem: Theorem) -> Iterator[str]:
+    """No part of these is ever 0, since each gives way a little where the goal holds."""
+    left, relation, right = map(str.strip, _RELATION.split(stated["goal"]))
+    names, floor = list(stated["facts"]), f"min({left} - ({right}), 0)"
+    overs = [", ".join(_excesses(stated, theorem, name)) for name in names]
+    tails = [", ".join(overs[at:]) for at in range(len(names))]
+    for form in (
+        f"1e6 * max(TAIL, {floor} / 1e7)",
+        f"{floor} + abs({left} - ({right})) * ceil(max(TAIL, -1))",
+    ):
+        lines = [f"{right} + {form.replace('TAIL', tail)}" for tail in tails]
+        yield left + _cited(relation, [*lines, right], ["", *names])
+
+
 def _cited(relation: str, lines: list[str], names: list[str]) -> str:
     return "".join(f"\n{relation} {line} # {n}" for line, n in zip(lines, names, strict=False))
 
 
-def _how_far(stated: Mapping[str, Any], theorem: Theorem, name: str, positive_part: str) -> str:
-    given, terms = stated["facts"][name], []
+def _excesses(stated: Mapping[str, Any], theorem: Theorem, name: str) -> list[str]:
+    """For each claim of a fact, a number that is positive just where it fails."""
+    given, found = stated["facts"][name], []
     pieces = _RELATION.split(given if isinstance(given, str) else given[0])
     for a, b, claim in zip(pieces[::2], pieces[2::2], theorem.facts[name].claims, strict=False):
         over = f"({b} - ({a}))" if claim.relation == ">=" else f"({a} - ({b}))"
-        terms.append(f"norm({over if claim.relation == '=' else positive_part.replace('Z', over)})")
-    return " + ".join(terms)
+        is_a_vector = claim.left.rank or claim.right.rank
+        found.append(("norm" if claim.relation == "=" else "max" if is_a_vector else "") + over)
+    return found

@@ -1,9 +1,10 @@
-"""Which tasks a student's other cells and files could answer, in the first problem set."""
+"""Which tasks a student's other cells and files could answer, in a set of written questions."""
 
 import json
 from collections import Counter
 from itertools import permutations
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 import pytest
 from nbconvert import HTMLExporter
@@ -16,9 +17,13 @@ from regretkit.reading.loose_files import Work, loose_work
 from regretkit.reading.matching import match_cells, written_answers
 from regretlab.course import Course
 from support.courses import CHECKOUT, cell, code_cell, released, solved
+from support.released import SECOND, unpack
 from support.scratch import FIGURE, messy_class
 
-COURSE, PS1 = Course(CHECKOUT), "ps1_bandits"
+_UNPACKED = TemporaryDirectory()
+# That release's first problem set has eight written questions.
+COURSE, PS1 = Course(unpack(SECOND, Path(_UNPACKED.name)) / "course"), "ps1_bandits"
+TODAYS = Course(CHECKOUT)
 Q2, Q3, Q4, Q7 = "q2_who_wins", "q3_proof_contradiction", "q4_proof_union_bound", "q7_gap_scaling"
 BLANK = {Q3, Q7, "ucb_index"}
 PROOF = "Otherwise its index would top every other one, and that cannot be once G holds."
@@ -48,9 +53,9 @@ def put(notebook, after, *cells):
     every[at:at] = cells
 
 
-def seen(files, unanswered, assignment=PS1, **more):
+def seen(files, unanswered, assignment=PS1, course=COURSE, **more):
     """The tasks that a marker sees something for, by where it is; their own cells under ""."""
-    (layout,) = layouts = notebook_layouts(COURSE.release(assignment))
+    (layout,) = layouts = notebook_layouts(course.release(assignment))
     path = PurePosixPath(f"{assignment}.ipynb")
     matched = match_cells(layout, read_cells(files[str(path)]))
     work = Work(layouts, {assignment: Found(path, matched)}, files, {}, **more)
@@ -143,12 +148,15 @@ def test_so_does_an_addition_to_an_answers_cell(notebook, name, addition, expect
 def test_an_answer_in_the_wrong_questions_cell_is_mostly_known_by_its_words():
     """Each model answer in turn is moved to each other question's cell, with no label."""
     found = []
-    for assignment in COURSE.assignments():
-        (layout,), right = notebook_layouts(COURSE.release(assignment)), solved(COURSE, assignment)
-        for own, other in permutations([slot.name for slot in layout.having("written")], 2):
-            moved = solved(COURSE, assignment, **{own: "", other: cell(right, own)["source"]})
-            files = {f"{assignment}.ipynb": json.dumps(moved).encode()}
-            found.append(own in set().union(*seen(files, [], assignment).values()))
+    for course, assignment in [(COURSE, PS1), *((TODAYS, name) for name in TODAYS.assignments())]:
+        (layout,), right = notebook_layouts(course.release(assignment)), solved(course, assignment)
+        for own, other in permutations(layout.of_kind("written"), 2):
+            if own.points:
+                cells = {own.name: "", other.name: cell(right, own.name)["source"]}
+                files = {
+                    f"{assignment}.ipynb": json.dumps(solved(course, assignment, **cells)).encode()
+                }
+                found.append(own.name in set().union(*seen(files, [], assignment, course).values()))
     print(f"{sum(found)} of {len(found)} are found.")
     assert sum(found) > 0.6 * len(found)
 
@@ -207,8 +215,8 @@ def test_an_export_counts_only_for_what_the_notebook_lacks(notebook):
 def test_few_blank_answers_wait_in_a_generated_messy_class():
     counts = Counter()
     for assignment in (PS1, "ps2_mdps", "ps3_sample_complexity", "ps5_ucbvi"):
-        for files, blank in messy_class(COURSE, assignment, 100):
-            found = set().union(*seen(files, blank, assignment).values())
+        for files, blank in messy_class(TODAYS, assignment, 100):
+            found = set().union(*seen(files, blank, assignment, TODAYS).values())
             counts.update(blank=len(blank), waiting=len(blank & found))
     print(f"{counts['waiting']} of {counts['blank']} blank answers wait.")
     assert counts["blank"] > 500

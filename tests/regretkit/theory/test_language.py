@@ -31,6 +31,17 @@ QUICK = settings(derandomize=True, deadline=None, database=None)
         ("γP̂Q", "gamma * P_hat @ Q"),
         ("γ P̂ Q", "gamma * P_hat @ Q"),
         ("c1 * Phat", "c_1 * P_hat"),
+        ("Q* - Q * Q + ‖Q*‖ + Q* @ Q", "Q_star - Q * Q + norm(Q_star) + Q_star @ Q"),
+        ("Q·Q + n·Q ⊙ Q + ⟨Q, V_bar⟩", "Q @ Q + n * Q * Q + Q @ V_bar"),
+        ("γPQ", "gamma * P @ Q"),
+        ("Q^T P^T Q", "Q @ P.T @ Q"),
+        ("‖Q‖₁ + ‖Q‖₂ + ‖Q‖∞", "l1(Q) + sqrt(sum(Q**2)) + norm(Q)"),
+        ("np.linalg.norm(Q) + np.linalg.norm(P, ord=np.inf)", "sqrt(sum(Q**2)) + l1(P)"),
+        (
+            "np.dot(Q, np.linalg.solve(P, Q)) - P.dot(Q).mean()",
+            "Q @ (inv(P) @ Q) - sum(P @ Q) / sum(ones)",
+        ),
+        ("np.square(n) * np.ones(len(Q))", "n**2 * ones"),
         ("μ̂_a", "mu_hat_a"),
         ("Q^* - V̄", "Q_star - V_bar"),
         ("16 ln n / Δ²", "16 * log(n) / Delta**2"),
@@ -71,6 +82,8 @@ def test_a_spelling_is_read_as_it_was_meant(typed, meant):
         ("n.__class__", "After a dot"),
         ("(" * 50 + "n" + ")" * 50, "nested"),
         ("n + " * 200 + "n", "too long"),
+        ("max(n, inf)", "`inf` has no meaning"),
+        ("max(P, 0)", "and not matrices"),
         ("1e99999", "too long"),
     ],
 )
@@ -189,7 +202,7 @@ def test_any_line_in_a_proof_gets_a_result_or_a_refusal(line, at):
         ("n - -n * n", r"n - (-n\, n)"),
         ("(n**2)**3", r"{({n}^{2})}^{3}"),
         ("n * (2 / 3)", r"n \cdot \frac{2}{3}"),
-        ("Q @ P_hat @ V_bar", r"{({Q}^\top \hat{P})}^\top \bar{V}"),
+        ("Q @ P_hat @ V_bar", r"{Q}^\top \hat{P}\, \bar{V}"),
     ],
 )
 def test_typesetting_keeps_the_meaning(typed, shown):

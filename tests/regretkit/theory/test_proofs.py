@@ -110,7 +110,7 @@ def test_a_true_chain_that_pads_the_goal_waits_for_a_person():
         for at, fact in enumerate(["", *BOUND["facts"]])
     )
     result = checked(text)
-    assert not result.failed and result.share == 0 and "measures how far" in result.doubt
+    assert not result.failed and result.share == 0 and "turns on whether" in result.doubt
 
 
 def test_a_step_that_fails_only_for_large_dense_matrices_waits_for_a_person():
@@ -128,6 +128,7 @@ def test_a_step_that_fails_only_for_large_dense_matrices_waits_for_a_person():
         "inv(I - gamma * P) @ ones = ones / (1 - gamma)",
         "(p @ V + V @ inv(A) @ V)**3 = (p @ V + (inv(A) @ V) @ A @ inv(A) @ V)**3",
         "log(exp(-n / 3) * sqrt(n)**2) = log(n) - n / 3",
+        "exp(-(n**3))**(1 / n**3) = 1 / e",
         "ceil(n / 3 * 3) = n",
     ],
 )

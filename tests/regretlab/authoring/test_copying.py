@@ -43,7 +43,7 @@ def in_term(tmp_path_factory):
 
 def assert_same_course(original, copy):
     totals = exported(original, "--totals")
-    assert [row["hw1"] for row in totals][:2] == ["6.5", "EX"]
+    assert [row["hw1"] for row in totals][:2] == ["9.5", "EX"]
     assert exported(copy, "--totals") == totals
     regretlab(copy, "grade hw1 --force --jobs 1")
     assert results(copy, "cy", "hw1") == results(original, "cy", "hw1")

@@ -20,14 +20,15 @@ def test_a_new_assignment_is_one_file_that_builds_audits_and_grades_at_once(tiny
     assert tree(tiny.root).keys() - before.keys() == {"source/first/first.ipynb"}
     run(tiny, "regretlab", "new", "ps5_topic")
     built = run(tiny, "regretlab", "build", "ps5_topic").stdout
-    assert "1 exercise (5 points) and 1 written question (2 points)" in built
-    assert "lost marks: 0 of 3" in run(tiny, "regretlab", "audit", "ps5_topic").stdout
+    assert "1 short question (1 point), 1 checked proof (2 points) and 1 written" in built
+    audited = run(tiny, "regretlab", "audit", "ps5_topic").stdout
+    assert "lost marks: 0 of 3" in audited and "proofs: 2, with 0 flaws" in audited
     submit(tiny, "right", solved(tiny, "ps5_topic"), "ps5_topic")
     submit(tiny, "blank", released(tiny, "ps5_topic"), "ps5_topic")
 
     grade_assignment(tiny, "ps5_topic", jobs=1)
 
-    assert [results(tiny, name, "ps5_topic")["score"] for name in ("right", "blank")] == [5, 0]
+    assert [results(tiny, name, "ps5_topic")["score"] for name in ("right", "blank")] == [8, 0]
 
 
 @pytest.mark.parametrize("name", ["tiny", "arithmetic", "mistakes", "ps 5", "../up", "class"])

@@ -402,7 +402,7 @@ def test_the_master_and_the_files_add_to_each_other(tiny):
     more = "from regretlab.suite import Value, hidden\n@hidden\ndef test_huge():\n    'Is huge.'\n"
     more += "    yield Value.of(average, [1e300, 1e300])"
     cell(master, "check_average").source += f"\n# BEGIN HIDDEN TESTS\n{more}\n# END HIDDEN TESTS"
-    cell(master, "why_centre").metadata.nbgrader.points = 0
+    cell(master, "why_centre").metadata.nbgrader.points = 1
     master.cells[-1:-1] = [
         *exercise("newton", NEWTON, "f, df, x"),
         work("notes", "six = 6"),
@@ -415,7 +415,7 @@ def test_the_master_and_the_files_add_to_each_other(tiny):
 
     said = build(tiny, "tiny", "landlock")
 
-    assert "why_centre is worth 0 points, but its rubric adds up to 3." in said
+    assert "why_centre is worth 1 point, but its rubric adds up to 3." in said
     assert catalogue_files(tiny, "tiny", "mistakes", "average") == [
         tiny.solutions / "mistakes/average.py"
     ]

@@ -20,9 +20,10 @@ def assert_every_rubric_adds_up(course):
     for assignment in course.assignments():
         scheme = Scheme(course, assignment)
         for layout in notebook_layouts(course.source(assignment)):
-            for slot in layout.having("written"):
-                rubric = scheme.rubric(task(slot.name, slot.points))
-                assert rubric.sum(rubric.whole) == pytest.approx(slot.points), slot.name
+            for slot in layout.of_kind("written"):
+                points = slot.points or 5  # an optional one can be given any
+                rubric = scheme.rubric(task(slot.name, points))
+                assert rubric.sum(rubric.whole) == pytest.approx(points), slot.name
                 assert "|" not in rubric.notes[:1] and not rubric.unread, slot.name
 
 

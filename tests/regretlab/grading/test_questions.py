@@ -11,7 +11,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from regretlab.authoring.audit import audit, failures
 from regretlab.authoring.build import NotReleased, build
 from regretlab.authoring.init import init_course
-from regretlab.files import tree
+from regretlab.authoring.origin import origin_of, record_origin
+from regretlab.authoring.upgrade import upgrade
+from regretlab.files import course_files, tree
 from regretlab.grading.batch import grade_assignment
 from regretlab.intake.folder import Submission
 from regretlab.pages.feedback import write_feedback
@@ -254,6 +256,24 @@ def test_a_new_term_draws_afresh_and_last_term_s_notebook_waits(built, tmp_path)
     grade_assignment(term, "lab")
     assert read(term).standing("lab", "new").score() == 16
     assert read(term).standing("lab", "old").reasons == "review"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_work", [True, False])
+def test_an_upgrade_changes_a_question_only_where_nobody_has_answered_it(lab, has_work):
+    record_origin(lab, origin_of(course_files(lab.root)))
+    ours, name = course_files(lab.root), "source/lab/lab.ipynb"
+    ours[name] = ours[name].replace(b"cost of exploring", b"cost of a thousand rounds")
+    if has_work:
+        submit(lab, "ana", solved(lab, "lab"), "lab")
+        grade_assignment(lab, "lab")
+        shutil.rmtree(lab.root / "submitted")  # she may put it back
+    before = posed(lab, "cost")
+
+    said = "\n".join(upgrade(lab, "landlock", False, ours))
+
+    assert ("Held back lab" in said) == (posed(lab, "cost") == before) == has_work
+    assert posed(lab, "cost").drawn == before.drawn
 
 
 def test_a_key_that_is_not_the_release_s_marks_nobody(lab):

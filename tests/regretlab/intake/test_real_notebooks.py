@@ -36,6 +36,7 @@ def test_stripping_a_real_notebook_changes_nothing_that_is_marked(assignment, ma
     notebook = make(COURSE, assignment)
     code, written = read_as(assignment, notebook)
     assert read_as(assignment, stripped(notebook)) == (code, written)
+    written.pop("prove_example", None)  # it is released with its proof
     assert [len(cells) for cells in written.values()] == [make is solved] * len(written)
 
 
