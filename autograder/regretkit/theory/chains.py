@@ -76,13 +76,14 @@ def _split(text: str) -> list[_Typed]:
         ends_a_value = last and (last[-1][-1].isalnum() or last[-1] in (")", "]"))
         if tokens and ends_a_value and starts_a_value(tokens[0]):
             raise Unclear(f"Line {len(lines) + 1} must start with `=` or `<=`.")
-        for token in tokens:
-            if token in ("<", ">"):
-                raise Unclear(f"Line {len(lines) + 1}: write `{token}=`. No step need be strict.")
-            if token in RELATIONS and lines[-1].tokens[-1:] != ["ord"]:
+        for at, token in enumerate(tokens):
+            own = lines[-1].tokens
+            if token not in (*RELATIONS, "<", ">") or (at and own.count("(") > own.count(")")):
+                own.append(token)
+            elif token in RELATIONS:
                 lines.append(_Typed(token))
             else:
-                lines[-1].tokens.append(token)
+                raise Unclear(f"Line {len(lines) + 1}: write `{token}=`. No step need be strict.")
         lines[-1].comment += f" {comment}"
     for line, after in pairwise(lines):
         if line.tokens == ["..."] and after.relation == "=":  # steps that are still to come

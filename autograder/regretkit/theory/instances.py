@@ -12,7 +12,7 @@ from regretkit.theory.theorem import ROOM, Fact, Symbols
 from regretkit.theory.values import PRECISE, Array, NoValue, Values, precise
 
 _REACHES = {PLAIN: 0.3, ORDINARY: 0.13, WILD: 0.5, EXTREME: 0.07}
-_COPIES = (1, 1, 1, 1, 1, 1, 10, 1e4, 1e11)
+_COPIES = (1, 1, 1, 1, 1, 1, 2, 10, 1000, 1e11)
 _NUDGES = (0, 0, 0, 0, 0, 0, 0.1, 0.001, 1e-6, 1e-12)
 
 

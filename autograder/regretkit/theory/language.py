@@ -39,6 +39,10 @@ _ENCLOSING = {"|": "abs", "‖": "norm", "⌈": "ceil", "⌊": "floor", "⟨": "
 _ADVICE = {
     **dict.fromkeys("\\$\a\b\f\v", "Type it as you would in Python, and not in LaTeX."),
     **dict.fromkeys("\"'“”‘’", "Write the answer as one plain string, and close its quotes."),
+    **dict.fromkeys(
+        ("<", ">", "<=", ">=", "="),
+        "Close any bracket before it. A comparison is not a value here: use `max` or `min`.",
+    ),
     ",": "Write a decimal with a point, and a large number with no commas.",
     "%": "Write a share as a decimal, such as 0.25.",
 }

@@ -120,7 +120,9 @@ class _Checker:
             what = f"does not follow from {cites}" if cites else "cites no fact, and needs one"
             advice = f"This step would hold given `{needed}`."
         else:
-            what, advice = "needs more than one fact", "Split it, so that each step needs only one."
+            named = " and ".join(f"`{name}`" for name in self._needed_for(claim))
+            what = "needs more than one fact"
+            advice = f"Split it into steps{named and f', for {named}'}."
         if claim.right.rank > max(claim.left.rank, self._goal.left.rank, self._goal.right.rank):
             advice += f" Line {at} is a vector: `*` goes entry by entry, and `@` sums."
         said = f"The step to line {at} {what}. {told} {advice.strip()}".strip()
@@ -144,22 +146,23 @@ class _Checker:
         lines, holds = [goal.left, *self._lines, goal.right], self._trials.holds
         first, last = min(gaps), max(gaps) + 1
         ends = list(product(lines[max(first - 1, 0) : first + 1][::-1], lines[last : last + 2]))
-        without = {name: set(self._facts) - {name} for name in self._facts}
-        for factor in map(number, _FACTORS if goal.relation == "<=" else (1,)):
-            whole = goal._replace(right=combine("*", factor, goal.right))
-            bridges = (
-                Claim(a, goal.relation, combine("*", factor, b))
-                for a, b in ends
-                if _are_comparable(a, b)
-            )
+        for factor in _FACTORS if goal.relation == "<=" else (1,):
+            whole = _scaled(goal, factor)
+            bridges = (Claim(a, goal.relation, b) for a, b in ends if _are_comparable(a, b))
+            bridges = (_scaled(each, factor) for each in bridges)
             bridge = next((each for each in bridges if holds(each, self._facts)), whole)
-            spared = sum(
-                bridge != whole and holds(bridge, others) and not holds(whole, others)
-                for others in without.values()
-            )
-            if spared >= min(2, len(self._facts) - 1):  # one substitution can be made blindly
-                return GAP_SHARE * spared / len(self._facts)
+            spared = set(self._needed_for(whole)) - set(self._needed_for(bridge))
+            if spared:  # squared, since one substitution can be made blindly
+                return GAP_SHARE * (len(spared) / len(self._facts)) ** 2
         return 0.0
+
+    def _needed_for(self, claim: Claim) -> list[str]:
+        facts = set(self._facts)
+        return [name for name in self._facts if not self._trials.holds(claim, facts - {name})]
+
+
+def _scaled(claim: Claim, factor: int) -> Claim:
+    return claim._replace(right=combine("*", number(factor), claim.right)) if factor > 1 else claim
 
 
 def _are_comparable(a: Node, b: Node) -> bool:

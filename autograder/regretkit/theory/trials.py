@@ -54,7 +54,7 @@ class Counterexample:
         ]
         nodes = (part for side in (self.claim.left, self.claim.right) for part in side.walk())
         if values.copies[0] > 1 and any(part.rank == VECTOR for part in nodes):
-            given.append(f"each repeated {shown(values.copies)} times")
+            given.append(f"and each vector's entries repeated {shown(values.copies)} times")
         return f"With {', '.join(given)}, " if given else "Here "
 
 

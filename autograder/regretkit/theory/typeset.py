@@ -17,8 +17,8 @@ _NAMES |= {
     "ones": r"\mathbf{1}",
 }
 _AROUND = {
-    "abs": r"\lvert %s\rvert",
-    "norm": r"\lVert %s\rVert_\infty",
+    "abs": r"\left\lvert %s\right\rvert",
+    "norm": r"\left\lVert %s\right\rVert_\infty",
     "sqrt": r"\sqrt{%s}",
     "ceil": r"\left\lceil %s\right\rceil",
     "floor": r"\left\lfloor %s\right\rfloor",

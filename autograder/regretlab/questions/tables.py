@@ -27,7 +27,7 @@ not formal verification.
 
 
 def symbols_table(given: Mapping[str, str]) -> str:
-    ranks, rows = Symbols(given).ranks, ["| Symbol | Type | It is |", "|:--|:--|:--|"]
+    ranks, rows = Symbols(given).ranks, ["| Symbol | As typed | It is |", "|:--|:--|:--|"]
     for together, text in given.items():
         names = together.replace(",", " ").split()
         meaning = Domain.of(text) or f"short for ${latex(parse(text, ranks))}$"

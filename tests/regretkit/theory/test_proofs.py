@@ -60,7 +60,11 @@ def test_the_counterexample_is_small_and_numpy_agrees_with_it():
         ("# close", "# bounded", "would hold given `close`"),
         ("# close", "", "cites no fact, and needs one"),
         ("<= gamma * H * l1(D) *", "= gamma * H * l1(D) *", "an inequality, and not an identity"),
-        ("<= gamma * H * beta * norm(Q - H / 2)  # close\n", "", "needs more than one fact"),
+        (
+            "<= gamma * H * beta * norm(Q - H / 2)  # close\n",
+            "",
+            "Split it into steps, for `close` and `bounded`",
+        ),
         ("l1(D) *", "l1(D) * (1 - 1e-9 * H**0 * 1e-9) *", "is false"),
         ("l1(D) *", "l1(D) * l1(D) / l1(D) *", "has no value"),
         ("\n<= gamma * beta * H**2 / 2  # bounded", "", "last line is not the goal's right side"),
@@ -74,7 +78,7 @@ def test_one_gap_is_explained_and_earns_a_share(old, new, said):
 
 def test_a_weaker_bound_earns_its_tier_and_a_dropped_factor_a_share():
     assert checked(LEAP + CRUDE.replace("HALF", "")).share == 0.5
-    assert checked(LEAP + " / 2" + CRUDE.replace("HALF", "/ 2")).share == 0.25
+    assert checked(LEAP + " / 2" + CRUDE.replace("HALF", "/ 2")).share == 0.5 * (2 / 4) ** 2
 
 
 @pytest.mark.parametrize(
@@ -163,6 +167,8 @@ def test_a_line_that_floats_get_wrong_cannot_hide_a_false_step():
         (f"{LEFT}\n{RIGHT}", "Line 2 must start with"),
         (f"{LEFT} < {RIGHT}", "write `<=`"),
         (f"{LEFT} <= 1 >= {RIGHT}", "both `<=` and `>=`"),
+        (f"{LEFT} <= H * (beta > 1)", "A comparison is not a value"),
+        (f"({LEFT}\n<= 1", "Line 1: `(` is never closed"),
         (f"{LEFT} <= M", "Line 2: It compares a number with a matrix"),
         (f"{LEFT} <= 10**-300", "constant beyond"),
         (LEFT + "\n<= l1(inv(M) @ inv(D) @ inv(M + D))" * 20, "too long to check"),

@@ -190,7 +190,7 @@ def test_a_class_s_pages_show_the_chain_and_the_commonest_wrong_step_and_option(
     grade_assignment(lab, "lab")
     write_feedback(lab, "lab")
 
-    assert read(lab).standing("lab", "ana").summary == "10.5 of 16"
+    assert read(lab).standing("lab", "ana").summary == "10.12 of 16"
     page = BeautifulSoup((lab.feedback("ana", "lab") / "lab.html").read_text(), "html.parser")
     text = " ".join(page.text.split())
     assert "The step to line 2 is false. With M = [[" in text and "Variance does not grow" in text
@@ -201,7 +201,7 @@ def test_a_class_s_pages_show_the_chain_and_the_commonest_wrong_step_and_option(
     rows = [" ".join(each.text.split()) for each in theory.select("summary")]
     assert rows[0].startswith(f"3 · Chooses {wrong}") and rows[1].startswith("2 · The step")
     said = run(lab, "regretlab", "explain", "lab", "ana", "prove_bound").stdout
-    assert "prove_bound: 1.5 of 4" in said and "line 1 is" in said
+    assert "prove_bound: 1.12 of 4" in said and "line 1 is" in said
 
 
 def test_the_worked_solutions_earn_everything_and_say_why(built, worker):

@@ -14,12 +14,16 @@ class Kind(Question):
         checked = check_proof(typed.text, lab_for(json.dumps(form), seed))
         if checked.doubt:
             said = (
-                f"{checked.problem} {checked.doubt} Tests can't tell if that proves anything, so "
-                "a person will read it. To have it marked at once, do without that part."
+                f"{checked.problem} {checked.doubt} A chain with such a part can pass the tests "
+                "and prove nothing, so a person will read it. To have it marked at once, do "
+                "without that part: citing the facts in another order often helps."
             )
         elif checked.problem:
             earns = f"{checked.share:.0%} of full marks" if checked.share else "nothing"
             said = f"{checked.problem} As it stands, it earns {earns}."
+            said += " That grows with the facts that the sound steps deal with." * bool(
+                checked.failed
+            )
         else:
             said = "Every step holds, from one side of the goal to the other."
         return Reading(checked, said.strip(), checked.typeset, checked.ticks, checked.share < 1)

@@ -42,8 +42,7 @@ class Kind(Question):
         # Ticking everything earns nothing.
         share = max(0.0, 1 - len(missed) / len(right) - len(mistaken) / len(wrong))
         told = [f"**{entry.letter}** is wrong. {entry.why}" for entry in mistaken]
-        told.append(f"The answer is {posed.right[0]}:")
-        told += [listed(sorted(entry.letter for entry in right), posed.form), posed.why]
+        told += [f"The answer is {posed.right[0]}.", posed.why]
         first = (mistaken or missed)[0]
         gist = f"{'Chooses' if mistaken else 'Leaves out'} {first.letter}: {first.text}"
         return Verdict(share * posed.form["several"], "\n\n".join(told), gist)

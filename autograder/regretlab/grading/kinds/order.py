@@ -5,7 +5,6 @@ from random import Random
 
 import msgspec
 
-from regretkit.student.kinds.choice import listed
 from regretlab.grading.kinds.choice import add_options
 from regretlab.grading.kinds.question import Question, Verdict, require_entries
 from regretlab.plurals import counted
@@ -55,8 +54,8 @@ class Kind(Question):
         faults = [f"Step {entry.letter} is false. {entry.why}" for entry in false]
         faults += [f"Step {letter} is missing." for letter in after if letter not in answer]
         faults += [f"Step {a} needs step {b} before it." for a, b in too_soon[:1]]
-        told = [*faults, f"It is {counted(edits, 'edit')} from a right order, such as:"]
-        told += [listed(list(after), posed.form), posed.why]
+        distance = f"It is {counted(edits, 'edit')} from a right order, such as {posed.right[0]}."
+        told = [*faults, distance, posed.why]
         share = max(0.0, 1 - edits / (len(after) - 1))
         return Verdict(share, "\n\n".join(told), faults[0])
 
