@@ -41,6 +41,8 @@ def put_together(layout: Layout, parts: list[Found], others: Sequence[Slot]) -> 
         numbered = [replace(cell, number=number) for number, cell in enumerate(cells, start=1)]
         matched = match_cells(layout, numbered, others)
     elsewhere = {slot.grade_id for slot in others if slot.role == "written"}
+    dropped = {slot.grade_id for slot in others if slot.form}
+    matched = [item for item in matched if item.slot or item.cell.grade_id not in dropped]
     return Found(parts[0].path, list(_without_answers_to(elsewhere, matched)))
 
 

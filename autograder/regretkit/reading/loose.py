@@ -79,6 +79,8 @@ class Search:
             others = (
                 self._also_answered(name, text) if self.blank and name not in self.blank else set()
             )
+            if name in self.settled and name not in by_machine and len(words(text)) >= MIDDLING:
+                others |= self.blank  # nobody reads an optional answer
             if others := others | self.exercises_defined_in(text):
                 yield Loose(f"{_ANSWER_TO}{self.questions.title(name)}", others, cells)
 

@@ -19,6 +19,7 @@ from regretkit.theory.values import NoValue, Values
 MOST_LINES, MOST_WORK = 30, 1000
 _MOST_DIGITS = 9  # either side of the point, in a constant
 _MOST_CITED = 2
+_NO_LINE = ("...", "QED", "QED.", "Q.E.D.", "∎", "□")
 # About how long each takes to test, where a sum of two numbers takes 1.
 _WORK = {"number": 0, "symbol": 0, "inv": 6, "exp": 8, "log": 12, "log2": 24, "log10": 12}
 
@@ -71,7 +72,7 @@ def _split(text: str) -> list[_Typed]:
     for row in text.splitlines():
         code, _, comment = row.partition("#")
         tokens, last = tokens_of(code), lines[-1].tokens
-        if tokens == ["..."]:
+        if "".join(tokens).upper() in _NO_LINE:
             continue
         ends_a_value = last and (last[-1][-1].isalnum() or last[-1] in (")", "]"))
         if tokens and ends_a_value and starts_a_value(tokens[0]):

@@ -29,6 +29,7 @@ _HABITS = {
     **{(name, 2): "a · b" for name in ("dot", "matmul", "inner", "⟨")},
     **{(name, 1): "ones" for name in ("ones", "ones_like")},
     **{("power", 2): "a**b", ("square", 1): "a**2", ("solve", 2): "inv(a) @ b", ("eye", 1): "I"},
+    ("log", 2): "log(a) / log(b)",
     **{("len", 1): "sum(ones)", ("mean", 1): "sum(a) / sum(ones)", ("transpose", 1): "a.T"},
     **{("norm2", 1): "sqrt(sum(a**2))", ("clip", 3): "min(max(a, b), c)"},
 }

@@ -26,6 +26,7 @@ from regretlab.grading.setup import Setup
 from regretlab.grading.workers import Worker
 from regretlab.history import remember
 from regretlab.plurals import counted
+from regretlab.questions.posed import Posed, read_questions
 from regretlab.record.opening import changing
 from regretlab.record.standing import Record
 from regretlab.record.tasks import released_tasks
@@ -53,7 +54,7 @@ def build(course: Course, assignment: str, confinement: Confinement) -> str:
         with changing(course, assignment) as change:  # which notes the tasks as they were
             change.backup = f"build {assignment}"
         shutil.rmtree(staging, ignore_errors=True)
-        before = tasks(release)
+        before, asked = tasks(release), read_questions(course, assignment)
         remember(course, assignment, notebook_layouts(release))
         try:
             draft, remarks = _gated_draft(course, assignment, confinement, staging)
@@ -62,6 +63,7 @@ def build(course: Course, assignment: str, confinement: Confinement) -> str:
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     summary = _summary(course, assignment, changed) + _who_is_affected(record, assignment, before)
+    summary += _reworded(record, assignment, asked)
     handed_out = _handed_out(record, assignment, changed and bool(before))
     remarks += [*structure_remarks(course, assignment), *answers_given_away(course, assignment)]
     return "\n".join(filter(None, [summary, handed_out, *remarks]))
@@ -110,6 +112,17 @@ def _who_is_affected(record: Record, assignment: str, before: dict[str, float]) 
     return (
         f"\nThis adds {', '.join(added)}. Work that lacks that will wait for you to say what it "
         f"earns there. So far {counted(len(owners), 'student')} handed in: {', '.join(owners)}."
+    )
+
+
+def _reworded(record: Record, assignment: str, before: dict[str, Posed]) -> str:
+    now = read_questions(record.course, assignment)
+    names = [name for name in now if name in before and now[name].asked != before[name].asked]
+    if not (names and record[assignment].owners):
+        return ""
+    return (
+        f"\nThis rewords {', '.join(names)}. An answer to the earlier wording will wait as "
+        "`reworded`, unless it is still right."
     )
 
 

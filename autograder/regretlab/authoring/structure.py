@@ -20,7 +20,7 @@ from regretlab.record.scheme import Scheme, parse
 from regretlab.regions import HIDDEN_TESTS, KEY, MARK_SCHEME, without
 
 _READY = re.compile(r"^if ready\(([\w, ]*)\)", re.MULTILINE)
-_OPENS_A_KEY = re.compile(rf"^\W*BEGIN {KEY}\W*$", re.MULTILINE)
+_OPENS_A_KEY = re.compile(rf"^\W*BEGIN {KEY}\W*$", re.MULTILINE | re.IGNORECASE)
 _AS_CODE = re.compile(r"`(\w+)[`(]")
 
 

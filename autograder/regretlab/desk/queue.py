@@ -85,7 +85,7 @@ def _likeness(mark: Mark) -> tuple[Kind, str] | None:
         return Kind.REVIEW if task.by_machine else Kind.ANSWER, mark.owner
     if mark.waits_for(Reason.NEW_TASK) or (found.blank and not (task.by_machine or mark.waits)):
         return Kind.BLANK, ""
-    if found.review:
+    if found.review or found.reworded:
         return Kind.REVIEW, mark.owner
     if task.by_machine and not (found.blank or mark.waits) and (found.auto or 0) < task.points:
         return Kind.WRONG, found.likeness or f"only {mark.owner}"

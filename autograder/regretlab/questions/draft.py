@@ -1,6 +1,7 @@
 """Read a question's cell: its text, and a key of Python and a list. The Python is the author's."""
 
 import ast
+import difflib
 import math
 import re
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ import msgspec
 from regretlab.errors import RegretlabError
 from regretlab.regions import KEY, inside, without
 
-Settings = TypeVar("Settings")
+Settings = TypeVar("Settings", bound=msgspec.Struct)
 _PYTHON = re.compile(r"^```(?:python)?[ \t]*\n(.*?)^```[ \t]*$", re.MULTILINE | re.DOTALL)
 _ENTRY = re.compile(r"^[-*] \[([ xX])\] ", re.MULTILINE)
 _QUOTE = re.compile(r"^[ \t]*> ?", re.MULTILINE)
@@ -45,6 +46,10 @@ class Draft:
     names: dict[str, Any] = field(default_factory=dict)  # all that its Python has set
 
     def settings(self, kind: type[Settings]) -> Settings:
+        fields = [each.name for each in msgspec.structs.fields(kind) if each.name not in self.names]
+        for name in self.names:
+            if meant := difflib.get_close_matches(name.lower(), fields, 1, 0.8):
+                raise BadQuestion(f"Its key sets `{name}`. Write `{meant[0]}`, or another name.")
         try:
             return msgspec.convert(self.names, kind)
         except msgspec.ValidationError as error:
@@ -52,7 +57,7 @@ class Draft:
 
     def value(self, code: str) -> Any:
         try:
-            return eval(code.strip("` "), self.names)
+            return eval(compile(_parsed(code.strip("` "), "eval"), "its key", "eval"), self.names)
         except Exception as error:
             raise BadQuestion(f"`{code.strip('`')}` raises {error!r}.") from None
 
@@ -62,7 +67,7 @@ class Draft:
             style = blank[2] or (".6g" if isinstance(value, float) else "")
             return self.value(f"format({blank[1]}, {style!r})")
 
-        if "@{" in (text := _BLANK.sub(shown, text).strip()):
+        if re.search(r"@\{(?!\})", text := _BLANK.sub(shown, text).strip()):  # LaTeX has @{}
             raise BadQuestion("An `@{` is not closed on its line, or has braces inside it.")
         return text
 
@@ -93,8 +98,15 @@ def _run(code: str, draft: Draft, rng: Random, kept: dict[str, str]) -> None:
 
     draft.names["draw"] = draw
     try:
-        for statement in ast.parse(code).body:
+        for statement in _parsed(code, "exec").body:
             target = ast.unparse(statement).partition(" = ")[0]
             exec(compile(ast.Module([statement], []), "its key", "exec"), draft.names)
     except Exception as error:
         raise BadQuestion(f"Its key's Python raises {type(error).__name__}: {error}.") from None
+
+
+def _parsed(code: str, mode: str) -> Any:
+    tree = ast.parse(code, mode=mode)
+    if any(isinstance(node, ast.BitXor) for node in ast.walk(tree)):
+        raise SyntaxError("in Python, a power is ** and not ^")
+    return tree

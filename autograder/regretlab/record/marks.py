@@ -174,6 +174,8 @@ def doubts(assignment: Assignment, mark: Mark) -> list[Wait]:
         falls_short = found.blank or (found.auto is not None and found.auto < task.points)
         if found.missing and falls_short and task.key in assignment.added_tasks:
             waits.append(wait(Reason.NEW_TASK, "It was added later, and their notebook lacks it."))
+        if found.reworded:
+            waits.append(wait(Reason.REWORDED, "Their notebook does not have today's question."))
         if found.auto is None:
             waits.append(wait(Reason.UNMARKED, "It awaits a marker."))
         elif found.loose and not given.extra:

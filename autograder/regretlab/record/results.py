@@ -82,6 +82,7 @@ def _found(graded: Graded) -> dict[str, Found]:
                 for each in result.review
                 if each.exercise == exercise.name and each.notebook in ("", exercise.notebook)
             ],
+            reworded=exercise.reworded,
             likeness=_likeness(exercise, answers.get(key, "")),
         )
     for written in result.written:

@@ -176,7 +176,8 @@ def _judgement(mark: Mark, reason: Reason, choice: str) -> Marked:
     most, given = mark.task.points, mark.earlier or mark.given
     why = f"Settled {reason} as {choice}."
     if choice in ("zero", "full", "tests", "none"):
-        tests = mark.found.auto if reason in (Reason.REVIEW, Reason.ELSEWHERE) else None
+        is_upheld = reason in (Reason.REVIEW, Reason.REWORDED, Reason.ELSEWHERE)
+        tests = mark.found.auto if is_upheld else None
         points = {"zero": 0.0, "full": most}.get(choice, tests)
         return Marked(points=points, assigned=[] if choice == "none" else UNSET, why=why)
     scale = most / given.last.out_of if choice == "scale" and given.last.out_of else 1.0

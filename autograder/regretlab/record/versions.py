@@ -61,6 +61,7 @@ class Found(msgspec.Struct, omit_defaults=True):
     blank: bool = False
     missing: bool = False  # the notebook has no cell for it
     review: list[str] = []
+    reworded: bool = False  # it may answer another wording of the question
     likeness: str = ""  # shared by wrong answers that behave alike
     loose: dict[str, str] = {}  # what else could be its answer: each piece's label, by its id
 

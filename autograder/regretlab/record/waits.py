@@ -43,6 +43,7 @@ class Reason(StrEnum):
     EXTENSION_CUT = "extension-cut"
     FREE_DAYS = "free-days"
     NEW_TASK = "new-task"
+    REWORDED = "reworded"
     ELSEWHERE = "elsewhere"
     REVIEW = "review"
     POINTS_CHANGED = "points-changed"
@@ -112,6 +113,7 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.FREE_DAYS: ("regretlab overview", {}),
     Reason.NEW_TASK: (_DESK, {"zero": "0 for that task", "full": "full marks for it"}),
+    Reason.REWORDED: (_DESK, {"tests": "today's key marks it", "full": "full marks for it"}),
     Reason.ELSEWHERE: (
         _DESK,
         {

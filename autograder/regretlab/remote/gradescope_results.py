@@ -59,7 +59,7 @@ def _hidden_test(exercise: ExerciseResult, in_review: bool) -> dict[str, Any]:
         "score": exercise.score,
         "max_score": exercise.max_score,
         "status": "passed" if exercise.score == exercise.max_score else "failed",
-        "tags": ["review"] if in_review else [],
+        "tags": ["review"] if in_review or exercise.reworded else [],
     }
 
 

@@ -51,6 +51,7 @@ class ExerciseResult:
     pattern: str = ""
     behaviour: str = ""
     call: str = ""
+    reworded: bool = False  # it may answer another wording of its question
     typeset: str = ""  # how a question's answer was read, in Markdown
 
     @property

@@ -143,10 +143,11 @@ def test_nothing_hides_that_a_part_has_no_value(text):
     [
         ('x = "B"  # I think', [("x", "B")]),
         ("x: float = (1 +  # one\n  2)\ncheck(x)", [("x", "(1 +  \n  2)")]),
-        ('x = ["A", "C"]; y = 2', [("x", "A\nC")]),
+        ('x = ["A", "C"]; y = 2', [("x", "A\nC"), ("y", None)]),
         ('x = """\ny = 1 # a\n"""\nx = None', [("x", "y = 1 # a"), ("x", "")]),
-        ("  x = 2\n  x *= 3", [("x", "2"), ("x", "x * (3)")]),
-        ("# x = 1\nif x == 2:\n    x = 3", []),
+        ('x = 2\nprint("x =", x, sep="")', [("x", "2")]),
+        ("  x = 2\n  x *= 3", [("x", "2"), ("x", None)]),
+        ("# x = 1\nif x == 2:\n    x = 3", [("x", None)]),
     ],
 )
 def test_a_cell_s_assignments_are_read_from_its_text(cell, found):

@@ -97,6 +97,7 @@ def test_nothing_released_holds_a_key(built):
         ("pulls", '"16 * log(n) / Delta**2 + 0 * sqrt(-n)"', 0, "The answer is"),
         ("order_in_n", '"O(√(n log n))"', 1, ""),
         ("order_in_n", '"8 * sqrt(K * n * log(2 * n)) + 3 * K"', 1, ""),
+        ("order_in_n", '"sqrt(n * log(n) + 1000000 * n)"', 1, ""),
         ("order_in_n", '"sqrt(n)"', 0, "The logarithm stays"),
         ("order_in_n", '"sqrt(n * log(n) * log(log(n)))"', 0, "The answer is"),
         ("order_in_n", '"-sqrt(n * log(n))"', 0, "The answer is"),
@@ -113,7 +114,7 @@ def test_a_number_or_a_formula_is_marked_by_its_value(built, worker, name, value
     [
         ("why_log", ["union"], 1, ""),
         ("why_log", ["variance"], 0, "Variance does not grow"),
-        ("why_log", ["union", "variance"], 0, "Only one option is right"),
+        ("why_log", ["union", "variance"], 0, "asks for one letter"),
         ("needed", ["independent", "fixed"], 1, ""),
         ("needed", ["fixed"], 0.5, ""),
         ("needed", ["independent", "fixed", "Gaussian"], 0.5, "Bounded is enough"),
@@ -139,6 +140,10 @@ def test_a_choice_or_an_order_is_marked_by_its_letters(built, worker, name, chos
         ("cost", "cost = 0,03"),
         ("cost", "cost = ...\n# I make it 0.03"),
         ("cost", "0.03"),
+        ("cost", "cost = 0\nfor _ in range(3):\n    cost += 0.01"),
+        ("cost", "n = 0\nwhile n < 3: n += 1\ncost = n / 100"),
+        ("cost", "cost = 0\nif True:\n    cost, other = 0.03, 1"),
+        ("needed", 'needed = ["A"]\nneeded.append("B")'),
         ("why_log", 'why_log = "A bad idea"'),
         ("why_log", 'why_log = "Z"'),
         ("pulls", 'pulls = "16 log(T) / gap"'),
@@ -167,6 +172,22 @@ def test_words_beside_a_blank_answer_wait_and_a_stub_without_its_check_does_not(
     blank = solved(built, "lab", cost="cost = ...")
     assert mark_of(worker, blank, "cost") == (0, "cost: not answered.", False)
     assert mark_of(worker, with_cell(blank, "cost", new_markdown_cell("It is 0.03.")), "cost")[2]
+
+
+def test_a_second_value_or_a_correction_in_words_waits(built, worker):
+    right, wrong = solved(built, "lab"), answering(built, cost="5")
+    assert mark_of(worker, with_cell(right, "steps", code_cell("cost = 5")), "cost")[2]
+    assert mark_of(worker, with_cell(wrong, "cost", new_markdown_cell("No: 0.03.")), "cost")[2]
+    local = code_cell("def mine():\n    cost = 5\n    return cost")
+    assert mark_of(worker, with_cell(right, "steps", local), "cost")[::2] == (1, False)
+
+
+def test_a_proof_in_the_optional_cell_holds_the_blank_one(built, worker):
+    words = (
+        "Each row of D sums to zero, so we may centre Q, and then each factor has its own bound."
+    )
+    notebook = solved(built, "lab", prove_bound=posed(built, "prove_bound").cell(), in_words=words)
+    assert mark_of(worker, notebook, "prove_bound")[2]
 
 
 def test_a_receipt_and_what_gradescope_shows_at_once_cannot_test_a_key(built, worker):
@@ -230,19 +251,47 @@ def test_a_mended_key_keeps_the_numbers_and_letters_whatever_became_of_the_seed(
     assert [read(lab).standing("lab", s).score() for s in ("ana", "bo")] == [13, 16]
 
 
-def test_an_answer_to_another_wording_waits_unless_it_is_right_and_nothing_of_substance_changed(
-    lab,
-):
+def test_an_answer_to_another_wording_waits_unless_it_is_still_right(lab):
     submit(lab, "right", solved(lab, "lab"), "lab")
-    submit(lab, "wrong", answering(lab, cost="0"), "lab")
+    submit(lab, "unreadable", answering(lab, pulls="'?'"), "lab")
+    submit(lab, "wrong", wrong := answering(lab, cost="0"), "lab")
+    wrong["cells"].remove(cell(wrong, "ask-cost"))
+    submit(lab, "deleted", wrong, "lab")
     before = letters(lab, "needed", "independent", "fixed", "symmetric")
-    needed = CELLS["needed"].replace("- [x]", "- [ ] Integers\n  > No.\n- [x]", 1)
-    edit(lab, cost=CELLS["cost"].replace("Find", "Work out"), needed=needed)
+    said = edit(
+        lab,
+        cost=CELLS["cost"].replace("Find", "Work out"),
+        needed=CELLS["needed"].replace("- [x]", "- [ ] Integers\n  > No.\n- [x]", 1),
+        why_log=CELLS["why_log"].replace("The union bound", "The bound for each count"),
+    )
     grade_assignment(lab, "lab")
 
+    def waits():
+        return {s: [w.task[4:] for w in own.waits] for s, own in everyone().students.items()}
+
+    def everyone():
+        return read(lab).standings("lab")
+
     assert letters(lab, "needed", "independent", "fixed", "symmetric") == before
-    waits = {s: [w.task for w in read(lab).standing("lab", s).waits] for s in ("right", "wrong")}
-    assert waits == {"right": ["lab/needed"], "wrong": ["lab/cost", "lab/needed"]}
+    assert "This rewords cost, why_log, needed." in said
+    assert waits() == {
+        "right": ["why_log"],
+        "unreadable": ["why_log", "pulls"],
+        **dict.fromkeys(["wrong", "deleted"], ["cost", "why_log"]),
+    }
+    run(lab, "regretlab", "accept", "lab", "--waiting", "reworded", "--as", "tests")
+    assert [each.score() for each in everyone().students.values()] == [14, 16, None, 14]
+
+
+def test_a_second_option_can_be_accepted_without_changing_the_question(lab):
+    before, (other,) = released(lab, "lab"), letters(lab, "why_log", "variance")
+    submit(lab, "ana", answering(lab, why_log=repr(other)), "lab")
+    both = CELLS["why_log"].replace("[ ]", "[x]", 1)
+    with pytest.raises(NotReleased, match="to accept any one"):
+        edit(lab, why_log=both)
+    edit(lab, why_log=both.replace("KEY ===\n", "KEY ===\n```\nseveral = False\n```\n", 1))
+    grade_assignment(lab, "lab")
+    assert released(lab, "lab") == before and read(lab).standing("lab", "ana").score() == 16
 
 
 def test_a_new_term_draws_afresh_and_last_term_s_notebook_waits(built, tmp_path):
@@ -255,7 +304,7 @@ def test_a_new_term_draws_afresh_and_last_term_s_notebook_waits(built, tmp_path)
         submit(term, student, solved(course, "lab"), "lab")
     grade_assignment(term, "lab")
     assert read(term).standing("lab", "new").score() == 16
-    assert read(term).standing("lab", "old").reasons == "review"
+    assert read(term).standing("lab", "old").reasons == "reworded"
 
 
 @pytest.mark.slow
@@ -302,6 +351,10 @@ def test_an_optional_proof_waits_for_nobody_until_it_is_given_points(lab):
     [
         ("cost", "`0`", "`0.02875`", "(with rate = 0.1): “0.02875” should not earn 100%"),
         ("cost", "@{rate}", "@{rat}", "`rat` raises NameError"),
+        ("cost", "@{rate}", "0.1", "depends on a draw that its text does not show"),
+        ("cost", "rate = ", "tolerence = 0\nrate = ", "Write `tolerance`"),
+        ("cost", "`0`", "`3^2`", "a power is **"),
+        ("why_log", "The gap\n", "None of the above\n", "Options are shuffled"),
         ("cost", "=== END KEY ===", "", "needs its answer between"),
         ("why_log", "  > Variance does not grow.\n", "", "Explain why"),
         ("pulls", "/ Delta`", "/ gap`", "`gap` is not known"),

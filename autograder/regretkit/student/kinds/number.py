@@ -1,6 +1,5 @@
 """A number, or arithmetic that gives one."""
 
-from contextlib import suppress
 from decimal import Decimal
 
 from regretkit.student.kinds.question import Form, Question, Reading, Typed
@@ -15,9 +14,10 @@ class Kind(Question):
     def read(self, form: Form, typed: Typed, seed: str) -> Reading:
         helpers: dict[str, Node] = {}
         for name, text in typed.above[-_MOST_HELPERS:]:
-            worked, helpers = helpers, {n: v for n, v in helpers.items() if n != name}
-            with suppress(Unclear):  # it matters only if the answer uses it
-                helpers[name] = number(_worked_out(text, worked)[1])
+            try:
+                helpers[name] = number(_worked_out(text or "", helpers)[1])
+            except Unclear:  # it matters only if the answer uses it
+                helpers.pop(name, None)
         tree, value = _worked_out(typed.text, helpers)
         result = latex(number(shown(value, 6).lstrip("-")))
         result = f"{'-' * (value < 0)}{result}"

@@ -6,11 +6,12 @@ The server reads it with this same code, so `check()` can promise how it will be
 import json
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from regretkit.reading.assigned import LONGEST, assignments, assigns
 from regretkit.reading.layout import Slot, assignment_folder, handout_layouts
+from regretkit.reading.matching import squeezed
 from regretkit.student.checkup import Checkup, Saved
 from regretkit.student.history import cells_run
 from regretkit.student.kinds import BaseKind
@@ -26,7 +27,7 @@ _NOT_TOLD = "Whether it is right, only the server can tell."
 @dataclass
 class Typed:
     text: str  # the answer
-    above: list[tuple[str, str]]  # what else its cell has set by then
+    above: list[tuple[str, str | None]]  # what else its cell has set by then
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Reading:
     typeset: str  # the answer, in Markdown
     ticks: str = ""  # what stands for that in plain text, if `said` does not
     is_wrong: bool = False  # as far as can be told with no key
+    typed: str = ""
 
 
 class Question(BaseKind):
@@ -46,15 +48,15 @@ class Question(BaseKind):
         raise NotImplementedError
 
     def reading(self, slot: Slot, sources: Iterable[str], seed: str = PUBLIC_SEED) -> Reading:
-        """Of the last value that these cells give it, as in Run All."""
-        setting = [source for source in sources if assigns(source, slot.name)]
-        if setting and len(setting[-1]) > LONGEST:
-            raise Unclear(f"Its cell is too long: the limit is {LONGEST:,} characters.")
-        found = assignments(setting[-1]) if setting else []
-        places = [at for at, (name, _) in enumerate(found) if name == slot.name]
-        if not places or not (text := found[places[-1]][1]):
+        """Raises Unclear if these cells give it no value, or disagree."""
+        given = [_typed_in(source, slot.name) for source in sources if assigns(source, slot.name)]
+        texts = {squeezed(each.text) for each in given} - {""}
+        if not texts:
             raise Unclear(f"No line gives it a value. Write one that starts `{slot.name} =`.")
-        return self.read(json.loads(slot.form), Typed(text, found[: places[-1]]), seed)
+        if len(texts) > 1:
+            raise Unclear("Two cells give it different values. Keep one.")
+        typed = next(each for each in reversed(given) if each.text)
+        return replace(self.read(json.loads(slot.form), typed, seed), typed=texts.pop())
 
     def check(self, task: str, answer: Any) -> None:
         slots = (slot for one in handout_layouts(assignment_folder()) for slot in one.questions)
@@ -63,13 +65,14 @@ class Question(BaseKind):
             return
         as_it_is = f"{task} = {answer if isinstance(answer, float) else repr(answer)}"
         sources = [as_it_is, *cells_run()]
-        last = [source for source in sources if assigns(source, task)][-1][:LONGEST]
+        last = [source for source in sources if assigns(source, task)][-1]
+        # An example has no points, and comes filled in.
         blank = ("", dict(assignments(slot.source))[task]) if slot.points else ("",)
-        if dict(assignments(last)).get(task) in blank:  # an example has no points, and is filled in
+        if dict(assignments(last[:LONGEST])).get(task) in blank:
             print(f"{task}: {NOT_ANSWERED}")
             return
         try:
-            reading = self.reading(slot, sources)
+            reading = self.reading(slot, [last])
         except Unclear as problem:
             is_a_number = isinstance(answer, (int, float)) and self.name == "number"
             advice = f" Here it has the value {answer:.6g}, so write that." if is_a_number else ""
@@ -91,6 +94,17 @@ class Question(BaseKind):
                     report.notes = reading.said
             except Unclear as problem:
                 report.message = cannot_be_read(problem)
+
+
+def _typed_in(source: str, name: str) -> Typed:
+    """The last value that a cell gives it."""
+    if len(source) > LONGEST:
+        raise Unclear(f"Its cell is too long: the limit is {LONGEST:,} characters.")
+    found = assignments(source)
+    at = max((at for at, (each, _) in enumerate(found) if each == name), default=None)
+    if at is None or (text := found[at][1]) is None:
+        raise Unclear("Code changes it, and the server runs none. Set it in one plain line.")
+    return Typed(text, found[:at])
 
 
 def cannot_be_read(problem: Unclear) -> str:

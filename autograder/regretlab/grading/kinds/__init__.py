@@ -57,4 +57,7 @@ def kind_of(name: str) -> type[BaseKind]:
     try:
         return importlib.import_module(f"{__name__}.{name}").Kind
     except ModuleNotFoundError:
-        raise RegretlabError(f"There is no kind of task {name!r}. Remove the tag.") from None
+        raise RegretlabError(
+            f"A cell has the tag kind:{name}, and there is no such kind. Use kind:number, "
+            "kind:formula, kind:choice, kind:order or kind:proof."
+        ) from None

@@ -1,5 +1,6 @@
 """A choice among options, of one or of several."""
 
+import re
 from random import Random
 from string import ascii_uppercase
 
@@ -11,10 +12,12 @@ from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
 
 _MOST_OPTIONS = 12
+_BY_PLACE = re.compile(r"\bof the above\b|^(?:Both|Neither|Either) [A-L] (?:and|n?or) [A-L]\b")
 
 
 class _Settings(msgspec.Struct):
-    several: bool = False  # for a question with one right option, which should not say so
+    # Whether to ask for all that apply, or for any one. It goes by the ticks unless it is set.
+    several: bool | None = None
 
 
 class Kind(Question):
@@ -25,26 +28,33 @@ class Kind(Question):
         add_options(posed, rng, earlier)
         require_entries(posed, right=1, wrong=1)
         right = sorted(entry.letter for entry in posed.entries if entry.is_right)
-        posed.form["several"] = several = draft.settings(_Settings).several or len(right) > 1
+        if (several := draft.settings(_Settings).several) is None:
+            several = len(right) > 1
+            if earlier and earlier.form["several"] != several:
+                raise BadQuestion(
+                    "Its ticks would change how it is asked. Set `several = True` in its key's "
+                    "Python to ask for all that apply, or `several = False` to accept any one."
+                )
+        posed.form["several"] = several
         task = (
             "the letter of each that applies. A wrong one costs marks" if several else "one letter"
         )
         posed.asked += f"\n\n*Give {task}.*"
-        posed.right = [", ".join(right)]
+        posed.right = [", ".join(right)] if several else right
 
     @classmethod
     def judge(cls, posed: Posed, answer: list[str], seed: str) -> Verdict:
         right, wrong = ([e for e in posed.entries if e.is_right is side] for side in (True, False))
         missed = [entry for entry in right if entry.letter not in answer]
         mistaken = [entry for entry in wrong if entry.letter in answer]
-        if not (missed or mistaken):
+        if not mistaken and (not missed if posed.form["several"] else len(answer) == 1):
             return Verdict(1.0)
         # Ticking everything earns nothing.
         share = max(0.0, 1 - len(missed) / len(right) - len(mistaken) / len(wrong))
         told = [f"**{entry.letter}** is wrong. {entry.why}" for entry in mistaken]
-        told += [f"The answer is {posed.right[0]}.", posed.why]
-        first = (mistaken or missed)[0]
-        gist = f"{'Chooses' if mistaken else 'Leaves out'} {first.letter}: {first.text}"
+        told += [f"The answer is {' or '.join(posed.right)}.", posed.why]
+        faults = [*(("Chooses", e) for e in mistaken), *(("Leaves out", e) for e in missed)]
+        gist = next((f"{did} {e.letter}: {e.text}" for did, e in faults), "Chooses several.")
         return Verdict(share * posed.form["several"], "\n\n".join(told), gist)
 
     @classmethod
@@ -58,6 +68,8 @@ def add_options(posed: Posed, rng: Random, earlier: Posed | None) -> None:
     entries = posed.entries
     if len({entry.text for entry in entries}) < len(entries) or len(entries) > _MOST_OPTIONS:
         raise BadQuestion(f"Its options must all differ, and be at most {_MOST_OPTIONS}.")
+    if placed := [entry.text for entry in entries if _BY_PLACE.search(entry.text)]:
+        raise BadQuestion(f"Options are shuffled, so reword “{placed[0]}”.")
     before = {entry.text: entry.letter for entry in earlier.entries} if earlier else {}
     for entry in entries:
         entry.letter = before.pop(entry.text, "")

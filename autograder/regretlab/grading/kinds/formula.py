@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from random import Random
@@ -21,8 +22,10 @@ from regretlab.questions.tables import symbols_table
 
 _DRAWS, _DRAWS_FOR_GROWTH = 60, 5
 _WITHIN = Decimal("1e-4")  # so that 1.4142 may stand for the root of 2
-# So far apart that even log(log(n)) doubles, and so far out that lower terms have gone.
-_FAR, _FARTHER, _DRIFT = Decimal("1e1000"), Decimal("1e1000000"), Decimal("0.2")
+# So far apart that even log(log(n)) nearly doubles, and so far out that lower terms have gone.
+# The second pair is for a key that grows exponentially.
+_SCALES = (("1e1000000000", "1e10000000000000000"), ("1e4", "1e12"))
+_DRIFT = Decimal("0.2")
 
 
 class _Settings(msgspec.Struct):
@@ -112,9 +115,13 @@ def _agrees(answer: Node, key: Node, instances: list[Values]) -> bool:
 
 
 def _grows_alike(answer: Node, key: Node, values: Values, symbol: str) -> bool:
-    ratio = combine("/", answer, key)
+    for scales in _SCALES:
+        places = [values.with_({symbol: np.array([Decimal(scale)])}) for scale in scales]
+        with suppress(NoValue):
+            if all(place[key][0] for place in places):
+                break
     try:
-        far, farther = (values.with_({symbol: np.array([x])})[ratio][0] for x in (_FAR, _FARTHER))
+        far, farther = (place[combine("/", answer, key)][0] for place in places)
         return far > 0 and abs(farther - far) < _DRIFT * far
     except ArithmeticError:
         return False

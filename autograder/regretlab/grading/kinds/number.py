@@ -5,7 +5,6 @@ from decimal import Decimal
 from math import isfinite
 from numbers import Real
 from random import Random
-from typing import Annotated
 
 import msgspec
 
@@ -18,7 +17,7 @@ _ROUNDING = 1e-9
 
 
 class _Settings(msgspec.Struct):
-    tolerance: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.01  # as a share of the answer
+    tolerance: float = 0.01
 
 
 class Kind(Question):
@@ -31,7 +30,8 @@ class Kind(Question):
             if not (isinstance(value := draft.value(entry.text), Real) and isfinite(value)):
                 raise BadQuestion(f"{entry.text} is {value!r}, and must be a number.")
             entry.text = f"{float(value):.12g}"
-        tolerance = draft.settings(_Settings).tolerance
+        if not 0 <= (tolerance := draft.settings(_Settings).tolerance) < 1:
+            raise BadQuestion("`tolerance` is a share of the answer: write 0.05 for 5%.")
         within = f", to within {100 * tolerance:g}%" if tolerance else ", exactly"
         posed.asked += f"\n\n*Give a number{within}. You may leave it as arithmetic.*"
         posed.stub, posed.form, posed.key = "...", {}, {"tolerance": tolerance}

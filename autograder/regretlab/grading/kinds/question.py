@@ -8,6 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, ClassVar
 
+from regretkit.reading.assigned import assigns
 from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.matching import Matched, squeezed
@@ -27,8 +28,9 @@ from regretlab.questions.posed import Posed, read_questions
 from regretlab.result.record import ExerciseResult, Review, TestResult
 
 _DRAWS_TRIED = 30  # by the gate, so that no term is dealt a question that can't be answered
-_SUBSTANCE = re.compile(r"\d+|^- \*\*[A-Z]\.\*\*.*", re.MULTILINE)  # its numbers and options
-_REWORDED = "The question in their notebook is not the one that is released now."
+_FETCH_AGAIN = "This question differs from the one that is released now. Fetch it again."
+_WORDS_BESIDE = "It loses marks, and the words beside it may change the answer."
+_LETTER = re.compile(r"^- \*\*[A-Z]\.\*\*")
 
 
 @dataclass
@@ -103,6 +105,14 @@ class Question(BaseKind):
         found = [cls.posed(slot.name, slot.source, Random(0))]
         for n in range(1, count if found[0].drawn else 0):
             found.append(cls.posed(slot.name, slot.source, Random(n)))
+        answers: dict[frozenset[str], set[str]] = {}
+        for each in found:
+            asked = frozenset(_LETTER.sub("", line) for line in each.asked.split("\n"))
+            right = {entry.text for entry in each.entries if entry.is_right}
+            if answers.setdefault(asked, right) != right:
+                raise BadQuestion(
+                    f"Cell {slot.name}: Its answer depends on a draw that its text does not show."
+                )
         return list({str(each.drawn): each for each in found}.values())
 
     @classmethod
@@ -163,23 +173,29 @@ class Question(BaseKind):
             result.message = f"{slot.name}: {cannot_be_read(problem)}"
             return result.told
         result.message, result.tests = f"{slot.name}: {reading.said}", self.public_tests(reading)
-        # A person's mark is for what was read, and for any words beside it.
-        beside = [cell.source for cell in cells if cell.kind != "code"]
-        answer.original = digest([(reading.typeset.replace("✗", "✓"), "".join(beside).encode())])[
-            :24
-        ]
-        result.typeset = reading.typeset
+        # A person's mark is for what was typed, and for any words beside it.
+        beside = "".join(c.source for c in cells if c.kind != "code" and not _is_heading(c))
+        beside = "" if assigns(beside, slot.name) else beside
+        answer.original = digest([(reading.typed, beside.encode())])[:24]
+        result.typeset, wording = reading.typeset, _other_wording(slot, work.layout, work.matched)
         if is_public and self.reader().has_key:
-            return _REWORDED if _is_reworded(slot, work.layout, work.matched, True) else ""
+            result.message += f" {_FETCH_AGAIN}" * (wording is not None)
+            return ""
         verdict = self.judge(posed, reading.value, seed)
-        if not is_public:
-            result.score = round(verdict.share * slot.points, 6)
-            is_right = verdict.share == 1 and self.reader().has_key
-            told = f"That is right. {posed.why}" if is_right else verdict.told
-            result.message = f"{result.message}\n\n{told}".strip()
-            result.mistake = verdict.gist
-        is_reworded = _is_reworded(slot, work.layout, work.matched, verdict.share == 1)
-        return verdict.doubt or _REWORDED * is_reworded
+        if is_public:
+            return verdict.doubt
+        is_right = verdict.share == 1
+        told = f"That is right. {posed.why}" if is_right and self.reader().has_key else verdict.told
+        result.score, result.mistake = round(verdict.share * slot.points, 6), verdict.gist
+        result.message = f"{result.message}\n\n{told}".strip()
+        # A right answer stands, unless a letter of it stood for something else.
+        chosen = reading.typeset.splitlines() if "options" in posed.form else []
+        if wording is not None and not (is_right and all(line in wording for line in chosen)):
+            result.reworded = True
+            answer.text += (
+                f"\n\n*The question, as their notebook has it:*\n\n{wording or 'Deleted.'}"
+            )
+        return verdict.doubt or _WORDS_BESIDE * bool(beside.strip() and not is_right)
 
     def public_tests(self, reading: Reading) -> list[TestResult]:
         return []
@@ -217,13 +233,19 @@ def _asked(layout: Layout, slot: Slot) -> Slot:
     return layout.slots[layout.slots.index(slot) - 1]
 
 
-def _is_reworded(slot: Slot, layout: Layout, matched: list[Matched], is_right: bool) -> bool:
-    """Whether they may have answered another question: an earlier release's, or another term's.
+def _is_heading(cell: Cell) -> bool:
+    return cell.source.startswith("#") and "\n" not in cell.source.strip()
 
-    A right answer stands, if the numbers and the options are the same.
-    """
+
+def _other_wording(slot: Slot, layout: Layout, matched: list[Matched]) -> str | None:
+    """Their question, if it is not today's: an earlier release's, another term's, or none."""
     asked = _asked(layout, slot)
     theirs = [item.cell.source for item in matched if item.slot is asked]
-    if not theirs or any(squeezed(asked.source) in squeezed(text) for text in theirs):
-        return False
-    return not is_right or _SUBSTANCE.findall(theirs[-1]) != _SUBSTANCE.findall(asked.source)
+    is_the_master = any(item.slot is slot and item.cell.kind != "code" for item in matched)
+    if (
+        any(squeezed(asked.source) in squeezed(text) for text in theirs)
+        or is_the_master
+        and not theirs
+    ):
+        return None
+    return theirs[-1] if theirs else ""
