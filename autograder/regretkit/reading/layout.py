@@ -120,10 +120,13 @@ class Layout:
         """An exercise's is its answer's."""
         return next(slot for slot in self.slots if slot.grade_id == name)
 
+    def above(self, slot: Slot) -> Slot:
+        """The cell that asks for an answer."""
+        return self.slots[max(self.slots.index(slot) - 1, 0)]
+
     def title(self, written: Slot) -> str:
         """The last heading or opening bold text of the question; otherwise its id."""
-        above = self.slots[max(self.slots.index(written) - 1, 0)]
-        question = written if written.role == "task" else above
+        question = written if written.role == "task" else self.above(written)
         found = _TITLE.findall(question.source) if question.kind == "markdown" else []
         titles = ["".join(groups).strip(" .") for groups in found]
         return titles[-1] if titles else written.name

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from regretkit.theory.language import (
     MATRIX,
+    MOST_TOKENS,
     Node,
     Unclear,
     parse,
@@ -16,7 +17,7 @@ from regretkit.theory.theorem import Claim, Symbols, Theorem
 from regretkit.theory.typeset import RELATIONS
 from regretkit.theory.values import NoValue, Values
 
-MOST_LINES, MOST_WORK = 30, 1000
+MOST_LINES, MOST_WORK = 30, 600
 _MOST_DIGITS = 9  # either side of the point, in a constant
 _MOST_CITED = 2
 _NO_LINE = ("...", "QED", "QED.", "Q.E.D.", "∎", "□")
@@ -78,7 +79,8 @@ def _split(text: str) -> list[_Typed]:
         if tokens and ends_a_value and starts_a_value(tokens[0]):
             raise Unclear(f"Line {len(lines) + 1} must start with `=` or `<=`.")
         for at, token in enumerate(tokens):
-            own = lines[-1].tokens
+            if len(own := lines[-1].tokens) > MOST_TOKENS:
+                raise Unclear(f"Line {len(lines)} has over {MOST_TOKENS} symbols and signs.")
             if token not in (*RELATIONS, "<", ">") or (at and own.count("(") > own.count(")")):
                 own.append(token)
             elif token in RELATIONS:

@@ -16,6 +16,7 @@ _FORMS = {
     "number": (NUMBER, "a number"),
     "whole": (NUMBER, "a whole number"),
     "vector": (VECTOR, "a vector"),
+    "indicator": (VECTOR, "a vector of zeros and ones"),
     "distribution": (VECTOR, "a probability distribution"),
     "matrix": (MATRIX, "a square matrix"),
     "stochastic": (MATRIX, "a square matrix whose rows are distributions"),
@@ -44,6 +45,8 @@ class Domain:
         form, opening, low, high, closing = found.groups()
         if form in _NORMALISED:
             return cls(form, 0.0, math.inf, opening == "(")
+        if form == "indicator":
+            return cls(form, 0.0, 1.0)
         if not opening:
             return cls(form)
         if form == "definite" or float(low) >= float(high):
@@ -54,9 +57,13 @@ class Domain:
     def rank(self) -> int:
         return _FORMS[self.form][0]
 
+    @property
+    def is_whole(self) -> bool:
+        return self.form in ("whole", "indicator")
+
     def __str__(self) -> str:
         name, low, high = _FORMS[self.form][1], self.low, self.high
-        if self.form in _NORMALISED:
+        if self.form in (*_NORMALISED, "indicator"):
             return name + ", with no zeros" * self.open_low
         if math.isinf(low) and math.isinf(high):
             return name.replace("a ", "any ", 1) if self.form != "definite" else name
@@ -89,13 +96,13 @@ class Domain:
             powers = [0, 0, 0, 0, 0, 0, -4, -2, -1, 1, 1, 2, 4, 6]
             power = is_wild * rng.choice(powers, len(reach))
             size_of *= 10.0 ** np.where(is_extreme, rng.choice([-11, 11], len(reach)), power)
-            size_of *= np.where(is_plain, 1, 5 if self.form == "whole" else 1)
+            size_of *= np.where(is_plain, 1, 5 if self.is_whole else 1)
             if math.isfinite(low) or math.isfinite(high):
                 value = low + size_of if math.isfinite(low) else high - size_of
             else:
                 value = size_of * rng.choice([-1, 1], shape)
-        step = 1 if self.form == "whole" else min(1, (high - low) / 2)
-        value = value.round() if self.form == "whole" else value
+        step = 1 if self.is_whole else min(1, (high - low) / 2)
+        value = value.round() if self.is_whole else value
         value = np.where(self.open_low & (value == low), low + step, value)
         value = np.where(self.open_high & (value == high), high - step, value)
         if self.form in _NORMALISED:
@@ -118,7 +125,7 @@ class Domain:
         inside = (value > low if self.open_low else value >= low) & (
             value < high if self.open_high else value <= high
         )
-        if self.form == "whole":
+        if self.is_whole:
             inside &= value % 1 == 0
         if self.form in _NORMALISED:
             total = value.sum(axis=-2, keepdims=True) * (values.copies if self.rank == 1 else 1)

@@ -3,13 +3,12 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from decimal import localcontext
 
 import numpy as np
 
 from regretkit.theory.domains import EXTREME, ORDINARY, PLAIN, WILD
 from regretkit.theory.theorem import ROOM, Fact, Symbols
-from regretkit.theory.values import PRECISE, Array, NoValue, Values, precise
+from regretkit.theory.values import Array, NoValue, Values, precise, working
 
 _REACHES = {PLAIN: 0.3, ORDINARY: 0.13, WILD: 0.5, EXTREME: 0.07}
 _COPIES = (1, 1, 1, 1, 1, 1, 2, 10, 1000, 1e11)
@@ -60,7 +59,7 @@ class Draws:
 
     def one(self, index: int, given: Collection[str]) -> Values | None:
         """Precisely. None unless it is what the symbols and those facts say."""
-        with suppress(ArithmeticError):
+        with suppress(NoValue):
             values, is_valid = self._made(
                 lambda name: precise(self._raw[name][..., [index]]), given
             )
@@ -69,7 +68,7 @@ class Draws:
 
     def _made(self, raw: Callable[[str], Array], given: Collection[str]) -> tuple[Values, Array]:
         drawn = self._symbols.drawn
-        with np.errstate(all="ignore"), localcontext(PRECISE):
+        with working():
             values = Values({}, self._symbols.defined, self._size, raw("#copies"))
             values = free = values.with_({n: d.finish(raw(n), values) for n, d in drawn.items()})
             for name in self._facts:
@@ -79,7 +78,7 @@ class Draws:
                 {
                     name: value + raw("#nudge") * (free.symbols[name] - value)
                     for name, value in values.symbols.items()
-                    if drawn[name].form != "whole"
+                    if not drawn[name].is_whole
                 }
             )
             is_valid = np.ones(len(values.copies), bool)

@@ -19,7 +19,7 @@ from regretkit.theory.values import Array, NoValue
 
 _CLOSE, _SELDOM, _HUGE = 1e-7, 0.02, 1e30
 _MOST_COMPARED, _PROBES, _FEW = 6, 3, 8
-_TELLS = 0.9  # of the instances on each side
+_TELLS = 0.95  # of the instances on each side
 _STRAIGHT = ("number", "symbol", "+", "-", "neg", "*", "@", "T", "sum", "diag")
 
 

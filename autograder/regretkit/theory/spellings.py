@@ -45,7 +45,7 @@ def tokens_of(text: str) -> list[str]:
     for _ in range(2):  # a raised minus comes out of the first round as a long one
         text = unicodedata.normalize("NFKD", text.translate(str.maketrans(_SPELLINGS)))
     text = re.sub("[Α-ΡΣ-Ωα-ω]", _spelt_out, text)
-    text = re.sub(" +(?=[\u0300-\u036f])", "", text)
+    text = re.sub(" (?=[\u0300-\u036f])", "", " ".join(text.split()))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)

@@ -11,10 +11,10 @@ from regretkit.theory.domains import EXTREME, ORDINARY
 from regretkit.theory.instances import Draws
 from regretkit.theory.language import VECTOR, Node
 from regretkit.theory.theorem import Claim, Theorem
-from regretkit.theory.values import NoValue, TooSmall, Values, shown
+from regretkit.theory.values import NoValue, OutOfRange, Values, shown
 
 PUBLIC_SEED = "public"
-_COUNTS = {1: 200, 2: 1600, 3: 600, 5: 60}  # by size
+_COUNTS = {1: 400, 2: 2400, 3: 700, 5: 60}  # by size
 _COUNTS_OF_NUMBERS = {1: 6000}
 _PLAINLY = 0.01  # an excess
 _ORDINARY_COUNT, _MOST_KEPT = 200, 2000
@@ -62,7 +62,7 @@ class Lab:
     """One theorem's draws under one seed. They serve a whole class."""
 
     def __init__(self, theorem: Theorem, seed: str) -> None:
-        self.theorem, self._seed = theorem, seed
+        self.theorem = theorem
         self._has_arrays = any(domain.rank for domain in theorem.symbols.drawn.values())
         counts = _COUNTS if self._has_arrays else _COUNTS_OF_NUMBERS
         self.draws = [Draws(theorem.symbols, theorem.facts, seed, *each) for each in counts.items()]
@@ -71,11 +71,12 @@ class Lab:
 
     @cached_property
     def ordinary(self) -> Draws:
+        """These say if a person must read a chain. They are public, so `check()` can promise."""
         theorem, size = self.theorem, 3 if self._has_arrays else 1
-        return Draws(theorem.symbols, theorem.facts, self._seed, size, _ORDINARY_COUNT, True)
+        return Draws(theorem.symbols, theorem.facts, PUBLIC_SEED, size, _ORDINARY_COUNT, True)
 
 
-@lru_cache(32)
+@lru_cache(12)
 def lab_for(stated: str, seed: str) -> Lab:
     """`stated` is the theorem as JSON."""
     return Lab(Theorem(json.loads(stated)), seed)
@@ -125,7 +126,7 @@ class Trials:
                     if values.excess(*claim)[0] > values.noise:
                         yield index, values
                 except NoValue as cause:
-                    if draws.reach[index] <= ORDINARY or not isinstance(cause, TooSmall):
+                    if draws.reach[index] <= ORDINARY or not isinstance(cause, OutOfRange):
                         yield index, values
 
 

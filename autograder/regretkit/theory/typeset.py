@@ -70,20 +70,19 @@ def _word(word: str, style: str) -> str:
 
 def _product(node: Node) -> str:
     left, right = node.args
-    after = _at_least(_PRODUCT, right)
-    if node.op == "@" and left.rank == VECTOR:
-        after = (
-            _at_least(_POWER, right) if right.op == "@" and right.args[0].rank == VECTOR else after
-        )
-        if left.op == "@" and left.args[0].rank == VECTOR:  # it is a row already
-            return rf"{latex(left)}\, {after}"
-        return rf"{{{_at_least(_ATOM, left)}}}^\top {after}"
     if _is_entrywise(node):
         return rf"{_at_least(_PRODUCT, left)} \odot {_at_least(_POWER, right)}"
-    is_numeral = re.match(r"(?:\{|\\frac\{)*[\d.]", after)
-    sign = r" \cdot " if is_numeral else r"\, "
+    if _starts_with_a_row(node):
+        row = latex(left) if _starts_with_a_row(left) else rf"{{{_at_least(_ATOM, left)}}}^\top"
+        return rf"{row}\, {_at_least(_POWER if _starts_with_a_row(right) else _PRODUCT, right)}"
     before = latex(left) if left.op == "neg" else _at_least(_PRODUCT, left)
+    after = _at_least(_PRODUCT, right)
+    sign = r" \cdot " if re.match(r"(?:\{|\\frac\{)*[\d.]", after) else r"\, "
     return f"{before}{sign}{after}"
+
+
+def _starts_with_a_row(node: Node) -> bool:
+    return node.op == "@" and node.args[0].rank == VECTOR
 
 
 def _is_entrywise(node: Node) -> bool:

@@ -5,7 +5,8 @@ values decide. Those have a fixed length, so no text can make one slow to work w
 """
 
 import decimal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial, reduce
 from typing import Any
@@ -36,8 +37,20 @@ class NoValue(ArithmeticError):
     """In a precise value, where a float would be NaN."""
 
 
-class TooSmall(NoValue):
-    """A part has come out as 0 for want of range, and the rest would go by that."""
+class OutOfRange(NoValue):
+    """A part is too large to hold, or so small that the rest would wrongly take it for 0."""
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """For any arithmetic on values. What can't be worked out precisely raises NoValue."""
+    try:
+        with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
+            yield
+    except (decimal.Overflow, OutOfRange):
+        raise OutOfRange from None
+    except ArithmeticError:
+        raise NoValue from None
 
 
 def precise(floats: Array) -> Array:
@@ -70,16 +83,13 @@ class Values:
     def __getitem__(self, node: Node) -> Array:
         if (known := self._known.get(node)) is not None:
             return known
-        with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
-            try:
-                return self._of(node)
-            except ArithmeticError as error:
-                raise (error if isinstance(error, NoValue) else NoValue) from None
+        with working():
+            return self._of(node)
 
     def excess(self, left: Node, relation: str, right: Node, least: str = "0.001") -> Array:
         """For each instance, by how much it fails, as a share of the sides plus `least`."""
         a, b = self[left], self[right]
-        with np.errstate(all="ignore"), decimal.localcontext(PRECISE):
+        with working():
             over = (b - a if relation == ">=" else a - b) / (abs(a) + abs(b) + self.of(least))
             over = abs(over) if relation == "=" else over
             return over.reshape(-1, over.shape[-1]).max(axis=0)
@@ -98,7 +108,7 @@ class Values:
             if self.is_precise and node.op in ("**", "log", "/"):
                 has_underflowed = decimal.getcontext().flags[decimal.Underflow]
                 if has_underflowed and (args[node.op == "/"] == 0).any():
-                    raise TooSmall
+                    raise OutOfRange
             value = self._known[node] = self._work_out(node, *args)
         return value
 

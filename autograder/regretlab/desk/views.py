@@ -45,7 +45,7 @@ def question(course: Course, assignment: str, layout: Layout, task: Task) -> Jso
     source, release = course.source(assignment), course.release(assignment)
     first = layout.slot_of(task.commented or task.name)
     if task.is_code:
-        above = layout.slots[max(layout.slots.index(first) - 1, 0)]
+        above = layout.above(first)
         asked = markdown.render(above.source) if above.kind == "markdown" else Html()
     else:
         asked = markdown.questions(layout, release).get(task.name, Html())

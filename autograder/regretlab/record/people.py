@@ -28,7 +28,9 @@ class People:
         self._main = dict(self.aliases)
         entries = visible_entries(course.root / "submitted")
         folders = {printable(each.name) for each in entries if each.is_dir()}
-        folders -= set(course.assignments())  # submitted/ASSIGNMENT/STUDENT, by a slip
+        names = course.assignments()
+        # submitted/ASSIGNMENT/STUDENT is a slip, but a student may have an assignment's name.
+        folders -= {n for n in names if not any(course.submitted(n, a).exists() for a in names)}
         known = {id_: Student(id_) for id_ in [*folders, *self.handles]}
         known |= {each.id: each for each in roster}
         self._lookalikes: dict[str, set[str]] = defaultdict(set)

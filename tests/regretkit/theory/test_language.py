@@ -203,7 +203,7 @@ def test_any_line_in_a_proof_gets_a_result_or_a_refusal(line, at):
         ("n - -n * n", r"n - (-n\, n)"),
         ("(n**2)**3", r"{({n}^{2})}^{3}"),
         ("n * (2 / 3)", r"n \cdot \frac{2}{3}"),
-        ("Q @ P_hat @ V_bar", r"{Q}^\top \hat{P}\, \bar{V}"),
+        ("Q @ P_hat @ V_bar", r"{Q}^\top\, \hat{P}\, \bar{V}"),
     ],
 )
 def test_typesetting_keeps_the_meaning(typed, shown):

@@ -95,6 +95,7 @@ def test_nothing_released_holds_a_key(built):
         ("pulls", '"16 * log(n) / Delta"', 0, "That bounds the regret"),
         ("pulls", '"16 * log(n) / Delta**2 + 1"', 0, "The answer is"),
         ("pulls", '"16 * log(n) / Delta**2 + 0 * sqrt(-n)"', 0, "The answer is"),
+        ("pulls", '"n**999999999"', 0, "The answer is"),
         ("order_in_n", '"O(√(n log n))"', 1, ""),
         ("order_in_n", '"8 * sqrt(K * n * log(2 * n)) + 3 * K"', 1, ""),
         ("order_in_n", '"sqrt(n * log(n) + 1000000 * n)"', 1, ""),

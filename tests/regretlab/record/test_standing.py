@@ -301,3 +301,8 @@ def test_a_slip_gets_the_nearest_match_and_changes_nothing(course):
         with pytest.raises(RegretlabError, match=cause):
             regretlab(course, command)
     assert snapshot(course.root) == before
+
+
+def test_a_student_may_have_an_assignment_s_name(tiny):
+    submit(tiny, "tiny", solved(tiny))
+    assert list(read(tiny).standings("tiny").students) == ["tiny"]

@@ -7,7 +7,8 @@ from string import ascii_uppercase
 import msgspec
 
 from regretkit.student.kinds.choice import listed
-from regretlab.grading.kinds.question import Question, Verdict, require_entries
+from regretlab.grading.answered import Verdict
+from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
 
@@ -58,9 +59,9 @@ class Kind(Question):
         return Verdict(share * posed.form["several"], "\n\n".join(told), gist)
 
     @classmethod
-    def wrong_answers(cls, posed: Posed) -> dict[str, float]:
+    def wrong_answers(cls, posed: Posed) -> list[str]:
         wrong = [entry.letter for entry in posed.entries if not entry.is_right]
-        return dict.fromkeys([*wrong, "".join(posed.form["options"])], 0.0)
+        return [*wrong, "".join(posed.form["options"])]
 
 
 def add_options(posed: Posed, rng: Random, earlier: Posed | None) -> None:

@@ -14,8 +14,9 @@ from regretkit.theory.instances import Draws
 from regretkit.theory.language import NUMBER, Node, combine, parse
 from regretkit.theory.theorem import Symbols
 from regretkit.theory.typeset import latex
-from regretkit.theory.values import NoValue, Values
-from regretlab.grading.kinds.question import Question, Verdict, require_entries
+from regretkit.theory.values import NoValue, Values, working
+from regretlab.grading.answered import Verdict
+from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
 from regretlab.questions.tables import symbols_table
@@ -100,16 +101,15 @@ def _agrees(answer: Node, key: Node, instances: list[Values]) -> bool:
     compared = undefined = 0
     for values in instances:
         try:
-            wanted = values[key]
+            values[key]
         except NoValue:
             continue
         try:
-            error = abs(values[combine("-", answer, key)])
+            if values.excess(answer, "=", key, least="1e-60")[0] > _WITHIN / 2:
+                return False
         except NoValue:
             undefined += 1
             continue
-        if (error > _WITHIN * abs(wanted) + values.noise).any():
-            return False
         compared += 1
     return compared > undefined
 
@@ -122,6 +122,7 @@ def _grows_alike(answer: Node, key: Node, values: Values, symbol: str) -> bool:
                 break
     try:
         far, farther = (place[combine("/", answer, key)][0] for place in places)
-        return far > 0 and abs(farther - far) < _DRIFT * far
-    except ArithmeticError:
+        with working():
+            return far > 0 and abs(farther - far) < _DRIFT * far
+    except NoValue:
         return False

@@ -9,7 +9,8 @@ from random import Random
 import msgspec
 
 from regretkit.theory.values import shown
-from regretlab.grading.kinds.question import Question, Verdict, require_entries
+from regretlab.grading.answered import Verdict
+from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
 
@@ -51,8 +52,7 @@ class Kind(Question):
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:
         yield from super().flaws(posed, seed)
-        wrong = list(cls.wrong_answers(posed))
-        if len(wrong) < sum(not entry.is_right for entry in posed.entries):
+        if len(set(wrong := cls.wrong_answers(posed))) < len(wrong):
             yield "Two foreseen answers are equal, so one would get the other's explanation."
 
 

@@ -5,8 +5,9 @@ from random import Random
 
 import msgspec
 
+from regretlab.grading.answered import Verdict
 from regretlab.grading.kinds.choice import add_options
-from regretlab.grading.kinds.question import Question, Verdict, require_entries
+from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.plurals import counted
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
@@ -60,5 +61,5 @@ class Kind(Question):
         return Verdict(share, "\n\n".join(told), faults[0])
 
     @classmethod
-    def wrong_answers(cls, posed: Posed) -> dict[str, float]:
-        return dict.fromkeys(posed.form["options"], 0.0)
+    def wrong_answers(cls, posed: Posed) -> list[str]:
+        return list(posed.form["options"])

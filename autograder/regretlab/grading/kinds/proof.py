@@ -8,17 +8,16 @@ from typing import Annotated
 
 import msgspec
 
-from regretkit.student.kinds.question import Reading
 from regretkit.theory.proofs import Checked
 from regretkit.theory.theorem import Theorem
 from regretkit.theory.trials import lab_for
-from regretlab.grading.kinds.question import Question, Verdict
+from regretlab.grading.answered import Verdict
+from regretlab.grading.kinds.question import Question
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.lazy_chains import lazy_chains
 from regretlab.questions.posed import Posed
 from regretlab.questions.soundness import weak_spots
 from regretlab.questions.tables import theorem_tables
-from regretlab.result.record import TestResult
 
 _MOST_FACTS = 6
 
@@ -55,13 +54,10 @@ class Kind(Question):
         return Verdict(answer.share, gist=answer.gist, doubt=answer.doubt)
 
     @classmethod
-    def wrong_answers(cls, posed: Posed) -> dict[str, float]:
-        return dict.fromkeys(lazy_chains(posed.form), 0.0)
+    def wrong_answers(cls, posed: Posed) -> list[str]:
+        return list(lazy_chains(posed.form))
 
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:
         spots = list(weak_spots(lab_for(json.dumps(posed.form), seed)))
         yield from spots or super().flaws(posed, seed)
-
-    def public_tests(self, reading: Reading) -> list[TestResult]:
-        return [TestResult("It proves the goal.", True, not reading.is_wrong)]

@@ -3,42 +3,27 @@
 import keyword
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 from typing import Any, ClassVar
 
-from regretkit.reading.assigned import assigns
-from regretkit.reading.cells import Cell
 from regretkit.reading.layout import Layout, Slot
-from regretkit.reading.matching import Matched, squeezed
 from regretkit.reading.statements import statements
 from regretkit.student.kinds import kind_named
 from regretkit.student.kinds.question import Question as Reader
-from regretkit.student.kinds.question import Reading, Typed, cannot_be_read
+from regretkit.student.kinds.question import Typed, cannot_be_read
 from regretkit.theory.language import Unclear
 from regretkit.theory.trials import PUBLIC_SEED
 from regretlab.course import Course
 from regretlab.errors import GraderError
-from regretlab.files import digest
+from regretlab.grading.answered import Answered, Verdict
 from regretlab.grading.bench import Job, Notebook
 from regretlab.grading.kinds import BaseKind
 from regretlab.questions.draft import BadQuestion, Draft, draft_of
 from regretlab.questions.posed import Posed, read_questions
-from regretlab.result.record import ExerciseResult, Review, TestResult
 
 _DRAWS_TRIED = 30  # by the gate, so that no term is dealt a question that can't be answered
-_FETCH_AGAIN = "This question differs from the one that is released now. Fetch it again."
-_WORDS_BESIDE = "It loses marks, and the words beside it may change the answer."
 _LETTER = re.compile(r"^- \*\*[A-Z]\.\*\*")
-
-
-@dataclass
-class Verdict:
-    share: float
-    told: str = ""  # to the student, in Markdown
-    gist: str = ""  # what is wrong, in words that all who went wrong in that way share
-    doubt: str = ""  # why a person must decide
 
 
 class Question(BaseKind):
@@ -55,9 +40,9 @@ class Question(BaseKind):
         raise NotImplementedError
 
     @classmethod
-    def wrong_answers(cls, posed: Posed) -> dict[str, float]:
-        """The foreseen and the lazy, each with the most that it may earn."""
-        return {entry.text: 0.0 for entry in posed.entries if not entry.is_right}
+    def wrong_answers(cls, posed: Posed) -> list[str]:
+        """The foreseen and the lazy, which must earn nothing."""
+        return [entry.text for entry in posed.entries if not entry.is_right]
 
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:
@@ -66,8 +51,8 @@ class Question(BaseKind):
             if (verdict := cls.tried(posed, answer, seed)).share < 1:
                 why = verdict.doubt or verdict.told
                 yield f"{_quoted(answer)} is right, and loses marks. {why}"
-        for answer, most in cls.wrong_answers(posed).items():
-            if (verdict := cls.tried(posed, answer, seed)).share > most:
+        for answer in cls.wrong_answers(posed):
+            if (verdict := cls.tried(posed, answer, seed)).share:
                 yield f"{_quoted(answer)} should not earn {verdict.share:.0%}."
 
     @classmethod
@@ -139,7 +124,7 @@ class Question(BaseKind):
     def prepare(self) -> None:
         for layout in self.bench.layouts:
             for slot in (slot for slot in layout.slots if slot.marked_as == self.name):
-                posed, asked = self._questions.get(slot.name), _asked(layout, slot)
+                posed, asked = self._questions.get(slot.name), layout.above(slot)
                 if not posed or (posed.asked, posed.released_form) != (asked.source, slot.form):
                     raise GraderError(
                         f"The key of {slot.name} is missing, or is not for the question in "
@@ -147,58 +132,12 @@ class Question(BaseKind):
                     )
 
     def mark(self, notebook: Notebook, job: Job) -> None:
-        work, layout = notebook.work, notebook.work.layout
-        for slot in (slot for slot in layout.questions if slot.marked_as == self.name):
-            if not (slot.points or work.cells[slot.name]):
-                continue
-            if not work.matched:
-                result = ExerciseResult.not_submitted(slot.name, slot.points, layout.name)
-            else:
-                result = ExerciseResult(slot.name, 0.0, slot.points, "", layout.name)
-                if doubt := self._mark(slot, notebook, result, job.public_only):
-                    job.result.review.append(Review(slot.name, doubt, layout.name))
-            job.result.exercises.append(result)
-
-    def _mark(self, slot: Slot, notebook: Notebook, result: ExerciseResult, is_public: bool) -> str:
-        """Returns why a person must decide, if they must."""
-        work, posed = notebook.work, self._questions[slot.name]
-        cells, answer = work.cells[slot.name], work.answers[slot.name]
-        seed = PUBLIC_SEED if is_public else f"{self.bench.setup.seed} {slot.name}"
-        result.attempted, result.message = bool(cells), f"{slot.name}: not answered."
-        if not cells:
-            return ""
-        try:
-            reading = self.reader().reading(slot, (_source(cell, posed) for cell in cells), seed)
-        except Unclear as problem:
-            result.message = f"{slot.name}: {cannot_be_read(problem)}"
-            return result.told
-        result.message, result.tests = f"{slot.name}: {reading.said}", self.public_tests(reading)
-        # A person's mark is for what was typed, and for any words beside it.
-        beside = "".join(c.source for c in cells if c.kind != "code" and not _is_heading(c))
-        beside = "" if assigns(beside, slot.name) else beside
-        answer.original = digest([(reading.typed, beside.encode())])[:24]
-        result.typeset, wording = reading.typeset, _other_wording(slot, work.layout, work.matched)
-        if is_public and self.reader().has_key:
-            result.message += f" {_FETCH_AGAIN}" * (wording is not None)
-            return ""
-        verdict = self.judge(posed, reading.value, seed)
-        if is_public:
-            return verdict.doubt
-        is_right = verdict.share == 1
-        told = f"That is right. {posed.why}" if is_right and self.reader().has_key else verdict.told
-        result.score, result.mistake = round(verdict.share * slot.points, 6), verdict.gist
-        result.message = f"{result.message}\n\n{told}".strip()
-        # A right answer stands, unless a letter of it stood for something else.
-        chosen = reading.typeset.splitlines() if "options" in posed.form else []
-        if wording is not None and not (is_right and all(line in wording for line in chosen)):
-            result.reworded = True
-            answer.text += (
-                f"\n\n*The question, as their notebook has it:*\n\n{wording or 'Deleted.'}"
-            )
-        return verdict.doubt or _WORDS_BESIDE * bool(beside.strip() and not is_right)
-
-    def public_tests(self, reading: Reading) -> list[TestResult]:
-        return []
+        work = notebook.work
+        for slot in (slot for slot in work.layout.questions if slot.marked_as == self.name):
+            if slot.points or work.cells[slot.name]:
+                answer = Answered(self._questions[slot.name], slot, work)
+                seed = None if job.public_only else f"{self.bench.setup.seed} {slot.name}"
+                answer.mark(self.reader(), self.judge, seed, job.result)
 
 
 def under(posed: Posed) -> str:
@@ -222,30 +161,3 @@ def require_entries(posed: Posed, right: int, wrong: int) -> None:
 def _quoted(answer: str) -> str:
     words = " ".join(answer.split())
     return f"“{words[:150]}{'…' * (len(words) > 150)}”"
-
-
-def _source(cell: Cell, posed: Posed) -> str:
-    """The master, handed in as a trial, earns full marks."""
-    return posed.cell(posed.right[0]) if cell.source == posed.source else cell.source
-
-
-def _asked(layout: Layout, slot: Slot) -> Slot:
-    return layout.slots[layout.slots.index(slot) - 1]
-
-
-def _is_heading(cell: Cell) -> bool:
-    return cell.source.startswith("#") and "\n" not in cell.source.strip()
-
-
-def _other_wording(slot: Slot, layout: Layout, matched: list[Matched]) -> str | None:
-    """Their question, if it is not today's: an earlier release's, another term's, or none."""
-    asked = _asked(layout, slot)
-    theirs = [item.cell.source for item in matched if item.slot is asked]
-    is_the_master = any(item.slot is slot and item.cell.kind != "code" for item in matched)
-    if (
-        any(squeezed(asked.source) in squeezed(text) for text in theirs)
-        or is_the_master
-        and not theirs
-    ):
-        return None
-    return theirs[-1] if theirs else ""
