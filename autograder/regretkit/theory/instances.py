@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from regretkit.theory.domains import EXTREME, ORDINARY, PLAIN, WILD
+from regretkit.theory.language import Node
 from regretkit.theory.theorem import ROOM, Fact, Symbols
 from regretkit.theory.values import Array, NoValue, Values, precise, working
 
@@ -26,8 +27,10 @@ class Draws:
         size: int,
         count: int,
         ordinary: bool = False,
+        common: Collection[Node] = (),
     ) -> None:
-        self._symbols, self._facts, self._size = symbols, facts, size
+        """`common` are slow parts that most answers have, so they are worked out once."""
+        self._symbols, self._facts, self._size, self._common = symbols, facts, size, common
         entropy = hashlib.sha256(f"{seed} {size} {ordinary}".encode()).digest()
         rng = np.random.default_rng(list(entropy))
         reach = np.sort(rng.choice([*_REACHES], count, p=[*_REACHES.values()]))
@@ -55,7 +58,7 @@ class Draws:
         if (key := frozenset(given)) not in self._floats:
             self._floats[key] = self._made(self._raw.__getitem__, given)
         values, is_valid = self._floats[key]
-        return values.with_({}), is_valid  # a new one, so that no student's lines are kept
+        return values.copy(), is_valid  # so that no student's lines are kept
 
     def one(self, index: int, given: Collection[str]) -> Values | None:
         """Precisely. None unless it is what the symbols and those facts say."""
@@ -89,7 +92,11 @@ class Draws:
                 is_valid &= holds(values, self._facts[name])
             for definition in self._symbols.defined.values():
                 is_valid &= values.excess(definition, "=", definition) == 0  # it has a value
-            return values, is_valid
+        values = values.with_({})
+        for part in self._common:
+            with suppress(NoValue):
+                values[part]
+        return values, is_valid
 
     def _with_fact(
         self, values: Values, name: str, raw: Callable[[str], Array], where: Array

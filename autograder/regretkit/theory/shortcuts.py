@@ -145,7 +145,7 @@ def _unstable_line(lab: Lab, lines: list[Node], free: dict[Node, Array]) -> int:
     wrong = np.zeros(len(lines))
     for place, index in enumerate(np.flatnonzero(lab.ordinary.floats([])[1])[:_PROBES].tolist()):
         if kept := lab.one(lab.ordinary, index, frozenset()):
-            precise = kept.with_({})
+            precise = kept.copy()
             for at, line in enumerate(lines):
                 try:
                     right = precise[line].astype(float)[..., 0]

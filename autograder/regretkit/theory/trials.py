@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -65,15 +65,16 @@ class Lab:
         self.theorem = theorem
         self._has_arrays = any(domain.rank for domain in theorem.symbols.drawn.values())
         counts = _COUNTS if self._has_arrays else _COUNTS_OF_NUMBERS
-        self.draws = [Draws(theorem.symbols, theorem.facts, seed, *each) for each in counts.items()]
+        inverses = [part for part in theorem.parts if part.op == "inv"]
+        self._drawn = partial(Draws, theorem.symbols, theorem.facts, common=inverses)
+        self.draws = [self._drawn(seed, size, count) for size, count in counts.items()]
         self.one = lru_cache(_MOST_KEPT)(lambda draws, index, given: draws.one(index, given))
         self.verdicts: dict[tuple[Claim, frozenset[str]], bool] = {}
 
     @cached_property
     def ordinary(self) -> Draws:
         """These say if a person must read a chain. They are public, so `check()` can promise."""
-        theorem, size = self.theorem, 3 if self._has_arrays else 1
-        return Draws(theorem.symbols, theorem.facts, PUBLIC_SEED, size, _ORDINARY_COUNT, True)
+        return self._drawn(PUBLIC_SEED, 3 if self._has_arrays else 1, _ORDINARY_COUNT, True)
 
 
 @lru_cache(12)
@@ -121,7 +122,7 @@ class Trials:
             self._floats[draws] = draws.floats(given)
         for index in _suspects(*self._floats[draws], draws, claim):
             if kept := self._lab.one(draws, index, given):
-                values = kept.with_({})
+                values = kept.copy()
                 try:
                     if values.excess(*claim)[0] > values.noise:
                         yield index, values

@@ -80,6 +80,12 @@ class Values:
     def with_(self, symbols: Mapping[str, Array]) -> "Values":
         return Values({**self.symbols, **symbols}, self.defined, self.size, self.copies)
 
+    def copy(self) -> "Values":
+        """It starts from what this one has worked out, and adds nothing to that."""
+        own = self.with_({})
+        own._known = dict(self._known)
+        return own
+
     def __getitem__(self, node: Node) -> Array:
         if (known := self._known.get(node)) is not None:
             return known
@@ -106,8 +112,8 @@ class Values:
         if (value := self._known.get(node)) is None:
             args = [self._of(each) for each in node.args]
             if self.is_precise and node.op in ("**", "log", "/"):
-                has_underflowed = decimal.getcontext().flags[decimal.Underflow]
-                if has_underflowed and (args[node.op == "/"] == 0).any():
+                at = int(node.op == "/")
+                if (args[at] == 0).any() and any(p.op == "exp" for p in node.args[at].walk()):
                     raise OutOfRange
             value = self._known[node] = self._work_out(node, *args)
         return value

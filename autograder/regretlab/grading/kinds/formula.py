@@ -62,7 +62,6 @@ class Kind(Question):
     def judge(cls, posed: Posed, answer: Node, seed: str) -> Verdict:
         growth = posed.form["growth"]
         symbols, instances = _drawn(json.dumps(posed.form["symbols"]), seed, bool(growth))
-        instances = [each.with_({}) for each in instances]  # or they would keep every answer
 
         def equals(text: str) -> bool:
             key = parse(text, symbols.ranks)
@@ -101,11 +100,11 @@ def _agrees(answer: Node, key: Node, instances: list[Values]) -> bool:
     compared = undefined = 0
     for values in instances:
         try:
-            values[key]
+            values[key]  # which it keeps for the class
         except NoValue:
             continue
         try:
-            if values.excess(answer, "=", key, least="1e-60")[0] > _WITHIN / 2:
+            if values.copy().excess(answer, "=", key, least="1e-60")[0] > _WITHIN / 2:
                 return False
         except NoValue:
             undefined += 1
