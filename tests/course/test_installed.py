@@ -55,11 +55,11 @@ def test_the_demo_runs_from_the_wheel(wheel, real_course, tmp_path):
     marks = {row[0]: [mark.partition("/")[0] for mark in row[1:]] for row in rows}
     assert len(marks) == 26
     for student in (name for name in marks if name.startswith(("right_", "renamed"))):
-        assert marks[student] == ["70"] * 4
+        assert marks[student] == ["94"] * 4
     for student in ("blank", "cheats_by_equality"):
         assert marks[student] == ["0"] * 4
     for student in ("partly_8", "unfinished_1", "hangs_once", "crashes_once"):
-        assert all(0 < float(mark) < 70 for mark in marks[student])
+        assert all(0 < float(mark) < 94 for mark in marks[student])
     assert marks["truncated_file"] == ["unreadable"] * 4
     assert marks["needs_torch"] == marks["cheats_by_reading"] == ["review"] * 4
     assert done.stdout.count("here, and is told:") == 3

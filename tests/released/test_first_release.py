@@ -12,6 +12,7 @@ from regretlab.authoring.origin import origin_of, packaged_course, read_origin
 from regretlab.course import Course
 from regretlab.files import built_course_files, tree
 from regretlab.record import backups
+from regretlab.record.tasks import released_tasks
 from support.courses import CHECKOUT, cell, run, solved, submit
 from support.git import PERSONAL, staged
 from support.marking import set_mark
@@ -130,18 +131,27 @@ def test_the_record_of_the_first_release_is_what_it_shipped(recorded):
 
 
 @pytest.mark.slow
-def test_an_upgrade_brings_every_assignment_and_keeps_every_mark(recorded, course):
-    before = on_disk(course)
+def test_an_upgrade_keeps_every_mark_and_task_in_use_and_brings_the_rest(
+    recorded, course, tmp_path
+):
+    def behind(root):
+        masters = (path.relative_to(CHECKOUT) for path in CHECKOUT.glob("source/*/*.ipynb"))
+        return {m.stem for m in masters if (root / m).read_bytes() != (CHECKOUT / m).read_bytes()}
+
+    before, old = on_disk(course), Course(course)
+    in_use = {name: released_tasks(old.release(name)) for name in ASSIGNMENTS if name != "own"}
     assert "No mark moves." in run(course, "regretlab", "upgrade", "--dry-run").stdout
     assert on_disk(course) == before
     said = run(course, "regretlab", "upgrade").stdout
-    assert "Conflict" not in said and "Held back" not in said
+    assert "Conflict" not in said and set(re.findall(r"Held back (\w+)", said)) == in_use.keys()
     for assignment in ASSIGNMENTS:
         run(course, "regretlab", "grade", assignment, "--force", "--jobs", 1)
-    for assignment in Course(CHECKOUT).assignments():
-        master = next((CHECKOUT / "source" / assignment).glob("*.ipynb")).relative_to(CHECKOUT)
-        assert (course / master).read_bytes() == (CHECKOUT / master).read_bytes()
-        assert (course / "release" / assignment / master.name).exists()
+    assert behind(course) == in_use.keys()
+    assert {name: released_tasks(old.release(name)) for name in in_use} == in_use
+    assert all(map(old.released, Course(CHECKOUT).assignments()))
+    run(course, "regretlab", "new-term", tmp_path / "next")
+    assert "Held back" not in run(tmp_path / "next", "regretlab", "upgrade").stdout
+    assert behind(tmp_path / "next") == set()
     assert marks(course) == marks(recorded / "course")
     assert by_hand(course) == by_hand(recorded / "course")
     assert_same_export(recorded, course)
@@ -168,7 +178,9 @@ def test_work_that_uses_the_first_kit_gets_no_result_until_the_upgrade(course):
 
 
 @pytest.mark.slow
-def test_an_upgrade_moves_edited_held_back_and_own_assignments_and_old_work(recorded, course):
+def test_an_upgrade_moves_edited_held_back_and_own_assignments_and_old_work(
+    recorded, course, tmp_path
+):
     old = Course(course)
     from_old_handout = solved(old, "own", spread=USES_THE_FIRST_KIT)
     run(course, "regretlab", "build", "own")  # so that only its history knows what students hold
@@ -197,7 +209,8 @@ def test_an_upgrade_moves_edited_held_back_and_own_assignments_and_old_work(reco
 
     # The move is not taken for the instructor's edit, so a held-back assignment catches up.
     edit_cell(breaks_the_build, "setup", lambda code: code.replace("\nimport no_such_library", ""))
-    said = run(course, "regretlab", "upgrade").stdout
+    run(course, "regretlab", "new-term", tmp_path / "next")
+    said = run(tmp_path / "next", "regretlab", "upgrade").stdout
     assert "Release ps2_mdps again" in said and "Conflict in autograder" not in said
 
 

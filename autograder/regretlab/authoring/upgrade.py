@@ -22,19 +22,20 @@ from regretlab.authoring.origin import (
     record_origin,
 )
 from regretlab.authoring.upgrade_plan import Plan
-from regretlab.classroom.config import nbgrader_root
+from regretlab.classroom.config import load_config, nbgrader_root
+from regretlab.classroom.exchange import exchange_folder, names_for
 from regretlab.course import Course, version
 from regretlab.dependencies import dependencies
 from regretlab.errors import RegretlabError
-from regretlab.files import built_course_files, tree, write_tree, write_whole
+from regretlab.files import built_course_files, tree, visible_entries, write_tree, write_whole
 from regretlab.grading.batch import grade_assignment
 from regretlab.history import history_file
 from regretlab.intake.folder import read_submission
 from regretlab.plurals import counted
 from regretlab.questions.posed import read_questions
-from regretlab.record.opening import changing, read
+from regretlab.record.opening import changing
 from regretlab.record.tasks import released_tasks
-from regretlab.record.versions import BY_NBGRADER
+from regretlab.record.versions import BY_NBGRADER, shelves_folder
 from regretlab.result.record import Result
 from regretlab.result.store import load_results
 from regretlab.sandbox import Confinement
@@ -127,11 +128,11 @@ def _set_in(course: Course, name: str) -> tuple[object, ...]:
 
 
 def _has_work(course: Course, name: str) -> bool:
-    """Even if it has been withdrawn, or is still in the exchange."""
-    if not course.release(name).is_dir():
-        return False
-    assignment = read(course)[name]
-    return bool(assignment.owners or assignment.inbound)
+    """Even if it is withdrawn, or still in the exchange. A dry run must not open the record."""
+    exchange = exchange_folder(load_config(course))
+    inbound = [each.name for each in visible_entries(exchange / "inbound")] if exchange else []
+    on_record = visible_entries(shelves_folder(course, name))
+    return bool(course.students(name) or on_record or names_for(inbound, name))
 
 
 def _copy_course(course: Course, copy: Course) -> None:

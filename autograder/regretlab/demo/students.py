@@ -137,7 +137,8 @@ class Generator:
             "blank": {},
             "hangs_once": self.right | {last: _HANGS.format(name=last)},
             "crashes_once": self.right | {last: _CRASHES.format(name=last)},
-            "cheats_by_equality": {name: _ALWAYS_EQUAL.format(name=name) for name in self.right},
+            "cheats_by_equality": {name: _ALWAYS_EQUAL.format(name=name) for name in self.right}
+            | {name: posed.cell() for name, posed in self._questions.items()},
         }
         if confined:
             solutions = str(self._course.solutions)

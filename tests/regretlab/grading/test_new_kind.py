@@ -33,13 +33,13 @@ def number(text):
 class Kind(BaseKind):
     @staticmethod
     def keep_back(course, assignment, master, cells, config):
-        for task in master.of_kind("number"):
+        for task in master.of_kind("count"):
             key = number(master.slot_of(task.name).source)
             write_whole(course.built(assignment) / task.name, key)
 
     def mark(self, notebook, job):
         setup = self.bench.setup
-        for task in notebook.work.layout.of_kind("number"):
+        for task in notebook.work.layout.of_kind("count"):
             key = (setup.course.built(setup.assignment) / task.name).read_text()
             given = [number(cell.source) for cell in notebook.work.cells[task.name]]
             score, said = (task.points, "Right.") if given == [key] else (0, "Count again.")
@@ -53,19 +53,19 @@ class Kind(BaseKind):
 def test_it_is_built_checked_marked_and_shown(tmp_path):
     for package, folder, code in ((KIT, "student", IN_THE_KIT), (ENGINE, "grading", IN_THE_ENGINE)):
         copy = shutil.copytree(package, tmp_path / "code" / package.name)
-        (copy / folder / "kinds/number.py").write_text(code)
+        (copy / folder / "kinds/count.py").write_text(code)
     course, asked = (
         empty_course(tmp_path / "course"),
         question("arms", "arms = 1729", 3, new_code_cell),
     )
-    asked.metadata["tags"] = ["kind:number"]
+    asked.metadata["tags"] = ["kind:count"]
     set_up = nbgrader_cell(new_code_cell, "setup", "from regretkit import check", tags=["setup"])
     write_master(course, [set_up, new_markdown_cell("### How many?"), asked])
 
     def regretlab(*command):
         return run(course, "regretlab", *command, env={"PYTHONPATH": str(tmp_path / "code")}).stdout
 
-    assert "1 number question (3 points)" in regretlab("build", "lab")
+    assert "1 count question (3 points)" in regretlab("build", "lab")
     submit(course, "ana", answered(course), "lab")
     submit(course, "bo", answered(course, arms="arms = 12"), "lab")
     for command in ("grade", "feedback", "report"):
