@@ -68,7 +68,10 @@ def test_the_demo_runs_from_the_wheel(wheel, real_course, tmp_path):
     assert len(with_feedback) == 24 * 4  # reviews hold two back
     pages = re.findall(r"file://(\S+)", done.stdout)
     assert [Path(page).is_file() for page in pages] == [True, True]
-    assert tree(demo.root / "release") == tree(real_course.root / "release")
+    theirs, ours = (tree(course.root / "release") for course in (demo, real_course))
+    drawn_afresh = {name for name in ours if name.endswith((".ipynb", "handout.json"))}
+    assert theirs.keys() == ours.keys()
+    assert {name for name in ours if theirs[name] != ours[name]} == drawn_afresh
     assert re.fullmatch("[0-9a-f]{32}", demo.seed)
 
 
