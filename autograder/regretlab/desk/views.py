@@ -191,7 +191,7 @@ def _pieces(group: Class, mark: Mark, then: Outcome | None) -> list[Json]:
 
 def _blanks(group: Class, mark: Mark) -> list[Json]:
     """Their blank questions, whose answers this marker may be reading."""
-    others = [] if mark.task.is_code or mark.found.blank else group.works[mark.owner].marks
+    others = [] if mark.task.by_machine or mark.found.blank else group.works[mark.owner].marks
     blank = [
         each.task
         for each in others
