@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from regretkit.theory.chains import Chain, Step, read_chain
-from regretkit.theory.language import MATRIX, Node, combine, number
+from regretkit.theory.language import Node, combine, number
 from regretkit.theory.shortcuts import beyond_the_draws, shortcut
-from regretkit.theory.theorem import Claim
+from regretkit.theory.theorem import Claim, are_comparable
 from regretkit.theory.trials import Lab, Trials
 from regretkit.theory.typeset import RELATIONS, latex
 
@@ -98,7 +98,7 @@ class _Checker:
         )
 
     def _is_same(self, a: Node, b: Node) -> bool:
-        return a == b or (_are_comparable(a, b) and self._trials.holds(Claim(a, "=", b)))
+        return a == b or (are_comparable(a, b) and self._trials.holds(Claim(a, "=", b)))
 
     def _is_justified(self, step: Step) -> bool:
         choices = [[name] for name in step.cited] or [[]]
@@ -133,7 +133,7 @@ class _Checker:
         line, wanted = self._lines[at], getattr(self._goal, side)
         place = "first" if has_start == self._is_backwards else "last"
         said = f"Every step holds, but the {place} line is not the goal's {side} side."
-        if not _are_comparable(line, wanted):
+        if not are_comparable(line, wanted):
             return said, said
         told = self._trials.counterexample(Claim(line, "=", wanted)).told("it", "that side")
         return f"{said} {told}", said
@@ -148,7 +148,7 @@ class _Checker:
         ends = list(product(lines[max(first - 1, 0) : first + 1][::-1], lines[last : last + 2]))
         for factor in _FACTORS if goal.relation == "<=" else (1,):
             whole = _scaled(goal, factor)
-            bridges = (Claim(a, goal.relation, b) for a, b in ends if _are_comparable(a, b))
+            bridges = (Claim(a, goal.relation, b) for a, b in ends if are_comparable(a, b))
             bridges = (_scaled(each, factor) for each in bridges)
             bridge = next((each for each in bridges if holds(each, self._facts)), whole)
             spared = set(self._needed_for(whole)) - set(self._needed_for(bridge))
@@ -163,7 +163,3 @@ class _Checker:
 
 def _scaled(claim: Claim, factor: int) -> Claim:
     return claim._replace(right=combine("*", number(factor), claim.right)) if factor > 1 else claim
-
-
-def _are_comparable(a: Node, b: Node) -> bool:
-    return a.rank == b.rank or MATRIX not in (a.rank, b.rank)

@@ -22,6 +22,15 @@ ROOM = {
 _RELATION = re.compile("(<=|>=|==?)")
 
 
+def are_comparable(a: Node, b: Node) -> bool:
+    """A number beside a vector stands for each of its entries."""
+    return a.rank == b.rank or MATRIX not in (a.rank, b.rank)
+
+
+def typed_sides(statement: str) -> list[str]:
+    return _RELATION.split(statement)[::2]
+
+
 class Claim(NamedTuple):
     left: Node
     relation: str
@@ -29,8 +38,7 @@ class Claim(NamedTuple):
 
     @classmethod
     def of(cls, left: Node, relation: str, right: Node) -> "Claim":
-        """A number beside a vector stands for each of its entries."""
-        if left.rank != right.rank and MATRIX in (left.rank, right.rank):
+        if not are_comparable(left, right):
             raise Unclear(f"It compares {SHAPES[left.rank]} with {SHAPES[right.rank]}.")
         return cls(left, relation, right)
 
@@ -41,6 +49,7 @@ class Claim(NamedTuple):
 
 @dataclass
 class Fact:
+    says: str  # as typed
     claims: list[Claim]
     recipe: list[tuple[str, Node]]  # symbols to set, in turn, so that the claims hold
 
@@ -116,11 +125,11 @@ class Theorem:
             if (value := parse(text, known)).rank != known[name]:
                 raise Unclear(f"Its recipe must set `{name}` to {SHAPES[known[name]]}.")
             steps.append((name, value))
-        return Fact(claims, steps)
+        return Fact(says, claims, steps)
 
     def _usual_recipe(self, says: str, claims: list[Claim]) -> str:
         """Where one side is a symbol that the other does not use, set that symbol."""
-        (left, relation, right), texts = claims[0], _RELATION.split(says)[::2]
+        (left, relation, right), texts = claims[0], typed_sides(says)
         sides = (left, right, texts[1], relation == "<="), (right, left, texts[0], relation == ">=")
         for side, other, text, is_below in sides if len(claims) == 1 else ():
             domain = self.symbols.drawn.get(side.text)

@@ -19,7 +19,7 @@ class Posed(msgspec.Struct, kw_only=True, omit_defaults=True):
     drawn: dict[str, str] = {}
     # What students get.
     asked: str = ""
-    stub: str = '""'  # the variable's value, with any comment
+    stub: str = '""'  # the variable's value
     form: dict[str, Any] = {}
     # What they do not.
     entries: list[Entry] = []

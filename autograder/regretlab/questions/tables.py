@@ -38,11 +38,10 @@ def symbols_table(given: Mapping[str, str]) -> str:
 
 def theorem_tables(stated: Mapping[str, Any]) -> str:
     theorem, rows = Theorem(stated), ["| Fact | It says | As typed |", "|:--|:--|:--|"]
-    for name, given in stated["facts"].items():
-        first, *rest = theorem.facts[name].claims
+    for name, fact in theorem.facts.items():
+        first, *rest = fact.claims
         says = first.latex + "".join(f" {RELATIONS[c.relation]} {latex(c.right)}" for c in rest)
-        typed = given if isinstance(given, str) else given[0]
-        rows.append(f"| `{name}` | ${says}$ | {_as_typed(typed)} |")
+        rows.append(f"| `{name}` | ${says}$ | {_as_typed(fact.says)} |")
     weaker = [
         f"A proof with ${latex(goal.right)}$ on the right earns {share:.0%} of the points."
         for goal, share in theorem.tiers[1:]

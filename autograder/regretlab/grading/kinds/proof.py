@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 
 from regretkit.theory.proofs import Checked
-from regretkit.theory.theorem import Theorem
+from regretkit.theory.theorem import Theorem, typed_sides
 from regretkit.theory.trials import lab_for
 from regretlab.grading.answered import Verdict
 from regretlab.grading.kinds.question import Question
@@ -43,7 +43,7 @@ class Kind(Question):
         if draft.drawn:
             raise BadQuestion("A proof has no parameters. Make each one a symbol.")
         relation = Theorem(posed.form).goal.relation
-        left, _, right = (side.strip(" =") for side in posed.form["goal"].partition(relation))
+        left, right = map(str.strip, typed_sides(posed.form["goal"]))
         posed.asked += f"\n\n{theorem_tables(posed.form)}"
         start = dedent(posed.form.pop("start")).strip()
         start = start or f"{left}\n{relation} ...\n{relation} {right}"
