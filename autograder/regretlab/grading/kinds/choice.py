@@ -11,6 +11,7 @@ from regretlab.grading.answered import Verdict
 from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
+from regretlab.questions.quizzed import Quizzed
 
 _MOST_OPTIONS = 12
 _BY_PLACE = re.compile(r"\bof the above\b|^(?:Both|Neither|Either) [A-L] (?:and|n?or) [A-L]\b")
@@ -57,6 +58,13 @@ class Kind(Question):
         faults = [*(("Chooses", e) for e in mistaken), *(("Leaves out", e) for e in missed)]
         gist = next((f"{did} {e.letter}: {e.text}" for did, e in faults), "Chooses several.")
         return Verdict(share * posed.form["several"], "\n\n".join(told), gist)
+
+    @classmethod
+    def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
+        """Every paper has the same right option, so that none is harder than another."""
+        right, wrong = ([e.text for e in posed.entries if e.is_right is s] for s in (True, False))
+        text = "Just one of them applies." if posed.form["several"] else ""
+        return Quizzed.one_of(text, right[0], wrong, rng)
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> list[str]:

@@ -10,6 +10,7 @@ from random import Random
 import msgspec
 import numpy as np
 
+from regretkit.theory.domains import Domain
 from regretkit.theory.instances import Draws
 from regretkit.theory.language import NUMBER, Node, combine, parse
 from regretkit.theory.theorem import Symbols
@@ -18,7 +19,9 @@ from regretkit.theory.values import NoValue, Values, working
 from regretlab.grading.answered import Verdict
 from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
+from regretlab.questions.edits import edits_of
 from regretlab.questions.posed import Posed
+from regretlab.questions.quizzed import Quizzed
 from regretlab.questions.tables import symbols_table
 
 _DRAWS, _DRAWS_FOR_GROWTH = 60, 5
@@ -77,6 +80,19 @@ class Kind(Question):
                 gist = f"Answers ${latex(parse(entry.text, symbols.ranks))}$. {entry.why}"
                 return Verdict(0.0, f"{entry.why}\n\n{told}", gist)
         return Verdict(0.0, told, f"Answers ${latex(answer)}$.")
+
+    @classmethod
+    def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
+        def edited(text: str) -> str:
+            others = [each.applied_to(text) for each in edits_of(text)]
+            return rng.choice([*others, f"({text}) * {rng.choice([2, *symbols.drawn])}"])
+
+        symbols, growth = Symbols(given := posed.form["symbols"]), posed.form["growth"]
+        answers = [posed.right[0], *cls.rivals(posed, cls.wrong_answers(posed), edited, rng)]
+        right, *wrong = dict.fromkeys(f"${latex(parse(a, symbols.ranks))}$" for a in answers)
+        text = symbols_table(given) if not all(map(Domain.of, given.values())) else ""
+        text += f"\n\nOnly the order of growth as `{growth}` → ∞ matters." if growth else ""
+        return Quizzed.one_of(text, right, wrong, rng)
 
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from regretlab.grading.answered import Verdict
 from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
+from regretlab.questions.quizzed import Quizzed
 
 _ROUNDING = 1e-9
 
@@ -48,6 +49,19 @@ class Kind(Question):
             return Verdict(0.0, told, f"Answers {shown(answer, 3)}.")
         gist = f"Answers {shown(Decimal(met[0].text))}. {met[0].why}"
         return Verdict(0.0, f"{met[0].why}\n\n{told}", gist)
+
+    @classmethod
+    def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
+        """With no parameters, every paper would have the same number, so it becomes a choice."""
+
+        def scaled(text: str) -> str:
+            return f"{(float(text) or 1) * rng.choice([0.1, 0.5, 2, 10]):.12g}"
+
+        if posed.drawn and len(posed.right) == 1:
+            return Quizzed(right=float(posed.right[0]), tolerance=posed.key["tolerance"])
+        answers = [posed.right[0], *cls.rivals(posed, cls.wrong_answers(posed), scaled, rng)]
+        right, *wrong = dict.fromkeys(f"`{shown(Decimal(each))}`" for each in answers)
+        return Quizzed.one_of("", right, wrong, rng)
 
     @classmethod
     def flaws(cls, posed: Posed, seed: str) -> Iterator[str]:

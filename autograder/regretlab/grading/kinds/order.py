@@ -11,6 +11,7 @@ from regretlab.grading.kinds.question import Question, require_entries
 from regretlab.plurals import counted
 from regretlab.questions.draft import BadQuestion, Draft
 from regretlab.questions.posed import Posed
+from regretlab.questions.quizzed import Quizzed
 
 
 class _Settings(msgspec.Struct):
@@ -59,6 +60,22 @@ class Kind(Question):
         told = [*faults, distance, posed.why]
         share = max(0.0, 1 - edits / (len(after) - 1))
         return Verdict(share, "\n\n".join(told), faults[0])
+
+    @classmethod
+    def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
+        """The steps are numbered, since the options, which are orders, have the letters."""
+
+        def exchanged(order: str) -> str:
+            one, other = rng.sample(list(steps), 2)
+            return order.translate({ord(one): other, ord(other): one})
+
+        steps = posed.form["options"]
+        numbers = {ord(letter): str(number) for number, letter in enumerate(steps, start=1)}
+        orders = [posed.right[0], *cls.rivals(posed, [], exchanged, rng)]
+        right, *wrong = (order.translate(numbers) for order in orders)
+        text = "\n".join(f"{letter.translate(numbers)}. {step}" for letter, step in steps.items())
+        text += "\n\nWhich of these has only true steps, in a right order?"
+        return Quizzed.one_of(text, right, wrong, rng)
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> list[str]:

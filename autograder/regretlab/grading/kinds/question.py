@@ -2,8 +2,9 @@
 
 import keyword
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import Any, ClassVar
 
@@ -21,6 +22,7 @@ from regretlab.grading.bench import Job, Notebook
 from regretlab.grading.kinds import BaseKind
 from regretlab.questions.draft import BadQuestion, Draft, draft_of
 from regretlab.questions.posed import Posed, read_questions
+from regretlab.questions.quizzed import OPTIONS, Quizzed
 
 _DRAWS_TRIED = 30  # by the gate, so that no term is dealt a question that can't be answered
 _LETTER = re.compile(r"^- \*\*[A-Z]\.\*\*")
@@ -38,6 +40,24 @@ class Question(BaseKind):
     def judge(cls, posed: Posed, answer: Any, seed: str) -> Verdict:
         """`answer` is the value of the kit's reading."""
         raise NotImplementedError
+
+    @classmethod
+    def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
+        """For a quiz. Its text is what follows the question's own."""
+        raise BadQuestion("Its answer is not one number or one option.")
+
+    @classmethod
+    def rivals(
+        cls, posed: Posed, wrong: list[str], vary: Callable[[str], str], rng: Random
+    ) -> list[str]:
+        """Wrong options: these, and if they are too few, variations. None is the odd one out."""
+        found = [posed.right[0]]
+        made = (vary(rng.choice(found)) for _ in range(_DRAWS_TRIED) if len(found) < OPTIONS)
+        for answer in chain(wrong, made):
+            verdict = cls.tried(posed, answer, PUBLIC_SEED)
+            if verdict.share < 1 and not verdict.doubt and answer not in found:
+                found.append(answer)
+        return found[1:]
 
     @classmethod
     def wrong_answers(cls, posed: Posed) -> list[str]:

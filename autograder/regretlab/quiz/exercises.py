@@ -1,0 +1,125 @@
+"""Questions on a student's own code: what it returns, and which word of it was changed."""
+
+import re
+import runpy
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isclose
+from random import Random
+from textwrap import dedent
+
+from regretkit.reading.layout import notebook_layouts
+from regretkit.reading.magics import as_python
+from regretlab.course import Course
+from regretlab.errors import RegretlabError, nearest
+from regretlab.questions.edits import edits_of
+from regretlab.questions.quizzed import OPTIONS, Quizzed
+from regretlab.quiz.listing import MOST_LINES, behind, listing, variables
+from regretlab.quiz.running import Run, Runner
+
+_INPUTS, _EDITS = 8, 30  # that are tried for one question
+_TOLERANCE = 0.01
+
+
+@dataclass
+class Exercise:
+    assignment: str
+    notebook: str
+    function: str
+    set_up: list[str]
+    draw: Callable[[Random], str]  # lines of Python, of which the last is what is asked for
+    other_function: str  # an equal one, which answers no exercise
+    other_code: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.assignment}/{self.function}"
+
+    def variant(self, source: str, edited: bool, runner: Runner, rng: Random) -> Quizzed:
+        """On their own code if that suits, and otherwise on the other."""
+        calls = [dedent(self.draw(rng)).strip() for _ in range(_INPUTS)]
+        renamed = [re.sub(rf"\b{self.function}\b", self.other_function, call) for call in calls]
+        codes = [(listing(source), calls, True), (self.other_code, renamed, False)]
+        for ask in [_which_edit, _what_value] if edited else [_what_value]:
+            for code, inputs, is_own in (each for each in codes if each[0]):
+                with runner.child(self.set_up) as run:
+                    values = _values(code, inputs, run)
+                    if quizzed := values and ask(code, values, run, rng):
+                        whose = "You handed in this code" if is_own else "This code is new to you"
+                        quizzed.text = f"{whose}. {quizzed.text}"
+                        quizzed.code, quizzed.is_own = code, is_own
+                        return quizzed
+        raise RegretlabError(
+            f"In solutions/quizzes/{self.assignment}.py, {self.other_function} must give a few "
+            f"different numbers of up to three digits, in a few steps. Mend it, or its input: "
+            f"{'; '.join(renamed[0].splitlines())}"
+        )
+
+
+def exercises(course: Course, assignment: str) -> list[Exercise]:
+    """Those that solutions/quizzes/ASSIGNMENT.py names in its `QUIZ`."""
+    path = course.solutions / "quizzes" / f"{assignment}.py"
+    place = path.relative_to(course.root)
+    try:
+        table = runpy.run_path(str(path))["QUIZ"] if path.exists() else {}
+        entries = [(name, draw, other.__name__) for name, (draw, other) in table.items()]
+        for _, draw, _ in entries:
+            compile(dedent(draw(Random(0))), "its input", "exec")
+    except Exception as error:  # the file is the instructor's own Python
+        raise RegretlabError(
+            f"{place} must set QUIZ = {{exercise: (inputs, other function)}}, and raises {error!r}."
+        ) from None
+    layouts = notebook_layouts(course.release(assignment))
+    homes, found = {s.name: one for one in layouts for s in one.having("answer")}, []
+    for name, draw, other in entries:
+        if not (layout := homes.get(name)):
+            raise RegretlabError(f"{place}: there is no exercise {name!r}.{nearest(name, homes)}")
+        set_up = [as_python(slot.source) for slot in layout.having("setup")]
+        if not (code := listing(behind(other, path.read_text("utf-8-sig"), set_up))):
+            raise RegretlabError(
+                f"{place}: {other} must be defined there, in {MOST_LINES} lines, and not be random."
+            )
+        found.append(Exercise(assignment, layout.name, name, set_up, draw, other, code))
+    return found
+
+
+def _values(code: str, calls: list[str], run: Run) -> dict[str, float]:
+    """By call. Empty if the code gives two values for one, or hardly depends on its input."""
+    first, again = (run([(code, call) for call in calls]) for _ in range(2))
+    values = {call: value for call, value in zip(calls, first, strict=True) if value is not None}
+    return values if first == again and len(set(values.values())) > 1 else {}
+
+
+def _what_value(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed:
+    call = max(values, key=lambda call: values[call] != 0)  # 0 is the likeliest guess
+    text = "What is the value of the last line?"
+    return Quizzed(text=text, call=call, right=values[call], tolerance=_TOLERANCE)
+
+
+def _which_edit(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed | None:
+    """Each option gives another value, and any of them is as likely to be the right one."""
+    in_body = [
+        not line.lstrip().startswith(("def ", "import ", "from ")) for line in code.split("\n")
+    ]
+    plain, every = set(edits_of(code)), list(edits_of(code, variables(code)))
+    rng.shuffle(every)
+    # Most swaps of two variables break the code, so those come last.
+    edits = sorted((e for e in every if in_body[e.line - 1]), key=lambda e: e not in plain)[:_EDITS]
+    for call, value in values.items():
+        seen, options = [value], []
+        for edit, given in zip(
+            edits, run([(e.applied_to(code), call) for e in edits]), strict=True
+        ):
+            if given is not None and not any(
+                isclose(given, v, rel_tol=5 * _TOLERANCE) for v in seen
+            ):
+                seen.append(given)
+                options.append((edit, given))
+        if len(options) >= OPTIONS:
+            options = rng.sample(options[:OPTIONS], OPTIONS)
+            right = rng.randrange(OPTIONS)
+            text = (
+                f"After one change to it, the last line is {options[right][1]:.4g}. Which change?"
+            )
+            return Quizzed(text=text, call=call, edits=[edit for edit, _ in options], right=right)
+    return None
