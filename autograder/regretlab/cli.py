@@ -15,6 +15,7 @@ from regretlab.commands import (
     demo,
     desk,
     disputes,
+    exams,
     gradescope,
     grading,
     lms,
@@ -41,6 +42,7 @@ _COMMANDS: list[Callable[..., None]] = [
     *(lms.import_, grading.grade, server.watch, gradescope.gradescope),
     backups.restore,
     *(desk.desk, pages.feedback, pages.report, lms.export),
+    *(exams.quiz, exams.record),
     *(disputes.explain, disputes.mark, versions.accept, versions.due),
     *(term.overview, term.roster, term.groups, term.extend, term.solutions, term.new_term),
 ]

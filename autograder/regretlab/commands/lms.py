@@ -96,9 +96,10 @@ def export(
     from regretlab.course import Course
     from regretlab.files import write_whole
     from regretlab.lms.exporting import export_log, export_plain, export_sheet, export_totals
+    from regretlab.record.opening import named
 
     course = Course.here()
-    assignment = assignment and course.released(assignment)
+    assignment = assignment and named(course, assignment, released=True)
     require_files(sheet)
     if not sheet and (column or scale is not None):
         raise RegretlabError("--column and --scale are for filling in a sheet. Give --sheet too.")

@@ -88,11 +88,18 @@ def _write_zip(record: "Record", assignment: str, written: list["Standing"]) -> 
     return [*lines, f"Wrote {name}, for {counted(len(upload.sent), 'student')}.", *upload.notes]
 
 
-def report(assignment: Assignment) -> None:
-    """Write the instructor's page: marks, hard exercises, common mistakes and what needs you."""
+def report(
+    assignment: Annotated[str | None, typer.Argument(help="The whole term if left out.")] = None,
+) -> None:
+    """Write the instructor's page on an assignment or on the term: marks, and what needs you."""
     from regretlab.course import Course
     from regretlab.pages.report import write_report
+    from regretlab.pages.term_report import write_term_report
 
     course = Course.here()
-    path = write_report(course, course.released(assignment))
+    path = (
+        write_report(course, course.released(assignment))
+        if assignment
+        else write_term_report(course)
+    )
     print(f"Wrote {path.relative_to(course.root)}. Open it in a browser.")

@@ -42,7 +42,8 @@ def roster(
         _list(read(course).people)
         return
     with changing(course) as change:
-        marks = final_marks(change.record, change.record.assignments if merge or split else [])
+        names = [*change.record.assignments, *change.record.exams]
+        marks = final_marks(change.record, names if merge or split else [])
         if sheet:
             joined, dropped = changes.enrol(change, listed := read_roster(change.record, sheet))
             lines.append(f"The roster has {counted(len(listed), 'student')}.")
@@ -138,12 +139,12 @@ def extend(
     """Give a student longer, or excuse them. It works before they have handed anything in."""
     from regretlab.course import Course
     from regretlab.lms.lists import read_extensions
-    from regretlab.record.opening import changing
+    from regretlab.record.opening import changing, named
     from regretlab.term import changes
     from regretlab.times import read_deadline, time_zone
 
     course, notes = Course.here(), list[str]()
-    assignment = course.assignment(assignment)
+    assignment = named(course, assignment)
     require_files(csv)
     if bool(student) == bool(csv) or (csv and (days is not None or until or excuse)):
         raise RegretlabError("Give a student with --days, --until or --excuse, or else a --csv.")
@@ -162,13 +163,13 @@ def extend(
             change.decide(extension)
     record = change.record
     found = record.standings(assignment, [each.student for each in given])
-    if not found.due:
+    if not found.due and assignment not in record.exams:
         notes.append(f"{assignment} has no due date yet, so nobody is late.")
     for id_, excused in ((each.student, each.excused) for each in given):
         due, working = record[assignment].due_for(id_), found.of(id_).working
-        state = (
-            "is excused" if excused else f"is due at {record.shown(due)}" if due else "is extended"
-        )
+        state = f"is due at {record.shown(due)}" if due else "is extended"
+        if excused or assignment in record.exams:
+            state = "is excused" if found.of(id_).excused or excused else "counts"
         print_lines([f"{id_}: {assignment} {state}. {working}".rstrip()])
     print_lines(moved_lines(marks, record))
     print_lines(f"Note: {note}" for note in notes)
@@ -177,14 +178,14 @@ def extend(
 def overview(assignment: AnyAssignment = None) -> None:
     """Show how far each assignment has come, what waits, and the next step."""
     from regretlab.course import Course
-    from regretlab.record.opening import read
+    from regretlab.record.opening import named, read
     from regretlab.term.overview import outdated_in_exchange
     from regretlab.term.overview import overview as read_overview
     from regretlab.times import local
 
     course, counts = Course.here(), ("submitted", "missing", "graded", "waiting", "returned")
     record = read(course)
-    found = read_overview(record, course.assignment(assignment) if assignment else None)
+    found = read_overview(record, named(course, assignment) if assignment else None)
     rows = (
         [
             each.assignment,

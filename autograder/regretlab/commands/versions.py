@@ -62,11 +62,11 @@ def accept(
     """List a student's versions, say which counts, or settle what waits."""
     from regretlab.course import Course
     from regretlab.record import settling
-    from regretlab.record.opening import changing, read
+    from regretlab.record.opening import changing, named, read
     from regretlab.times import read_time
 
     course = Course.here()
-    assignment = course.assignment(assignment)
+    assignment = named(course, assignment)
     if not (student or waiting) or (as_ and not waiting) or (waiting and (time or version)):
         raise RegretlabError(
             "Give a student, or --waiting REASON. `regretlab overview` lists those."

@@ -31,7 +31,8 @@ def final_marks(
     record: "Record", names: Collection[str], only: list[str] | None = None
 ) -> dict[tuple[str, str], str]:
     """By (assignment, student): a score, or a word such as "excused"."""
-    names = record.assignments if names and record.policy.free_days else names  # they share those
+    if names and record.policy.free_days:  # assignments share those
+        names = dict.fromkeys([*record.assignments, *names])
     everyone = (each for name in names for each in record.standings(name, only).students.values())
     return {
         (each.assignment, each.student): each.summary.partition(" of ")[0]

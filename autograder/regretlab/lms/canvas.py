@@ -19,6 +19,7 @@ _AFTER_NAME = re.compile(
 )
 _ANONYMOUS = re.compile(r"(LATE_)?anon_[0-9A-Za-z]{5}_")
 _ASSIGNMENT_TITLE = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)")
+TEST_STUDENT = "Student, Test"  # the account behind Student View
 
 
 def uploads(path: PurePosixPath) -> list[Upload]:
@@ -61,6 +62,10 @@ def is_gradebook(table: Table) -> bool:
     return bool({"student", "lastname"} & set(map(plain, table.header)))
 
 
+def is_assignment(title: str) -> bool:
+    return bool(_ASSIGNMENT_TITLE.fullmatch(title))
+
+
 class CanvasGradebook(Sheet):
     """Canvas leaves these headers and "Points Possible" in English, whatever the language."""
 
@@ -95,13 +100,11 @@ class CanvasGradebook(Sheet):
 
     def keep_only(self, columns: list[int]) -> None:
         """Canvas reads every assignment's column, and an old one would undo later changes."""
-        titled = (
-            i for i, each in enumerate(self.table.header) if _ASSIGNMENT_TITLE.fullmatch(each)
-        )
+        titled = (i for i, each in enumerate(self.table.header) if is_assignment(each))
         self.table.drop_columns(set(titled) - set(columns))
 
     def no_column(self, title: str) -> RegretlabError:
-        titles = [repr(each) for each in self.table.header if _ASSIGNMENT_TITLE.fullmatch(each)]
+        titles = [repr(each) for each in self.table.header if is_assignment(each)]
         return RegretlabError(
             f"{self.name} has no column called {title!r}. Name an assignment and "
             f"its --column, out of: {', '.join(titles or map(repr, self.table.header))}."

@@ -82,7 +82,7 @@ def export_sheet(
 
 def _columns_by_title(record: Record, sheet: CanvasGradebook) -> dict[str, Column | None]:
     """For each assignment that anyone has handed in."""
-    names = [n for n in _built(record) if record[n].owners]
+    names = [n for n in _built(record) if record[n].owners or n in record.exams]
     if not names:
         raise RegretlabError("There is nothing in submitted/. Import and grade some work first.")
     columns = {name: sheet.find_column(name) for name in names}
@@ -92,7 +92,7 @@ def _columns_by_title(record: Record, sheet: CanvasGradebook) -> dict[str, Colum
 
 
 def _built(record: Record) -> list[str]:
-    if names := sorted(record.assignments):
+    if names := [*sorted(record.assignments), *record.marked_exams]:
         return names
     raise RegretlabError("No assignment has a release. Run `regretlab build`.")
 

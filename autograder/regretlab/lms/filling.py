@@ -98,7 +98,7 @@ def _match(record: Record, sheet: Sheet, standings: Standings, notes: list[str])
 
 
 def _handed_in(standings: Standings) -> set[str]:
-    return {student for student, standing in standings.students.items() if standing.owner}
+    return {student for student, standing in standings.students.items() if standing.took_part}
 
 
 def _refuse_another_worksheet(record: Record, sheet: Sheet, assignment: str) -> None:

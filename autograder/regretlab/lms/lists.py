@@ -39,7 +39,6 @@ _MEMBERS = ("student", "member", "partner")
 _YES, _NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
 # What people and failed look-ups write for those who work alone. They must not share a mark.
 _NO_GROUP = ("-", "–", "—", "none", "n/a", "#n/a", "na", "nan", "null", "#ref!", "#value!")
-_CANVAS_DUMMY = "Student, Test"  # the account behind Student View
 
 
 class _List:
@@ -58,7 +57,8 @@ class _List:
         return (text := self.cell(row, titles)) and f"{text} {self.cell(row, ZONE)}".strip()
 
     def is_about(self, row: Row, course: Course, assignment: str) -> bool:
-        return course.assignment(self.cell(row, ["assignment"]) or assignment) == assignment
+        name = self.cell(row, ["assignment"])
+        return name in ("", assignment) or course.assignment(name) == assignment
 
     def columns(self, titles: Sequence[str]) -> list[int]:
         wanted = map(plain, titles)
@@ -191,7 +191,7 @@ def read_roster(record: Record, path: Path) -> dict[Student, list[str]]:
 
 
 def _from_lms(record: Record, sheet: Sheet) -> dict[Student, list[str]]:
-    people = [person for person in sheet.people.values() if person.name != _CANVAS_DUMMY]
+    people = [person for person in sheet.people.values() if person.name != canvas.TEST_STUDENT]
     imported = Counter(
         name
         for name in record.course.assignments()

@@ -61,7 +61,9 @@ def by_question(record: Record, assignments: list[Standings], partial: bool) -> 
     def rows(student: Student, standings: Standings) -> Iterator[list[Cell]]:
         standing = standings.of(student.id)
         start: list[Cell] = [*_who(student), standings.assignment, standing.status]
-        if not standing.marks:
+        if standing.recorded is not None:
+            yield [*start, "", standing.recorded, standing.out_of, "yes", "", ""]
+        elif not standing.marks:
             yield [*start, *[None] * 5, standing.reasons]
         whole = [wait for wait in standing.held_by if not wait.task]
         for mark in standing.marks:
@@ -77,6 +79,7 @@ def by_student(record: Record, totals: Totals, partial: bool) -> str:
     def row(student: Student) -> list[Cell]:
         total, own = totals.of(student.id), [each.of(student.id) for each in totals.assignments]
         figures: list[Cell] = [None] * 4
+        shares: list[float | None] = [None] * len(groups)
         status = f"waiting for {'; '.join(total.waiting)}" if total.waiting else "complete"
         if total.not_due and not total.waiting:
             status = f"not yet due: {'; '.join(total.not_due)}"
@@ -90,6 +93,7 @@ def by_student(record: Record, totals: Totals, partial: bool) -> str:
                 round(total.percent, 2),
                 "; ".join(part.assignment for part in total.dropped),
             ]
+            shares = list(map(total.percent_in, groups))
         marks = (_mark(standing, partial) for standing in own)
         return [
             *_who(student),
@@ -98,9 +102,11 @@ def by_student(record: Record, totals: Totals, partial: bool) -> str:
             sum(each.free_days for each in own),
             status,
             waiting,
+            *(share and round(share, 2) for share in shares),
         ]
 
-    header = (*_WHO, *(each.assignment for each in totals.assignments), *TOTALS)
+    names, groups = (each.assignment for each in totals.assignments), list(record.totals.groups)
+    header = (*_WHO, *names, *TOTALS, *(f"{group}_percent" for group in groups))
     return _csv(header, map(row, _class(record)))
 
 

@@ -27,7 +27,10 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
-_SUMMARIES = ("total", "totals", "grandtotal", "average", "mean", "median", "count")
+_SUMMARIES = (
+    *("total", "totals", "grandtotal", "average", "mean", "median", "count", "minimum", "maximum"),
+    *("overallaverage", "groupaverage", "classaverage", "stdev", "standarddeviation"),
+)
 _NUMBERS = {  # by decimal mark
     ".": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[, '’][0-9]{3}){1,4})(?:\.([0-9]+))?"),
     ",": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[. '’][0-9]{3}){1,4})(?:,([0-9]+))?"),

@@ -52,6 +52,22 @@ class Histogram:
     bars: list[tuple[float, float, int]]
 
 
+@dataclass
+class Scatter:
+    """Each dot is (x, y, how many are there)."""
+
+    x: Axis
+    y: Axis
+    dots: list[tuple[float, float, int]]
+
+
+def scatter(percents: Sequence[tuple[float, float]]) -> Scatter:
+    """Homework across and a quiz up, each to the nearest 2%."""
+    counts = Counter((min(2 * round(x / 2), 100), 2 * round(y / 2)) for x, y in percents)
+    x, y = Axis("homework, %", 0, 100, 20, LEFT, RIGHT), Axis("quiz, %", 0, 100, 20, BOTTOM, TOP)
+    return Scatter(x, y, [(*place, count) for place, count in sorted(counts.items())])
+
+
 def lines(curve: Curve) -> Lines:
     yours, reference = (
         [min(max(value, -_FARTHEST), _FARTHEST) for value in values]

@@ -1,4 +1,4 @@
-"""Render a self-contained page. Every value is escaped, and the page's policy forbids script."""
+"""Render a self-contained page. Every value is escaped, and none can run as script."""
 
 import base64
 import hashlib
@@ -36,8 +36,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     style = "".join((_TEMPLATES / name).read_text("utf-8") for name in ("style.css", "prose.css"))
-    style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    environment.globals |= {"style": Markup(style), "style_hash": style_hash}
+    environment.globals |= {"style": Markup(style), "style_hash": _hash(style)}
+    environment.filters |= {"hash": _hash}
     environment.filters |= {"number": number, "counted": counted, "local": times.local}
     environment.filters |= {"markdown": markdown.render, "maths": markdown.render_line}
     return environment
+
+
+def _hash(text: str) -> str:
+    """As a page's policy names a style or a script of its own."""
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -10,6 +10,7 @@ import msgspec
 
 OPTIONS = 4  # where they are made, and not written
 _DIGITS, _DENOMINATOR = 3, 20  # of a number that can be worked by hand
+_BRIEF = 30  # characters
 _SLACK = 1e-6  # code may add a tiny number to a divisor
 
 
@@ -48,6 +49,14 @@ class Quizzed(msgspec.Struct, kw_only=True, omit_defaults=True):
     def letters(self) -> str:
         """Empty if it asks for a number."""
         return ascii_uppercase[: len(self.options or self.edits)]
+
+    @property
+    def has_brief_options(self) -> bool:
+        """Whether they can share a line."""
+        return all(
+            len(each) < _BRIEF or each.count("$") == 2 == (each[0] + each[-1]).count("$")
+            for each in self.options
+        )
 
     @property
     def key(self) -> str:

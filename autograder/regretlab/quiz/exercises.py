@@ -30,6 +30,7 @@ class Exercise:
     draw: Callable[[Random], str]  # lines of Python, of which the last is what is asked for
     other_function: str  # an equal one, which answers no exercise
     other_code: str
+    unsuited = ""
 
     @property
     def name(self) -> str:

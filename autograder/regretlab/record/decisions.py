@@ -208,6 +208,20 @@ class Imported(Decision, kw_only=True):
     owners: list[str]
 
 
+class Printed(Decision, kw_only=True):
+    """A quiz's papers were written. `assignment` is the quiz's name."""
+
+    on: list[str]
+    asked: list[str]  # each as ASSIGNMENT/TASK
+
+
+class Recorded(Decision, kw_only=True):
+    """Marks that were given elsewhere. `assignment` is the exam's name. Others' marks stay."""
+
+    out_of: float
+    marks: dict[str, float | None]  # by student; None excuses them
+
+
 class Reversed(Decision, kw_only=True):
     """These rows no longer count. A reversal can itself be reversed."""
 
@@ -215,11 +229,11 @@ class Reversed(Decision, kw_only=True):
 
 
 # What has happened in the world, which no restore takes back.
-EVENTS = (Returned, Published, Released, Importing, Imported, Itemised)
+EVENTS = (Returned, Published, Released, Importing, Imported, Itemised, Printed)
 _decoder: msgspec.json.Decoder[Decision] = msgspec.json.Decoder(
     Marked | Extended | Grouped | Enrolled | Merged | Removed | Timed | Accepted | Settled
     | Returned | Published | Released | Due | Undated | Collecting | Importing | Imported
-    | Itemised | Revised | Reversed
+    | Itemised | Revised | Printed | Recorded | Reversed
 )  # fmt: skip
 
 

@@ -26,11 +26,14 @@ from regretlab.record.decisions import (
     Importing,
     Marked,
     Merged,
+    Printed,
+    Recorded,
     Released,
     Returned,
     Settled,
     Timed,
 )
+from regretlab.record.exams import Exam
 from regretlab.record.gradebook import Gradebook, Log
 from regretlab.record.inbox import Inbox
 from regretlab.record.people import People
@@ -71,6 +74,16 @@ class Facts:
         accounts = [each for name in self.names for each in self[name].accounts.items()]
         members = {member for name in self.names for member in self[name].groups}
         return People(self.course, self.log, self.roster, accounts, members)
+
+    @cached_property
+    def exams(self) -> dict[str, Exam]:
+        """With quizzes that have no marks yet. One whose name an assignment has taken is hidden."""
+        names = (name for name in self.log.names(Printed, Recorded) if name not in self.names)
+        return {name: Exam(name, self.log, self.people) for name in names}
+
+    @property
+    def marked_exams(self) -> list[str]:
+        return [name for name, exam in self.exams.items() if exam.recorded]
 
     @cached_property
     def strays(self) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 import msgspec
 
@@ -77,6 +78,13 @@ class Student:
     @property
     def name(self) -> str:
         return " ".join(filter(None, [self.first_name, self.last_name]))
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """In a list by last name."""
+        return normalize(
+            "NFKD", f"{self.last_name or self.id} {self.first_name}".casefold()
+        ), self.id
 
 
 class Gradebook:
@@ -221,6 +229,11 @@ class Log:
     def of(self, kind: type[Kind], assignment: str = "") -> list[Kind]:
         """Oldest first."""
         return self._standing.get((kind, assignment), [])
+
+    def names(self, *kinds: type[Decision]) -> list[str]:
+        """The assignments or exams that have such a decision, by when they first had one."""
+        own = [found[0] for (kind, _), found in self._standing.items() if kind in kinds]
+        return list(dict.fromkeys(each.assignment for each in sorted(own, key=lambda d: d.id)))
 
     def marks(self, assignment: str, owner: str, reversed_too: bool = False) -> list[Marked]:
         where = "owner = ? and assignment = ? and id <= ?"

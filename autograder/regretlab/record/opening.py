@@ -25,6 +25,13 @@ def read(course: Course) -> Record:
     return read(course)
 
 
+def named(course: Course, name: str, released: bool = False) -> str:
+    """`name` as an exam of this course, or else as an assignment."""
+    if name not in course.assignments() and name in read(course).exams:
+        return name
+    return course.released(name) if released else course.assignment(name)
+
+
 def standings(course: Course, assignment: str) -> Standings:
     return read(course).standings(assignment)
 

@@ -64,6 +64,9 @@ class People:
         self._strangers = self.students.keys() - self.enrolled - self.dropped
         self._find_namesakes(accounts)
 
+    def in_order(self) -> list[Student]:
+        return sorted(self.students.values(), key=lambda each: each.place)
+
     def is_stranger(self, student: str) -> bool:
         return self.has_roster and student in self._strangers
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from fnmatch import fnmatchcase
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 from traitlets.config import Config
 
 from regretlab.classroom.config import late_plugin
@@ -19,15 +20,45 @@ class LateRules:
     free_days: Annotated[int, Meta(ge=0)] = 0
 
 
-@dataclass
-class TotalRules:
-    """With no weights, an assignment weighs its points."""
+Weight = Annotated[float, Meta(ge=0, le=1e9)]
 
-    weights: dict[str, Annotated[float, Meta(ge=0, le=1e9)]] = field(default_factory=dict)
+
+class Group(Struct, forbid_unknown_fields=True):
+    """Its members share its weight, by their points. With none, they keep their own."""
+
+    of: list[str]  # names, in which * stands for anything
+    weight: Weight | None = None
     drop_lowest: Annotated[int, Meta(ge=0)] = 0
 
+
+@dataclass
+class TotalRules:
+    """With no weights at all, each assignment or exam weighs its points."""
+
+    weights: dict[str, Weight] = field(default_factory=dict)
+    drop_lowest: Annotated[int, Meta(ge=0)] = 0  # of those that are in no group
+    groups: dict[str, Group] = field(default_factory=dict)
+
+    def group_of(self, name: str) -> str:
+        """Empty if it is in none."""
+        found = [g for g, own in self.groups.items() if any(fnmatchcase(name, n) for n in own.of)]
+        if len(found) > 1:
+            problem = f"{name} is in the groups {found[0]} and {found[1]}"
+        elif found and self.groups[found[0]].weight is not None and self.weights.get(name):
+            problem = f"{name} has a weight of its own, and a share in that of {found[0]}"
+        else:
+            return found[0] if found else ""
+        raise RegretlabError(f"regretlab.toml, [totals]: {problem}. Keep one.")
+
+    def weight(self, name: str, points: float) -> float | None:
+        """Within its group, if that has a weight. None if others have one, and it has none."""
+        if (group := self.groups.get(self.group_of(name))) and group.weight is not None:
+            return self.weights.get(name, points if group.weight else 0)
+        is_weighted = self.weights or any(g.weight is not None for g in self.groups.values())
+        return self.weights.get(name) if is_weighted else points
+
     def counts(self, assignment: str) -> bool:
-        return not self.weights or bool(self.weights.get(assignment))
+        return bool(self.weight(assignment, 1))
 
 
 class Policy:

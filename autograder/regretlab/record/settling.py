@@ -7,7 +7,16 @@ from typing import Any
 from msgspec import UNSET
 
 from regretlab.errors import RegretlabError
-from regretlab.record.decisions import Accepted, Enrolled, Grouped, Marked, Revised, Settled, Timed
+from regretlab.record.decisions import (
+    Accepted,
+    Enrolled,
+    Grouped,
+    Marked,
+    Recorded,
+    Revised,
+    Settled,
+    Timed,
+)
 from regretlab.record.gradebook import Student
 from regretlab.record.marks import Mark
 from regretlab.record.results import pieces_for
@@ -75,7 +84,10 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
         has_another = wait.task and any(
             each.task == wait.task and each.reason is not wait.reason for each in standing.doubts
         )
-        if (
+        if wait.reason is Reason.NO_MARK:
+            marks = {standing.student: 0.0 if choice == "zero" else None}
+            change.decide(Recorded(assignment=name, out_of=standing.out_of, marks=marks))
+        elif (
             choice in ("ignore", "blank", "cut", "moved")
             or (choice == "back" and not _can_be_put_back(standing))
             or (choice in ("none", "tests", "zero") and has_another)

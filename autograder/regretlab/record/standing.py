@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from regretlab.record.counting import Counted, counted
+from regretlab.record.exams import Exam
 from regretlab.record.facts import Assignment, Facts
 from regretlab.record.lateness import free_days_left, lateness
 from regretlab.record.marks import Mark, doubts, marks_of
@@ -37,6 +38,8 @@ class Standing:
     free_days: int = 0  # those that this work spends
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     working: str = ""  # explains them
+    recorded: float | None = None  # in an exam, the mark
+    out_of: float = 0.0
 
     @property
     def version(self) -> Version | None:
@@ -46,6 +49,10 @@ class Standing:
     def owner(self) -> str:
         """The id under which the work lies: their own, a second one, or a partner's."""
         return self.version.owner if self.version else ""
+
+    @property
+    def took_part(self) -> bool:
+        return bool(self.version) or self.recorded is not None
 
     @property
     def who(self) -> str:
@@ -76,11 +83,13 @@ class Standing:
             return Status.EXCUSED
         if held := self.held_by:
             return held[0].status
-        return Status.GRADED if self.version else Status.DROPPED if self.dropped else Status.ABSENT
+        return (
+            Status.GRADED if self.took_part else Status.DROPPED if self.dropped else Status.ABSENT
+        )
 
     @property
     def earned(self) -> float:
-        return round(sum(mark.score for mark in self.marks), 6)
+        return round(self.recorded or sum(mark.score for mark in self.marks), 6)
 
     @property
     def penalty(self) -> float:
@@ -102,7 +111,7 @@ class Standing:
         if (score := self.score(partial=True)) is None:
             return f"waiting ({self.reasons})" if self.status is Status.WAITING else self.status
         waits = f" so far, {self.status}" if self.held_by else ""
-        return f"{round(score, 2):g} of {round(sum(m.task.points for m in self.marks), 6):g}{waits}"
+        return f"{round(score, 2):g} of {self.out_of:g}{waits}"
 
     def mark(self, task: Task) -> Mark | None:
         return next((mark for mark in self.marks if mark.task.key == task.key), None)
@@ -150,6 +159,8 @@ class Record(Facts):
         if only is not None:
             students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
         found = {student: _standing(assignment, student) for student in sorted(students)}
+        if exam := self.exams.get(name):
+            return Standings(name, exam.out_of, None, found, [])
         others = list(strangers(assignment)) if only is None else []
         return Standings(name, assignment.max_score, assignment.due, found, others)
 
@@ -167,13 +178,15 @@ def _standing(assignment: Assignment, student: str) -> Standing:
         student,
         people.students[student].name,
         partners=[each for each in team if each != student and each in people.students],
-        work=counted(assignment, student),
         excused=assignment.is_excused(student),
         dropped=student in people.dropped,
         due=assignment.due_for(student),
         is_overdue=assignment.is_overdue(student),
+        out_of=assignment.max_score,
     )
-    waits = doubts_about_work(assignment, student)
+    if exam := assignment.facts.exams.get(assignment.name):
+        return _in_exam(standing, exam)
+    standing.work, waits = counted(assignment, student), doubts_about_work(assignment, student)
     if version := standing.version:
         waits += _add_marks(standing, assignment, version)
         waits += _add_penalty(standing, assignment, version)
@@ -181,6 +194,18 @@ def _standing(assignment: Assignment, student: str) -> Standing:
     marks = {mark.task.key: mark for mark in standing.marks}
     for wait in (each for each in standing.doubts if each.task in marks):
         marks[wait.task].waits.append(wait)
+    return standing
+
+
+def _in_exam(standing: Standing, exam: Exam) -> Standing:
+    marks, standing.out_of = exam.marks(standing.student), exam.out_of
+    if len(marks) > 1:
+        standing.waits = [Wait(Reason.TWO_MARKS, "Their two ids have different marks.")]
+    elif marks:
+        standing.recorded = marks.pop()
+        standing.excused |= standing.recorded is None
+    elif exam.recorded and not standing.dropped:
+        standing.waits = [Wait(Reason.NO_MARK, "No sheet has a mark for them.")]
     return standing
 
 

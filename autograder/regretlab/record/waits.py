@@ -51,10 +51,13 @@ class Reason(StrEnum):
     TESTS_CHANGED = "tests-changed"
     RUBRIC_CHANGED = "rubric-changed"
     UNMARKED = "unmarked"
+    TWO_MARKS = "two-marks"
+    NO_MARK = "no-mark"
 
 
 _GRADE, _DESK = "regretlab grade {assignment}", "regretlab desk"
 _VERSIONS = "regretlab accept {assignment} {student}"
+_RECORD = "regretlab record {assignment} FILE"
 _AS_BLANK = {"blank": "it counts, with 0 for each task that you don't mark"}
 _KEEP = {"keep": "the mark that a person gave stands"}
 _NEW_OR_OLD = {"new": "the version that came last counts", "old": "the one before it counts"}
@@ -133,6 +136,8 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
         {"new": "the items that still have their words count, at their new values"} | _KEEP,
     ),
     Reason.UNMARKED: (_DESK, {}),
+    Reason.TWO_MARKS: (_RECORD, {}),
+    Reason.NO_MARK: (_RECORD, {"zero": "it counts as 0", "excused": "it is left out of the total"}),
 }
 _STATUS = {
     Reason.NOT_GRADED: Status.NOT_GRADED,

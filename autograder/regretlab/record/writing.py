@@ -9,7 +9,7 @@ from regretlab import times
 from regretlab.files import side_by_side
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
-from regretlab.record.decisions import Decision, Due, Extended, Marked, Released
+from regretlab.record.decisions import Decision, Due, Extended, Marked, Printed, Recorded, Released
 from regretlab.record.gradebook import Student, explained
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
@@ -38,6 +38,8 @@ class Change:
                 self.due_dates[each.assignment] = each.time
             if isinstance(each, Marked):
                 self.touch(each.assignment, [each.owner])
+            elif isinstance(each, Printed | Recorded):
+                pass  # nothing is a copy of these
             elif isinstance(each, Extended) and not record.policy.free_days:
                 self.touch(each.assignment, [each.student])
             else:
@@ -45,6 +47,8 @@ class Change:
 
     def touch(self, assignment: str = "", only: Collection[str] | None = None) -> None:
         """Have its inbox kept and its copies refreshed: for the class, or `only` these ids."""
+        if assignment in self.record.exams:
+            return
         if only is not None:
             if (known := self._touched.setdefault(assignment, set())) is not None:
                 known.update(only)

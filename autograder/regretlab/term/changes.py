@@ -1,9 +1,19 @@
-"""Decisions about the class: who is in it, and who has longer."""
+"""Decisions about the class: who is in it, who has longer, and their marks in an exam."""
 
 from datetime import datetime
 
-from regretlab.errors import RegretlabError
-from regretlab.record.decisions import Enrolled, Extended, Merged
+from regretlab.errors import RegretlabError, nearest
+from regretlab.plurals import counted
+from regretlab.record.decisions import (
+    Decision,
+    Enrolled,
+    Extended,
+    Merged,
+    Printed,
+    Recorded,
+    Reversed,
+)
+from regretlab.record.exams import require_free
 from regretlab.record.gradebook import Student
 from regretlab.record.people import is_id
 from regretlab.record.standing import Record
@@ -20,6 +30,8 @@ def extension(
         raise RegretlabError("Give one of: a number of days, a time until which, or an excuse.")
     if days is not None and not 0 <= days <= MAX_DAYS:
         raise RegretlabError(f"An extension is of 0 to {MAX_DAYS} days, not {days:g}.")
+    if assignment in record.exams and (days or until):
+        raise RegretlabError(f"{assignment} has no due date. Record their mark once they have one.")
     due = record[assignment].due
     if until and due and not 0 <= (until - due).days <= MAX_DAYS:
         raise RegretlabError(
@@ -72,3 +84,32 @@ def split(change: Change, other: str) -> None:
         change.decide(Merged(other=other))
     elif people.find(other) != other:
         raise RegretlabError(f"{other!r} was not joined to anyone by --merge.")
+
+
+def record_marks(change: Change, name: str, out_of: float, given: dict[str, float | None]) -> None:
+    """Only what changes is logged. Whoever is not `given` a mark keeps the one that they have."""
+    record = change.record
+    require_free(name, record.names, record.exams)
+    if (exam := record.exams.get(name)) and exam.out_of == out_of:
+        given = {student: mark for student, mark in given.items() if exam.marks(student) != {mark}}
+    elif exam and (
+        left := [s for s in record.people.students if any(exam.marks(s)) and s not in given]
+    ):
+        raise RegretlabError(
+            f"{name} is out of {exam.out_of:g}, and this sheet has no new mark for "
+            f"{counted(len(left), 'student')}, such as {min(left)}. Give --out-of {exam.out_of:g}, "
+            "or a sheet with everyone's mark."
+        )
+    if given:
+        change.decide(Recorded(assignment=name, out_of=out_of, marks=given))
+        change.backup = f"record {name}"
+
+
+def remove_exam(change: Change, name: str) -> None:
+    record = change.record
+    if name not in (names := record.log.names(Printed, Recorded)):
+        raise RegretlabError(f"There is no quiz or exam {name!r}.{nearest(name, names)}")
+    kinds: list[type[Decision]] = [Printed, Recorded, *[Extended] * (name in record.exams)]
+    rows = [each.id for kind in kinds for each in record.log.of(kind, name)]
+    change.decisions.append(Reversed(assignment=name, rows=rows))
+    change.backup = f"record {name} --remove"

@@ -40,6 +40,7 @@ def lines(record: Record, assignment: str | None = None) -> list[Line]:
             by_task[each.assignment, each.owner, each.task].append(each)
     revisions = [each for each in own if isinstance(each, Revised)]
     found = [line for marks in by_task.values() for line in _history(record, marks, revisions)]
+    found += _recorded(record, own)
     for each in own:
         for whom, change in _in_words(record, each):
             found.append(Line(each.at, each.by, each.assignment, whom, change, each.why))
@@ -114,6 +115,20 @@ def _given(decisions: list[Decision], editions: list[Itemised]) -> Given:
     return given
 
 
+def _recorded(record: Record, decisions: list[Decision]) -> Iterator[Line]:
+    earlier: dict[tuple[str, str], list[tuple[int, float | None]]] = defaultdict(list)
+    for each in (each for each in decisions if isinstance(each, kinds.Recorded)):
+        void = {row for d in record.log.reversals if d.id < each.id for row in d.rows}
+        for student, mark in each.marks.items():
+            own = earlier[each.assignment, student]
+            before = next((given for row, given in reversed(own) if row not in void), None)
+            change = "excused" if mark is None else f"recorded {mark:g} of {each.out_of:g}"
+            yield Line(
+                each.at, each.by, each.assignment, student, change, each.why, "", before, mark
+            )
+            own.append((each.id, mark))
+
+
 def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
     """(Whom it concerns, what was decided)."""
     match decision:
@@ -144,9 +159,11 @@ def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
             yield "", f"set the due date to {record.shown(time)}"
         case kinds.Undated():
             yield "", "took the due date away"
+        case kinds.Printed(on=on):
+            yield "", f"wrote the papers, on {', '.join(on)}"
         case kinds.Published():
             yield "", "wrote the solutions"
-        case Reversed(rows=rows) if not decision.assignment:
+        case Reversed(rows=rows) if decision.assignment not in record.names:
             yield "", f"reversed {len(rows)} decisions"
 
 

@@ -30,6 +30,7 @@ def overview(record: Record, only: str | None = None) -> list[Progress]:
     unbuilt = [name for name in record.course.assignments() if name not in record.assignments]
     return [
         *(_progress(record, record.standings(n)) for n in record.assignments if only in (None, n)),
+        *(_exam_progress(record, name) for name in record.exams if only in (None, name)),
         *(Progress(name, f"regretlab build {name}") for name in unbuilt if only in (None, name)),
     ]
 
@@ -88,3 +89,15 @@ def _progress(record: Record, standings: Standings) -> Progress:
         returned=len(pages) - len(unreturned),
         waits=standings.waiting,
     )
+
+
+def _exam_progress(record: Record, name: str) -> Progress:
+    standings = record.standings(name)
+    sat = sum(each.took_part for each in standings.students.values())
+    held = sum(bool(each.held_by) for each in standings.students.values())
+    step = (
+        f"settle {standings.waiting[0].reason}: see below" if held else f"regretlab export {name}"
+    )
+    if not record.exams[name].recorded:
+        step = f"regretlab record {name} quizzes/{name}/key.csv"
+    return Progress(name, step, submitted=sat, graded=sat, waiting=held, waits=standings.waiting)
