@@ -15,7 +15,7 @@ from regretlab.quiz.choosing import choose
 from regretlab.quiz.papers import Drawer, Quiz, lacking
 from regretlab.record.decisions import Printed
 from regretlab.record.exams import require_free
-from regretlab.record.opening import changing, read
+from regretlab.record.opening import changing, refresh
 from regretlab.record.standing import Record
 from regretlab.sandbox import Confinement
 
@@ -41,7 +41,7 @@ def write_quiz(
 ) -> Written:
     """Without `redo`, papers that were written stay, and only those that are lacking are added."""
     with course.locked(), ExitStack() as cleanup:
-        record, folder = read(course), course.root / "quizzes" / name
+        record, folder = refresh(course, *on), course.root / "quizzes" / name
         require_free(name, record.names, record.exams)
         earlier = stored.read(folder / _KEPT, Quiz)
         if not earlier and any(folder.glob("[!.]*")):

@@ -103,7 +103,8 @@ class Drawer:
     def _code(self, assignment: str, student: str) -> Code | None:
         """None if they have no work that counts, or it might be somebody else's."""
         standing = self._record.standings(assignment, [student]).of(student)
-        if standing.version and _WHOSE.isdisjoint(wait.reason for wait in standing.doubts):
+        is_theirs = _WHOSE.isdisjoint(wait.reason for wait in standing.doubts)
+        if is_theirs and standing.version and standing.version.is_kept:
             return self._readers[assignment].read(standing.version)
         return None
 
