@@ -199,9 +199,10 @@ def _csv(path: Path, titles: set[str]) -> Table:
         )
     text = str(decoded)
 
-    def likelihood(separator: str) -> tuple[int, int]:
+    def likelihood(separator: str) -> tuple[tuple[int, int], int]:
         rows = _rows(path, text[:100_000], separator, strict=False)
-        return _header(list(islice(rows, _HEADER_WITHIN)), titles)[0]
+        likeness, place = _header(list(islice(rows, _HEADER_WITHIN)), titles)
+        return likeness, -place  # decimal commas split the rows below a header, but not that
 
     separator = max(_SEPARATORS, key=likelihood)
     rows = list(islice(_rows(path, text, separator, strict=True), MAX_ROWS + 1))

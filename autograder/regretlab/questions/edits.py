@@ -6,22 +6,31 @@ from collections.abc import Collection, Iterator
 
 from regretlab.questions.quizzed import Edit
 
-_RIVALS = [
-    *("+ -", "* /", "+ *", "// *", "** *", "+= -=", "*= /=", "+= =", "< >", "<= >=", "== !="),
-    *("and or", "True False", "max min", "maximum minimum", "argmax argmin", "sum mean max"),
-    *("cumsum cumprod", "ceil floor", "any all", "zeros ones", "sqrt abs", "log sqrt"),
-]
-_INSTEAD: dict[str, list[str]] = {}
-for _words in map(str.split, _RIVALS):
-    for _word in _words:
-        _INSTEAD.setdefault(_word, []).extend(each for each in _words if each != _word)
+_INSTEAD = {
+    **{"+": "- *", "-": "+", "*": "/ +", "/": "*", "//": "*", "**": "*", "==": "!=", "!=": "=="},
+    **{
+        "+=": "-= =",
+        "-=": "+=",
+        "*=": "/=",
+        "/=": "*=",
+        "<": ">",
+        ">": "<",
+        "<=": ">=",
+        ">=": "<=",
+    },
+    **{"max": "min sum mean", "min": "max sum", "sum": "mean max", "mean": "sum max"},
+    **{"argmax": "argmin", "argmin": "argmax", "maximum": "minimum", "minimum": "maximum"},
+    **{"ceil": "floor", "floor": "ceil", "any": "all", "all": "any", "and": "or", "or": "and"},
+    **{"zeros": "ones", "ones": "zeros", "True": "False", "False": "True"},
+    **{"cumsum": "cumprod", "sqrt": "abs", "abs": "sqrt", "log": "sqrt"},
+}
 
 
 def edits_of(text: str, names: Collection[str] = ()) -> Iterator[Edit]:
     """Any of `names` may stand for another. An edit need not leave valid Python."""
     before = ""
     for token in tokenize.generate_tokens(io.StringIO(text).readline):
-        word, words = token.string, _INSTEAD.get(token.string, [])
+        word, words = token.string, _INSTEAD.get(token.string, "").split()
         if token.type == tokenize.NUMBER and word.removesuffix(".0").isdigit():
             value = int(word.removesuffix(".0"))
             words = [str(each) for each in (value - 1, value + 1) if each >= 0]

@@ -36,7 +36,7 @@ class Quizzed(msgspec.Struct, kw_only=True, omit_defaults=True):
     tolerance: float = 0  # a share of the number
     # A question on code has these too. They are plain text, and may be a student's.
     code: str = ""
-    call: str = ""
+    given: str = ""  # the lines that make its input
     edits: list[Edit] = []  # of the code, in place of options
     is_own: bool = False
 
@@ -63,7 +63,7 @@ class Quizzed(msgspec.Struct, kw_only=True, omit_defaults=True):
         """For a marker. No spreadsheet takes it for a number or a date."""
         if self.letters:
             return self.letters[int(self.right)]
-        fraction, value = _as_fraction(self.right), f"{self.right:.6g}"
+        fraction, value = _as_fraction(self.right), f"{self.right:.{6 if self.tolerance else 12}g}"
         if fraction and fraction.denominator not in (1, 2, 10):
             value = f"{self.right:.4g} = {fraction}"
         low, high = sorted(self.right * (1 + side * self.tolerance) for side in (-1, 1))

@@ -13,12 +13,13 @@ from regretkit.reading.magics import as_python
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.questions.edits import edits_of
-from regretlab.questions.quizzed import OPTIONS, Quizzed
+from regretlab.questions.quizzed import OPTIONS, Edit, Quizzed
 from regretlab.quiz.listing import MOST_LINES, behind, listing, variables
 from regretlab.quiz.running import Run, Runner
 
 _INPUTS, _EDITS = 8, 30  # that are tried for one question
-_TOLERANCE = 0.01
+_TOLERANCE, _APART = 0.01, 0.05  # as shares of a value
+_HEADER = re.compile(r" *(?:def|import|from) ")
 
 
 @dataclass
@@ -74,7 +75,9 @@ def exercises(course: Course, assignment: str) -> list[Exercise]:
     homes, found = {s.name: one for one in layouts for s in one.having("answer")}, []
     for name, draw, other in entries:
         if not (layout := homes.get(name)):
-            raise RegretlabError(f"{place}: there is no exercise {name!r}.{nearest(name, homes)}")
+            raise RegretlabError(
+                f"{place}: there is no exercise {name!r}.{nearest(name, [*homes])}"
+            )
         set_up = [as_python(slot.source) for slot in layout.having("setup")]
         if not (code := listing(behind(other, path.read_text("utf-8-sig"), set_up))):
             raise RegretlabError(
@@ -93,34 +96,32 @@ def _values(code: str, calls: list[str], run: Run) -> dict[str, float]:
 
 def _what_value(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed:
     call = max(values, key=lambda call: values[call] != 0)  # 0 is the likeliest guess
-    text = "What is the value of the last line?"
-    return Quizzed(text=text, call=call, right=values[call], tolerance=_TOLERANCE)
+    given, _, asked = call.rpartition("\n")
+    text = f"What is `{asked}`?"
+    return Quizzed(text=text, given=given, right=values[call], tolerance=_TOLERANCE)
 
 
 def _which_edit(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed | None:
     """Each option gives another value, and any of them is as likely to be the right one."""
-    in_body = [
-        not line.lstrip().startswith(("def ", "import ", "from ")) for line in code.split("\n")
-    ]
-    plain, every = set(edits_of(code)), list(edits_of(code, variables(code)))
-    rng.shuffle(every)
-    # Most swaps of two variables break the code, so those come last.
-    edits = sorted((e for e in every if in_body[e.line - 1]), key=lambda e: e not in plain)[:_EDITS]
-    for call, value in values.items():
-        seen, options = [value], []
-        for edit, given in zip(
-            edits, run([(e.applied_to(code), call) for e in edits]), strict=True
-        ):
-            if given is not None and not any(
-                isclose(given, v, rel_tol=5 * _TOLERANCE) for v in seen
-            ):
-                seen.append(given)
-                options.append((edit, given))
-        if len(options) >= OPTIONS:
-            options = rng.sample(options[:OPTIONS], OPTIONS)
-            right = rng.randrange(OPTIONS)
-            text = (
-                f"After one change to it, the last line is {options[right][1]:.4g}. Which change?"
-            )
-            return Quizzed(text=text, call=call, edits=[edit for edit, _ in options], right=right)
+    edits = _edits_to_try(code, rng)
+    for call, unchanged in values.items():
+        outcomes = run([(edit.applied_to(code), call) for edit in edits])
+        gives: dict[Edit, float] = {}
+        for edit, value in zip(edits, outcomes, strict=True):
+            taken = [unchanged, *gives.values()]
+            if value is not None and not any(isclose(value, v, rel_tol=_APART) for v in taken):
+                gives[edit] = value
+        if len(gives) >= OPTIONS:
+            options, right = rng.sample(list(gives)[:OPTIONS], OPTIONS), rng.randrange(OPTIONS)
+            given, _, asked = call.rpartition("\n")
+            text = f"After one change, `{asked}` is {gives[options[right]]:.4g}. Which change?"
+            return Quizzed(text=text, given=given, edits=options, right=right)
     return None
+
+
+def _edits_to_try(code: str, rng: Random) -> list[Edit]:
+    """Most swaps of one variable for another break the code, so those come last."""
+    lines, plain = code.split("\n"), set(edits_of(code))
+    edits = [e for e in edits_of(code, variables(code)) if not _HEADER.match(lines[e.line - 1])]
+    rng.shuffle(edits)
+    return sorted(edits, key=lambda edit: edit not in plain)[:_EDITS]

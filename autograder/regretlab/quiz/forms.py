@@ -1,7 +1,5 @@
 """A quiz as files: papers to print, a key to mark them by, and a bank for each LMS."""
 
-from msgspec.json import encode
-
 from regretlab.files import digest, zipped
 from regretlab.lms.table import BOM, as_text, csv_text
 from regretlab.pages.templating import render
@@ -45,7 +43,12 @@ def _key(quiz: Quiz, sheets: list[tuple[Student, Paper]]) -> str:
 
 def _for_canvas(quiz: Quiz) -> bytes:
     """A QTI 1.2 package. Canvas takes one with the same identifier for the same quiz."""
-    id_ = "q" + digest([("", encode([quiz.name, quiz.banks]))])[:32]
+    id_ = (
+        "q"
+        + digest(
+            [(quiz.name, "".join(q.text + q.given for bank in quiz.banks for q in bank).encode())]
+        )[:32]
+    )
     places = {
         "imsmanifest.xml": "canvas_manifest.xml",
         f"{id_}/assessment_meta.xml": "canvas_settings.xml",

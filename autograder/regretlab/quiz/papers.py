@@ -27,11 +27,7 @@ _WHOSE = {Reason.UNCLAIMED_WORK, Reason.REGROUPED, Reason.DIFFERENT_WORK}
 class Paper(msgspec.Struct):
     student: str  # empty for a spare
     questions: list[Quizzed]
-
-    @property
-    def stamp(self) -> str:
-        """It is on the paper and in the key, so a marker sees if they don't belong together."""
-        return "#" + digest([("", msgspec.json.encode(self.questions))])[:4].upper()
+    stamp: str  # on the paper and in the key, so a marker sees if they don't belong together
 
 
 class Quiz(msgspec.Struct):
@@ -76,11 +72,12 @@ class Drawer:
 
     def _paper(self, student: str, spare: int = 0) -> Paper:
         own = {one: self._code(one, student) for one in self._readers if student}
-        questions = (
+        questions = [
             self._variant(item, own.get(item.assignment), f"paper {student} {spare}")
             for item in self._items
-        )
-        return Paper(student, list(questions))
+        ]
+        stamp = digest([(student, msgspec.json.encode(questions))])[:4].upper()
+        return Paper(student, questions, f"#{stamp}")
 
     def _bank(self, item: Item) -> list[Quizzed]:
         """Different variants, as far as the question has them. None has a student's code."""
