@@ -1,7 +1,36 @@
 {% from "quiz/question.html" import statement, option, within %}
 {% macro field(label, entry) -%}
 <qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>
-{%- endmacro -%}
+{%- endmacro %}
+{# Canvas takes the width from an <mspace>, but not from an <mpadded>. #}
+{% macro material(html) -%}
+{% set kept = html.replace("<mspace" | safe, "<mpadded" | safe).replace("/mspace>" | safe, "/mpadded>" | safe) %}
+<material><mattext texttype="text/html">{{ kept | forceescape }}</mattext></material>
+{%- endmacro %}
+{% macro asked(question) %}
+<div>
+{{ statement(question).replace("<table>" | safe, '<table border="1" cellpadding="4">' | safe) }}
+{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
+</div>
+{%- endmacro %}
+{# Twelve digits drop a float's noise, but a long whole number needs all of its own. #}
+{% macro number(value) %}{{ ("%.12g" if value | abs < 1e12 else "%.0f") % value }}{% endmacro %}
+{# Canvas rounds what a student types to four places, unless one of the answers is "with precision".
+   It knows that kind by its bounds: plain decimals, half a unit in the last place to either side. #}
+{% macro with_precision(value) %}
+{% set places = [11 - ("%.11e" % value).partition("e")[2] | int, 0] | max %}
+{% set middle, half = "%.*f" % (places, value), 0.5 / 10 ** places %}
+<respcondition continue="No">
+<conditionvar><or>
+<varequal respident="response1">{{ middle }}</varequal>
+<and>
+<vargt respident="response1">{{ "%.*f" % (places + 1, middle | float - half) }}</vargt>
+<varlte respident="response1">{{ "%.*f" % (places + 1, middle | float + half) }}</varlte>
+</and>
+</or></conditionvar>
+<setvar action="Set" varname="SCORE">100</setvar>
+</respcondition>
+{%- endmacro %}
 <?xml version="1.0" encoding="UTF-8"?>
 <questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">
 <assessment ident="{{ id }}" title="{{ quiz.name }}">
@@ -21,14 +50,11 @@
 {{ field("points_possible", 1) }}
 </qtimetadata></itemmetadata>
 <presentation>
-<material><mattext texttype="text/html">{% filter forceescape %}<div>
-{{ statement(question) }}
-{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
-</div>{% endfilter %}</mattext></material>
+{{ material(asked(question)) }}
 {% if question.letters %}
 <response_lid ident="response1" rcardinality="Single"><render_choice>
 {% for letter in question.letters %}
-<response_label ident="{{ letter }}"><material><mattext texttype="text/html">{{ option(question, loop.index0) | forceescape }}</mattext></material></response_label>
+<response_label ident="{{ letter }}">{{ material(option(question, loop.index0)) }}</response_label>
 {% endfor %}
 </render_choice></response_lid>
 {% else %}
@@ -43,12 +69,15 @@
 <varequal respident="response1">{{ question.key }}</varequal>
 {% else %}
 {% set margin = (question.right * question.tolerance) | abs %}
-<vargte respident="response1">{{ "%.12g" % (question.right - margin) }}</vargte>
-<varlte respident="response1">{{ "%.12g" % (question.right + margin) }}</varlte>
+<vargte respident="response1">{{ number(question.right - margin) }}</vargte>
+<varlte respident="response1">{{ number(question.right + margin) }}</varlte>
 {% endif %}
 </conditionvar>
 <setvar action="Set" varname="SCORE">100</setvar>
 </respcondition>
+{% if not question.letters %}
+{{ with_precision(question.right) }}
+{% endif %}
 </resprocessing>
 </item>
 {% endfor %}

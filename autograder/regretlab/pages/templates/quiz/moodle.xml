@@ -1,4 +1,21 @@
 {% from "quiz/question.html" import statement, option, within %}
+{# Moodle rewrites HTML as it shows it, even in code: (n) becomes an emoticon, _____ the answer
+   box, @@PLUGINFILE@@ an address, and near \( or $$ the tags within braces become text. It
+   overlooks character references. <nolink> keeps the names of activities from becoming links.
+   Outside CDATA, the importer drops a space between two escaped signs, such as two tags. #}
+{% macro text(html) -%}
+{% set kept = namespace(html=html) %}
+{% for sign in "()-_@\\${]" %}
+{% set kept.html = kept.html.replace(sign, ("&#%d;" % sign.encode()[0]) | safe) %}
+{% endfor %}
+<text><![CDATA[<nolink>{{ kept.html }}</nolink>]]></text>
+{%- endmacro %}
+{% macro asked(question) %}
+{{ statement(question).replace("<table>" | safe, '<table border="1" cellpadding="4">' | safe) }}
+{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
+{% endmacro %}
+{# Twelve digits drop a float's noise, but a long whole number needs all of its own. #}
+{% macro number(value) %}{{ ("%.12g" if value | abs < 1e12 else "%.0f") % value }}{% endmacro %}
 <?xml version="1.0" encoding="UTF-8"?>
 <quiz>
 {% for bank in quiz.banks %}
@@ -9,20 +26,17 @@
 {% for question in bank %}
 <question type="{{ 'multichoice' if question.letters else 'numerical' }}">
 <name><text>{{ quiz.name }} {{ title }} {{ "%02d" % loop.index }}</text></name>
-<questiontext format="html"><text>{% filter forceescape %}
-{{ statement(question) }}
-{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
-{% endfilter %}</text></questiontext>
+<questiontext format="html">{{ text(asked(question)) }}</questiontext>
 <defaultgrade>1</defaultgrade>
 {% if question.letters %}
 <single>true</single>
 <shuffleanswers>true</shuffleanswers>
 <answernumbering>ABCD</answernumbering>
 {% for letter in question.letters %}
-<answer fraction="{{ 100 if letter == question.key else 0 }}" format="html"><text>{{ option(question, loop.index0) | forceescape }}</text></answer>
+<answer fraction="{{ 100 if letter == question.key else 0 }}" format="html">{{ text(option(question, loop.index0)) }}</answer>
 {% endfor %}
 {% else %}
-<answer fraction="100"><text>{{ "%.12g" % question.right }}</text><tolerance>{{ "%.12g" % ((question.right * question.tolerance) | abs) }}</tolerance></answer>
+<answer fraction="100"><text>{{ number(question.right) }}</text><tolerance>{{ number((question.right * question.tolerance) | abs) }}</tolerance></answer>
 {% endif %}
 </question>
 {% endfor %}
