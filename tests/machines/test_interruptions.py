@@ -30,6 +30,7 @@ from support.courses import copy_course, solved, submit
 from support.exchange import Classroom
 from support.lms import CANVAS, DUE, set_due, write_sheet, write_zip
 from support.marking import HALF_RIGHT, set_mark
+from support.quizzes import ask_about_code
 
 pytestmark = pytest.mark.slow
 CUTS = int(os.environ.get("REGRETLAB_CUTS", 2))  # of each kind, for each command
@@ -53,6 +54,8 @@ COMMANDS = [
     "mark tiny wli why_centre 4",
     "feedback tiny --zip --partial",
     "report tiny",
+    "quiz quiz1 --on tiny",
+    "record exam marks.csv --out-of 5",
     "export tiny --sheet canvas.csv",
     "restore",
 ]
@@ -76,6 +79,8 @@ def in_mid_term(tiny_original, tmp_path_factory):
     set_due(course)
     sheet = write_sheet(course.root / "canvas.csv", CANVAS)
     write_sheet(course.root / "groups.csv", "student,group\nana,1\nbo,1\n")
+    write_sheet(course.root / "marks.csv", "student,mark\nana,4\n")
+    ask_about_code(course)
     write_zip(course.root / "again.zip", again)
     for entries in (first, second):
         import_download(course, "tiny", write_zip(folder / "all.zip", entries), sheet)

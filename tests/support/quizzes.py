@@ -56,9 +56,9 @@ def save_key(course, rows, name="quiz1"):
         writer.writerows(rows)
 
 
-def value_of(question, edit=None):
-    """What is printed, run again here. Only for code that a test wrote itself."""
+def value_of(question, edit=None, set_up=("import numpy as np",)):
+    """What is printed, run again here. Only for a test's or the course's own code."""
     names = {}
     code = edit.applied_to(question.code) if edit else question.code
-    exec(f"import math\nimport numpy as np\n{code}\n{question.given}", names)
+    exec("\n".join([*set_up, code, question.given]), names)
     return eval(question.text.split("`")[1], names)

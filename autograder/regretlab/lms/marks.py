@@ -42,10 +42,14 @@ def read_marks(
             f"has: {', '.join(map(repr, table.filled[0].texts))}."
         )
     _refuse_another_key(table, name)
-    points = [r for r in table.filled[1:] if r.texts and plain(r.texts[0]) == "pointspossible"]
+    points = [row for row in table.filled[1:] if "pointspossible" in map(plain, row.texts)]
     rows = [row for row in table.filled[1:] if row not in points]
+    titles = {i: own for i, own in enumerate(table.header) if plain(own) and i not in who.columns}
+    if points or {"id", "section"} <= set(map(plain, table.header)):
+        # Canvas's other columns are totals, such as "Final Score".
+        titles = {i: own for i, own in titles.items() if canvas.is_assignment(own)} or titles
     others = [*record.names, *record.exams.keys() - {name}]
-    column = _column(table, rows, who.columns, name, title, others)
+    column = _column(table, rows, titles, name, title, others)
     exam = record.exams.get(name)
     stated = _maximum(table, column, points, rows)
     if out_of and stated and out_of != stated:
@@ -73,8 +77,8 @@ def read_marks(
         except RegretlabError as fault:
             faults.append(str(table.fault(row, str(fault))))
     if faults:
-        more = [f"And {len(faults) - _FAULTS_SHOWN} more."] * (len(faults) > _FAULTS_SHOWN)
-        raise RegretlabError("\n  ".join([*faults[:_FAULTS_SHOWN], *more, "Nothing was recorded."]))
+        many = f"{len(faults)} rows can't be taken, such as these.\n  " * (len(faults) > 1)
+        raise RegretlabError(f"Nothing was recorded. {many}" + "\n  ".join(faults[:_FAULTS_SHOWN]))
     if not marks.given:
         raise RegretlabError(f"{path.name} has no marks in {marks.column!r}. Fill them in.")
     marks.blank -= marks.given.keys()
@@ -112,17 +116,18 @@ def _mark(cell: str, out_of: float) -> float | None:
 
 
 def _column(
-    table: Table, rows: list[Row], people: set[int], name: str, title: str | None, others: list[str]
+    table: Table,
+    rows: list[Row],
+    header: dict[int, str],
+    name: str,
+    title: str | None,
+    others: list[str],
 ) -> int:
     """The one with that title, the exam's name or a word such as "mark"; or else the only one."""
 
     def subject(text: str) -> str:
         return re.sub("|".join(_WORDS), "", plain(_parts(text)["title"]))
 
-    header = {i: own for i, own in enumerate(table.header) if plain(own) and i not in people}
-    if canvas.is_gradebook(table) and {"ID", "Section"} <= set(table.header):
-        # Its other columns are totals, such as "Final Score".
-        header = {i: own for i, own in header.items() if canvas.is_assignment(own)} or header
     if title:
         tiers = [
             [i for i, own in enumerate(table.header) if own == title],

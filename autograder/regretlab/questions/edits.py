@@ -22,7 +22,7 @@ _INSTEAD = {
     **{"argmax": "argmin", "argmin": "argmax", "maximum": "minimum", "minimum": "maximum"},
     **{"ceil": "floor", "floor": "ceil", "any": "all", "all": "any", "and": "or", "or": "and"},
     **{"zeros": "ones", "ones": "zeros", "True": "False", "False": "True"},
-    **{"cumsum": "cumprod", "sqrt": "abs", "abs": "sqrt", "log": "sqrt"},
+    **{"cumsum": "cumprod", "sqrt": "abs"},
 }
 
 
