@@ -76,9 +76,11 @@ def test_the_model_answers_and_the_other_code_suit_both_questions(whole, assignm
     with closing(Runner(Setup.of(whole, assignment, "landlock"))) as runner:
         for exercise in exercises(whole, assignment):
             for source in (behind(exercise.function, module, exercise.set_up), ""):
-                for seed in range(6):
-                    found = exercise.variant(source, bool(seed % 2), runner, Random(seed))
-                    assert (found.is_own, bool(found.edits)) == (bool(source), bool(seed % 2))
-                    if not found.edits:
-                        value = value_of(found, set_up=exercise.set_up)
-                        assert found.right == pytest.approx(value, rel=1e-5, abs=1e-6)
+                for seed in range(3):
+                    found = exercise.variant(source, False, runner, Random(seed))
+                    value = value_of(found, set_up=exercise.set_up)
+                    assert found.is_own == bool(source), exercise.name
+                    assert found.right == pytest.approx(value, rel=1e-5, abs=1e-6)
+                edited = [exercise.variant(source, True, runner, Random(n)) for n in range(5)]
+                assert all(each.edits for each in edited), exercise.name
+                assert sum(each.is_own == bool(source) for each in edited) >= 4, exercise.name

@@ -45,7 +45,10 @@ def choose(
         raise RegretlabError(
             f"{', '.join(on)} has no short question to ask. Add some to the master, and build it."
         )
-    return sorted(chosen, key=lambda each: isinstance(each, Exercise))
+    # The second on code asks which word was changed, and longer code has more words to change.
+    return sorted(
+        chosen, key=lambda each: len(each.other_code) if isinstance(each, Exercise) else 0
+    )
 
 
 def _named(name: str, items: list[Item]) -> Item:

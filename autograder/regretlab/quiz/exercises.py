@@ -4,6 +4,7 @@ import re
 import runpy
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from math import isclose
 from random import Random
 from textwrap import dedent
@@ -17,7 +18,7 @@ from regretlab.questions.quizzed import OPTIONS, Edit, Quizzed
 from regretlab.quiz.listing import MOST_LINES, behind, listing, variables
 from regretlab.quiz.running import Run, Runner
 
-_INPUTS, _EDITS = 8, 30  # that are tried for one question
+_INPUTS, _EDITS = 8, 120  # that are tried for one question
 _TOLERANCE, _APART = 0.01, 0.05  # as shares of a value
 _HEADER = re.compile(r" *(?:def|import|from) ")
 
@@ -104,18 +105,17 @@ def _what_value(code: str, values: dict[str, float], run: Run, rng: Random) -> Q
 def _which_edit(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed | None:
     """Each option gives another value, and any of them is as likely to be the right one."""
     edits = _edits_to_try(code, rng)
-    for call, unchanged in values.items():
-        outcomes = run([(edit.applied_to(code), call) for edit in edits])
+    for call, unchanged in islice(values.items(), _INPUTS // 2):
         gives: dict[Edit, float] = {}
-        for edit, value in zip(edits, outcomes, strict=True):
-            taken = [unchanged, *gives.values()]
+        for edit in edits:
+            (value,), taken = run([(edit.applied_to(code), call)]), [unchanged, *gives.values()]
             if value is not None and not any(isclose(value, v, rel_tol=_APART) for v in taken):
                 gives[edit] = value
-        if len(gives) >= OPTIONS:
-            options, right = rng.sample(list(gives)[:OPTIONS], OPTIONS), rng.randrange(OPTIONS)
-            given, _, asked = call.rpartition("\n")
-            text = f"After one change, `{asked}` is {gives[options[right]]:.4g}. Which change?"
-            return Quizzed(text=text, given=given, edits=options, right=right)
+            if len(gives) == OPTIONS:
+                options, right = rng.sample(list(gives), OPTIONS), rng.randrange(OPTIONS)
+                given, _, asked = call.rpartition("\n")
+                text = f"After one change, `{asked}` is {gives[options[right]]:.4g}. Which change?"
+                return Quizzed(text=text, given=given, edits=options, right=right)
     return None
 
 

@@ -6,16 +6,17 @@ from typing import Any
 
 def _worked_by_hand(code: str, call: str) -> Any:
     """What the last line of `call` gives. None if that takes more steps than a person would."""
-    steps, most = 0, 150
+    lines = calls = 0  # of the paper's own code, and into libraries
+
+    def is_within_reach() -> bool:
+        return lines <= 150 and calls <= 3000
 
     def count(frame: Any, event: str, argument: Any) -> Any:
-        nonlocal steps
-        if frame.f_code.co_filename != "<paper>":
-            return None
-        steps += event == "line"
-        if steps > most:
+        nonlocal lines, calls
+        lines, calls = lines + (event == "line"), calls + (event == "call")
+        if not is_within_reach():
             raise TimeoutError
-        return count
+        return count if frame.f_code.co_filename == "<paper>" else None
 
     given, _, asked = call.rpartition("\n")
     names = dict(globals())
@@ -25,4 +26,4 @@ def _worked_by_hand(code: str, call: str) -> Any:
         value = eval(compile(asked, "<paper>", "eval"), names)
     finally:
         sys.settrace(None)
-    return value if steps <= most else None
+    return value if is_within_reach() else None
