@@ -53,7 +53,7 @@ class Quizzed(msgspec.Struct, kw_only=True, omit_defaults=True):
     @property
     def has_brief_options(self) -> bool:
         """Whether they can share a line."""
-        return all(
+        return not self.edits and all(
             len(each) < _BRIEF or each.count("$") == 2 == (each[0] + each[-1]).count("$")
             for each in self.options
         )

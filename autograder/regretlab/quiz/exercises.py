@@ -20,7 +20,8 @@ from regretlab.quiz.running import Run, Runner
 
 _INPUTS, _EDITS = 8, 120  # that are tried for one question
 _TOLERANCE, _APART = 0.01, 0.05  # as shares of a value
-_HEADER = re.compile(r" *(?:def|import|from) ")
+_STRICT = "import numpy; numpy.seterr(divide='raise', invalid='raise')\n"
+_EDITABLE = re.compile(r"(?! *(?:def|import|from) ).{,160}")  # each option repeats its line
 
 
 @dataclass
@@ -98,7 +99,7 @@ def _values(code: str, calls: list[str], run: Run) -> dict[str, float]:
 def _what_value(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed:
     call = max(values, key=lambda call: values[call] != 0)  # 0 is the likeliest guess
     given, _, asked = call.rpartition("\n")
-    text = f"What is `{asked}`?"
+    text = f"As it stands, what is `{asked}`?"
     return Quizzed(text=text, given=given, right=values[call], tolerance=_TOLERANCE)
 
 
@@ -107,8 +108,10 @@ def _which_edit(code: str, values: dict[str, float], run: Run, rng: Random) -> Q
     edits = _edits_to_try(code, rng)
     for call, unchanged in islice(values.items(), _INPUTS // 2):
         gives: dict[Edit, float] = {}
+        # No change may bring in a division by zero. Code that has one of its own has to cope.
+        strict = call if run([(code, _STRICT + call)]) == [None] else _STRICT + call
         for edit in edits:
-            (value,), taken = run([(edit.applied_to(code), call)]), [unchanged, *gives.values()]
+            (value,), taken = run([(edit.applied_to(code), strict)]), [unchanged, *gives.values()]
             if value is not None and not any(isclose(value, v, rel_tol=_APART) for v in taken):
                 gives[edit] = value
             if len(gives) == OPTIONS:
@@ -122,6 +125,6 @@ def _which_edit(code: str, values: dict[str, float], run: Run, rng: Random) -> Q
 def _edits_to_try(code: str, rng: Random) -> list[Edit]:
     """Most swaps of one variable for another break the code, so those come last."""
     lines, plain = code.split("\n"), set(edits_of(code))
-    edits = [e for e in edits_of(code, variables(code)) if not _HEADER.match(lines[e.line - 1])]
+    edits = [e for e in edits_of(code, variables(code)) if _EDITABLE.fullmatch(lines[e.line - 1])]
     rng.shuffle(edits)
     return sorted(edits, key=lambda edit: edit not in plain)[:_EDITS]

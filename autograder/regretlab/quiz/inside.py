@@ -3,13 +3,15 @@
 import sys
 from typing import Any
 
+import numpy
+
 
 def _worked_by_hand(code: str, call: str) -> Any:
     """What the last line of `call` gives. None if that takes more steps than a person would."""
     lines = calls = 0  # of the paper's own code, and into libraries
 
     def is_within_reach() -> bool:
-        return lines <= 150 and calls <= 3000
+        return lines <= 80 and calls <= 3000
 
     def count(frame: Any, event: str, argument: Any) -> Any:
         nonlocal lines, calls
@@ -22,8 +24,9 @@ def _worked_by_hand(code: str, call: str) -> Any:
     names = dict(globals())
     sys.settrace(count)
     try:
-        exec(compile(f"{code}\n{given}", "<paper>", "exec"), names)
-        value = eval(compile(asked, "<paper>", "eval"), names)
+        with numpy.errstate(all="ignore"):
+            exec(compile(f"{code}\n{given}", "<paper>", "exec"), names)
+            value = eval(compile(asked, "<paper>", "eval"), names)
     finally:
         sys.settrace(None)
     return value if is_within_reach() else None

@@ -44,7 +44,7 @@ def test_each_student_has_a_row_and_no_figure_includes_a_mark_that_waits(report)
         ["Bo bo", "53", "40", "50.0"],
         ["Cy cy", "waits", "80", "80.0*"],
     ]
-    assert rows(report, "waits") == [["tiny", "unmarked", "1 student"]]
+    assert rows(report, "waits") == [["tiny", "unmarked", "1 student cy"]]
 
 
 def test_a_topic_is_a_section_of_the_notebook(report):

@@ -212,10 +212,10 @@ def test_code_is_shown_as_written(read, edits):
     assert within("pre", question.text) == [numbered, GIVEN]
 
 
-def test_an_edit_keeps_its_line_and_its_underlined_word(read):
+def test_an_edit_keeps_its_line_and_its_marked_word(read):
     [[question]] = read([Quizzed(code=CODE, edits=EDITS)])
     for (option, _), edit in zip(question.options, EDITS, strict=True):
-        assert within("u", option) == [edit.word]
+        assert within("b", option) == [edit.word]
         assert within("code", option)[0].strip("…") in edit.applied_to(CODE)
 
 

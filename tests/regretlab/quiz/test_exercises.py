@@ -1,6 +1,7 @@
 from contextlib import closing
 from random import Random
 
+import numpy as np
 import pytest
 
 from regretlab.errors import RegretlabError
@@ -102,3 +103,11 @@ def test_a_slip_in_the_instructors_file_is_named(tiny, old, new, message):
     ask_about_code(tiny, ON_TINY.replace(old, new))
     with pytest.raises(RegretlabError, match=message):
         exercises(tiny, "tiny")
+
+
+def test_no_change_on_offer_divides_by_zero(ask):
+    code = "def average(v):\n    ones = v * 0 + 1\n    return (2 * v + 1 / (1 / ones)).sum()"
+    for seed in range(6):
+        question = ask(code, edited=True, seed=seed)
+        with np.errstate(all="raise"):
+            assert question.is_own and len({value_of(question, e) for e in question.edits}) == 4
