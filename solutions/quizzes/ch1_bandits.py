@@ -38,21 +38,6 @@ def state_after_exploring(t: int) -> tuple[Array, Array]:
     return np.full(3, 0.5), counts
 
 
-def small_delta(rng: Random) -> str:
-    # No small multiple of level / 0.09 is whole, so float noise cannot move a ceiling.
-    level = rng.choice([halves / 2 for halves in range(7, 27) if halves % 9])
-    return f"""
-    delta = math.exp(-{level:g})
-    samples_to_separate(0.3, delta)
-    """
-
-
-def rough_lead_to_stop(gap: float, delta: float) -> float:
-    log_odds_per_win = 4 * gap
-    log_odds_needed = math.log(1 / delta)
-    return log_odds_needed / log_odds_per_win
-
-
 def whole_powers(rng: Random) -> str:
     # The pulls need rounding up, and the chance of overrating is then a whole root of 1 / n.
     parts, scales = rng.choice([(3, [4, 6]), (4, [2, 4])])
@@ -72,6 +57,5 @@ def tests_within_horizon(gap: float, horizon: int, split: float) -> float:
 QUIZ = {
     "unlucky_table": (early_ones, centred_table),
     "telling_state": (winners_count, state_after_exploring),
-    "samples_to_separate": (small_delta, rough_lead_to_stop),
     "split_count_bound": (whole_powers, tests_within_horizon),
 }

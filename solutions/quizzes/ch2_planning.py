@@ -9,7 +9,7 @@ def scaled_optimal_values(rng: Random) -> str:
     gamma = rng.choice([0.5, 0.6, 0.75, 0.8, 0.9])
     return f"""
     P, R = map(np.array, myopic_trap({gamma}))
-    V_star = optimal_values(P, {rng.choice([2, 3, 5, 7, 10])} * R, {gamma})
+    V_star = optimal_values(P, {rng.choice([2, 3, 5, 7, 10])} * R, {gamma})  # gives the vector V*
     sum(V_star)
     """
 
@@ -38,24 +38,6 @@ def falling_chain(gamma: float, epsilon: float) -> tuple[Array, Array, Array]:
     return P, R, np.array([3 * epsilon + gamma * middle, middle, last])
 
 
-def scaled_gap(rng: Random) -> str:
-    choices = [(0.5, 1), (0.6, 1), (0.7, 1), (0.8, 1), (0.9, 1), (0.5, 2), (0.6, 2), (0.8, 2)]
-    gamma, sweeps = rng.choice(choices)
-    return f"""
-    P, R = map(np.array, late_switch({gamma}, {sweeps}))
-    V_star = optimal_values(P, R, {gamma})
-    Q = R[0] + {gamma} * P[0] @ V_star
-    {rng.choice([2, 10, 20, 100])} * (max(Q) - min(Q))
-    """
-
-
-def fading_arms(gamma: float, sweeps: int) -> tuple[Array, Array]:
-    rewards = [1.0]
-    for _ in range(sweeps):
-        rewards.append(gamma * rewards[-1])
-    return np.ones((1, sweeps + 1, 1)), np.array([rewards]) / 2
-
-
 def worst_state_runs_dry(rng: Random) -> str:
     poor, good = rng.choice([1, 2]), rng.choice([1, 2, 3])
     tenths, values = [poor, 10 - poor - good, good], sorted(rng.sample(range(10), 3))
@@ -77,6 +59,5 @@ def blend_with_upper_half(p_hat: Array, radius: float, V: Array) -> Array:
 QUIZ = {
     "myopic_trap": (scaled_optimal_values, two_contexts),
     "greedy_loss_example": (highest_value, falling_chain),
-    "late_switch": (scaled_gap, fading_arms),
     "optimistic_transition": (worst_state_runs_dry, blend_with_upper_half),
 }
