@@ -40,8 +40,11 @@ def new(name: Annotated[str, typer.Argument(help="Such as ps5_topic.")]) -> None
     """Scaffold an assignment with a working task of each main kind."""
     from regretlab.authoring.new import new_assignment
     from regretlab.course import Course
+    from regretlab.record.opening import read
 
     course = Course.here()
+    if name in read(course).exams:
+        raise RegretlabError(f"{name} is a quiz or an exam. Choose another name.")
     print(f"Wrote {new_assignment(course, name).relative_to(course.root)}.")
     print(f"Next: `regretlab build {name}`, then `regretlab audit {name}`.")
 

@@ -114,12 +114,13 @@ def mark(
     """Give a manual mark for any task, and log who gave it and why."""
     from regretlab.course import Course
     from regretlab.record.decisions import Marked
-    from regretlab.record.opening import changing
+    from regretlab.record.opening import changing, named
     from regretlab.record.tasks import find_task
     from regretlab.term.evidence import require_marks
 
     course = Course.here()
-    assignment = course.assignment(assignment)
+    if (assignment := named(course, assignment)) not in course.assignments():
+        raise RegretlabError(f"{assignment} is marked elsewhere. Use `regretlab record`.")
     try:
         given = None if points == "auto" else float(points.replace(",", "."))
     except ValueError:

@@ -52,21 +52,27 @@ def _about_papers(written: "Written") -> Iterator[str]:
     from regretlab.quiz.forms import in_order
     from regretlab.term.worked import still_open
 
-    quiz, record = written.quiz, written.record
+    quiz, record, drawn = written.quiz, written.record, written.drawn
     named = [paper for paper in quiz.papers if paper.student]
     spares = counted(len(quiz.papers) - len(named), "spare")
     yield f"{quiz.name}: {counted(len(named), 'paper')} and {spares}."
     for at, task in enumerate(quiz.asked):
-        own = sum(paper.questions[at].is_own for paper in named)
-        whose = f": their own code on {own}, and other code on {len(named) - own}"
-        yield f"  {at + 1}. {task}{whose if quiz.banks[at][0].code else ''}"
-    if written.added is not None:
+        yield f"  {at + 1}. {task}"
+        if quiz.banks[at][0].code and (
+            others := [p.student for p in named if not p.questions[at].is_own]
+        ):
+            yield f"     Other code in place of their own: {some(others)}."
+    if drawn.kept:
         yield "The papers that were written are as they were. --redo draws them from today's work."
         for page, (_, paper) in enumerate(in_order(record, quiz), start=1):
-            if paper.student in written.added:
+            if paper.student in drawn.added:
                 yield f"New: {paper.student}, on page {page}."
+    for box, papers in (+drawn.mended).items():
+        yield f"The key to box {box} has changed on {counted(papers, 'paper')}. Mark it again."
+    for box, papers in drawn.reworded.items():
+        yield f"Box {box} has an earlier wording on {counted(papers, 'paper')}, and keeps its key."
     if written.set_aside:
-        yield f"The key that you had edited is now {written.set_aside.name}."
+        yield f"What you typed stays with each paper. The old key is {written.set_aside.name}."
     if not named:
         yield "No student is known yet. Load the class with `regretlab roster`, and run this again."
     if open_ := [line for each in quiz.on for line in still_open(record, each)]:

@@ -5,19 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from regretlab.errors import RegretlabError
-from regretlab.lms import canvas, naming
+from regretlab.lms import canvas
+from regretlab.lms.mark_columns import WORDS, Columns
+from regretlab.lms.naming import TITLES, Naming
 from regretlab.lms.table import Row, Table, plain, readings
 from regretlab.record.standing import Record
 
-_WORDS = ("marks", "mark", "score", "grade", "points", "total", "result")
-_MOST = ("max points", "max score", "maximum grade", "maximum", "out of")
 _BLANK = ("", "na", "abs", "absent", "missing", "notyetgraded")
 _EXCUSED = ("ex", "exc", "excused")
-_TITLE = re.compile(
-    r"(?:(?:Quiz|Assignment): )?(?P<title>.*?)\s*(?: \((?:[0-9]+|Real)\)"
-    r"|\(?(?:/|\bout of|\bmax\.?) ?(?P<most>[0-9.,]+)\)?|\((?P<points>[0-9.,]+) (?:points|pts)\))?",
-    re.IGNORECASE,
-)
+_PAPER = re.compile(r"(\S+) #[0-9A-F]{4}-[0-9A-F]{4}")
 _FAULTS_SHOWN = 10
 
 
@@ -34,43 +30,61 @@ def read_marks(
     record: Record, name: str, path: Path, out_of: float | None, title: str | None = None
 ) -> Marks:
     """Every row is taken, or none. With no `out_of`, it is the sheet's, or the exam's so far."""
-    table = Table.read(path, (*naming.TITLES, *_WORDS, name, *filter(None, [title])))
-    who = naming.Naming(table, record.people)
+    table = Table.read(path, (*TITLES, *WORDS, name, *filter(None, [title])))
+    who = Naming(table, record.people)
     if not who.columns:
         raise RegretlabError(
             f"{path.name} has no column called 'student'. Its first row must name the columns, and "
             f"has: {', '.join(map(repr, table.filled[0].texts))}."
         )
-    _refuse_another_key(table, name)
-    points = [row for row in table.filled[1:] if "pointspossible" in map(plain, row.texts)]
-    rows = [row for row in table.filled[1:] if row not in points]
-    titles = {i: own for i, own in enumerate(table.header) if plain(own) and i not in who.columns}
-    if points or {"id", "section"} <= set(map(plain, table.header)):
-        # Canvas's other columns are totals, such as "Final Score".
-        titles = {i: own for i, own in titles.items() if canvas.is_assignment(own)} or titles
+    if len(table.tabs) > 1:
+        raise RegretlabError(
+            f"{path.name} may have marks on several tabs: {', '.join(map(repr, table.tabs))}. Save "
+            "each that you want as a CSV file, and record them in turn."
+        )
+    columns, exam = Columns(table, who.columns), record.exams.get(name)
     others = [*record.names, *record.exams.keys() - {name}]
-    column = _column(table, rows, titles, name, title, others)
-    exam = record.exams.get(name)
-    stated = _maximum(table, column, points, rows)
+    column = columns.titled(title) if title else columns.of_exam(name, others)
+    # Gradescope gives the points so far of a script whose marking is not finished.
+    status = table.column("Status")
+    cells = [
+        (row, "" if row.text(status) == "Ungraded" else row.text(column)) for row in columns.rows
+    ]
+    figures = [min(values.values()) for _, cell in cells if (values := readings(cell))]
+    boxes = _boxes(table, name)
+    is_by_box = boxes and not (exam and exam.out_of) and max(figures, default=0) <= boxes
+    stated = columns.maximum(column) or (boxes if is_by_box else None)
     if out_of and stated and out_of != stated:
         raise RegretlabError(
-            f"{path.name} says that {table.header[column]!r} is out of {stated:g}, and not "
-            f"{out_of:g}. Give --out-of {stated:g}; its weight is set in regretlab.toml."
+            f"In {path.name}, {table.header[column]!r} is out of {stated:g}, and not {out_of:g}. "
+            f"Give --out-of {stated:g}; its weight is set in regretlab.toml."
+            + f" For another scale, call that column 'mark /{out_of:g}'."
+            * bool(boxes)
         )
     if not (out_of := out_of or stated or (exam and exam.out_of) or None):
+        raise RegretlabError(f"{path.name} does not say what its marks are out of. Give --out-of.")
+    could_be_shares = out_of > 1 or columns.is_percent(column)
+    if table.tabs and could_be_shares and 0 < max(figures, default=0) <= 1:
         raise RegretlabError(
-            f"{path.name} does not say what the marks are out of. Give --out-of N."
+            f"No mark in {path.name} is above 1, and a workbook holds 85% or 17/20 as 0.85. Save "
+            "it as a CSV file, which has the cells as they are shown."
         )
-    marks, faults, lines = Marks(table.header[column], out_of), [], dict[str, int]()
-    status = table.column("Status")
-    for row in rows:
-        # Gradescope gives the points so far of a script whose marking is not finished.
-        cell = "" if row.text(status) == "Ungraded" else row.text(column)
+    marks = Marks(table.header[column], out_of)
+    _take(marks, table, who, cells, columns.is_percent(column))
+    return marks
+
+
+def _take(
+    marks: Marks, table: Table, who: Naming, cells: list[tuple[Row, str]], in_percent: bool
+) -> None:
+    faults, lines = [], dict[str, int]()
+    for row, cell in cells:
+        is_blank = plain(cell) in _BLANK and not cell.startswith(("#", "?"))
         try:
-            if _is_blank(cell) or canvas.TEST_STUDENT in row.texts:
+            if is_blank or canvas.TEST_STUDENT in row.texts:
                 _note_blank(marks, who, row)
             elif who.label(row) or readings(cell):
-                student, mark = who.student(row), _mark(cell, out_of)
+                student, mark = who.student(row), _mark(cell, marks.out_of, in_percent)
                 if marks.given.setdefault(student, mark) != mark:
                     raise RegretlabError(f"{student} has another mark on line {lines[student]}.")
                 lines[student] = row.line
@@ -80,27 +94,22 @@ def read_marks(
         many = f"{len(faults)} rows can't be taken, such as these.\n  " * (len(faults) > 1)
         raise RegretlabError(f"Nothing was recorded. {many}" + "\n  ".join(faults[:_FAULTS_SHOWN]))
     if not marks.given:
-        raise RegretlabError(f"{path.name} has no marks in {marks.column!r}. Fill them in.")
+        raise RegretlabError(f"{table.path.name} has no marks in {marks.column!r}. Fill them in.")
     marks.blank -= marks.given.keys()
-    return marks
 
 
-def _is_blank(cell: str) -> bool:
-    return plain(cell) in _BLANK and not cell.startswith(("#", "?"))
-
-
-def _note_blank(marks: Marks, who: naming.Naming, row: Row) -> None:
+def _note_blank(marks: Marks, who: Naming, row: Row) -> None:
     try:
         marks.blank.add(who.student(row))
     except RegretlabError:
         marks.passed_over += filter(None, [who.label(row)])
 
 
-def _mark(cell: str, out_of: float) -> float | None:
+def _mark(cell: str, out_of: float, in_percent: bool) -> float | None:
     if plain(cell) in _EXCUSED:
         return None
     figure, _, most = cell.partition("/")
-    scale = out_of / 100 if cell.endswith("%") else 1
+    scale = out_of / 100 if cell.endswith("%") or (in_percent and not most) else 1
     values = {value * scale for value in readings(figure.removesuffix("%").lstrip("-−")).values()}
     if not values or (most and out_of not in readings(most).values()):
         raise RegretlabError(
@@ -109,74 +118,16 @@ def _mark(cell: str, out_of: float) -> float | None:
     # Of the two readings of 1,250, only one is likely to be in range.
     fitting = [value for value in values if round(value, 6) <= out_of]
     if not fitting or cell.startswith(("-", "−")):
-        raise RegretlabError(f"{cell} is not between 0 and {out_of:g}.")
+        raise RegretlabError(f"{cell} is not between 0 and {out_of / scale:g}.")
     if len(fitting) > 1:
         raise RegretlabError(f"{cell} could be {min(fitting):g} or {max(fitting):g}. Write which.")
     return round(fitting[0], 6)
 
 
-def _column(
-    table: Table,
-    rows: list[Row],
-    header: dict[int, str],
-    name: str,
-    title: str | None,
-    others: list[str],
-) -> int:
-    """The one with that title, the exam's name or a word such as "mark"; or else the only one."""
-
-    def subject(text: str) -> str:
-        return re.sub("|".join(_WORDS), "", plain(_parts(text)["title"]))
-
-    if title:
-        tiers = [
-            [i for i, own in enumerate(table.header) if own == title],
-            [
-                i
-                for i in header
-                if plain(title) in (plain(header[i]), plain(_parts(header[i])["title"]))
-            ],
-        ]
-    else:
-        strange = set(map(subject, others))
-        tiers = [[i for i in header if subject(header[i]) == own] for own in (subject(name), "")]
-        tiers.append([i for i in header if len(header) == 1 and subject(header[i]) not in strange])
-    filled = {i for i in range(len(table.header)) if not all(_is_blank(r.text(i)) for r in rows)}
-    found = next(filter(None, [*(filled.intersection(each) for each in tiers), *tiers]), ())
-    if len(found) != 1:
-        numeric = [i for i in header if any(readings(row.text(i)) for row in rows)]
-        titles = ", ".join(repr(table.header[i]) for i in sorted(found or numeric or header))
-        raise RegretlabError(
-            f"Which column of {table.path.name} has the marks of {name}? Name it with --column, "
-            f"out of: {titles or 'none'}."
-        )
-    return min(found)
-
-
-def _maximum(table: Table, column: int, points: list[Row], rows: list[Row]) -> float | None:
-    """What the sheet says that the column is out of."""
-    title, parts = table.header[column], _parts(table.header[column])
-    named = [plain(prefix + each) for prefix in (title, "") for each in _MOST]
-    beside = [i for each in named for i, own in enumerate(table.header) if plain(own) == each][:1]
-    cells = [parts["most"], parts["points"], *(row.text(column) for row in points)]
-    cells += [row.text(i) for i in beside for row in rows]
-    stated = {min(readings(cell).values()) for cell in set(cells) if cell and readings(cell)}
-    if len(stated) > 1:
-        raise RegretlabError(
-            f"In {table.path.name}, marks are out of both {min(stated):g} and {max(stated):g}. "
-            "Put them all on one scale."
-        )
-    return stated.pop() if stated else None
-
-
-def _parts(title: str) -> dict[str, str]:
-    match = _TITLE.fullmatch(title)
-    assert match
-    return match.groupdict("")
-
-
-def _refuse_another_key(table: Table, name: str) -> None:
+def _boxes(table: Table, name: str) -> int:
+    """How many questions it has, if it is a quiz's key. Each is worth a point."""
     paper = table.column("paper")
-    for row in table.filled[1:]:
-        if (key := re.fullmatch(r"(\S+) #[0-9A-F]{4}", row.text(paper))) and key[1] != name:
-            raise RegretlabError(f"{table.path.name} is the key of {key[1]}. Record it as that.")
+    quizzes = {key[1] for row in table.filled[1:] if (key := _PAPER.fullmatch(row.text(paper)))}
+    if others := quizzes - {name}:
+        raise RegretlabError(f"{table.path.name} is the key of {min(others)}. Record it as that.")
+    return sum(title.startswith("box ") for title in table.header) if quizzes else 0

@@ -35,6 +35,8 @@ class Naming:
                 self._cells += [column] * (2 * len(known) > len(cells))
         self._ids = [i for i in self._cells if any(self._known(r.identifier(i)) for r in rows)]
         self.columns = {*self._cells, *self._parts}
+        if any(self._known(table.header[i]) for i in self._ids if i not in titled(TITLES)):
+            self.columns = set()  # what was taken for the header is a student's row
 
     def label(self, row: Row) -> str:
         """Empty if it names nobody."""

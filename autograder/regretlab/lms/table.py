@@ -75,6 +75,7 @@ class Table:
     separator: str = ","
     newline: str = "\r\n"
     bom: str = ""
+    tabs: Sequence[str] = ()  # of a workbook: this one, and any with as likely a header
 
     @classmethod
     def read(cls, path: Path, titles: Sequence[str] = ()) -> "Table":
@@ -233,12 +234,14 @@ def _workbook(path: Path, titles: set[str]) -> Table:
     try:
         book = load_workbook(io.BytesIO(content))
         pages = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-        sheets = [_sheet(page.iter_rows()) for page in pages]
+        sheets = {page.name: _sheet(page.iter_rows()) for page in pages}
     except CalamineError as error:
         raise RegretlabError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again, with no password."
         ) from None
-    return Table(path, max(sheets, key=lambda rows: _header(rows, titles)[0], default=[]))
+    likeness = {name: _header(rows, titles)[0] for name, rows in sheets.items()}
+    tabs = [name for name in sheets if likeness[name] == max(likeness.values())]
+    return Table(path, sheets[tabs[0]] if tabs else [], tabs=tabs)
 
 
 def _sheet(lines: Iterable[Sequence[object]]) -> list[Row]:

@@ -1,5 +1,6 @@
 """A question as a quiz asks it. The answer is one number or one option, so it is quick to mark."""
 
+import re
 from fractions import Fraction
 from math import isclose
 from random import Random
@@ -67,7 +68,8 @@ class Quizzed(msgspec.Struct, kw_only=True, omit_defaults=True):
         if fraction and fraction.denominator not in (1, 2, 10):
             value = f"{self.right:.4g} = {fraction}"
         low, high = sorted(self.right * (1 + side * self.tolerance) for side in (-1, 1))
-        return f"{value} ({low:.4g} to {high:.4g})" if low < high else f"{value} (exactly)"
+        accepted = f"{low:.4g} to {high:.4g}" if low < high else "exactly"
+        return re.sub(r"(?<!e)-", "−", f"{value} ({accepted})")  # - would start a formula
 
 
 def neat(value: float) -> float | None:

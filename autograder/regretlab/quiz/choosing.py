@@ -1,9 +1,10 @@
 """Which questions a quiz asks. Every paper has the same ones, in the same places."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
+from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.quiz.exercises import Exercise, exercises
 from regretlab.quiz.short import Short, short_questions
@@ -13,17 +14,16 @@ Item = Short | Exercise
 QUESTIONS, _ON_CODE, MOST = 5, 2, 6
 
 
-def choose(
-    record: Record, name: str, on: list[str], wanted: Sequence[str], fill: bool = True
-) -> list[Item]:
-    """Those that are `wanted`, and to `fill` the sheet, others, from each assignment in turn."""
-    short = [each for one in on for each in short_questions(record.course, one)]
-    code = [each for one in on for each in exercises(record.course, one)]
-    chosen = [_named(each, [*short, *code]) for each in dict.fromkeys(wanted)]
+def named(course: Course, on: list[str], names: Sequence[str]) -> list[Item]:
+    items = [*_all(short_questions, course, on), *_all(exercises, course, on)]
+    return list({each.name: each for each in (_named(name, items) for name in names)}.values())
+
+
+def choose(record: Record, name: str, on: list[str], wanted: Sequence[str]) -> list[Item]:
+    """Those that are `wanted`, and then others, from each assignment in turn."""
+    course, chosen = record.course, named(record.course, on, wanted)
     if len(chosen) > MOST:
         raise RegretlabError(f"A sheet holds {MOST} questions. Give --ask less often.")
-    if not fill:
-        return chosen
     others = (exam for exam in record.exams.values() if exam.name != name)
     asked = Counter(each for exam in others for last in exam.printed[-1:] for each in last.asked)
 
@@ -34,13 +34,13 @@ def choose(
         return is_fixed, asked[item.name], crowd, lot
 
     def add(items: Sequence[Item], count: int) -> None:
-        left = [each for each in items if each not in chosen]
+        left = [each for each in items if each.name not in {one.name for one in chosen}]
         for _ in range(min(count, len(left), QUESTIONS - len(chosen))):
             chosen.append(min(left, key=rank))
             left.remove(chosen[-1])
 
-    add(code, _ON_CODE - sum(isinstance(each, Exercise) for each in chosen))
-    add([each for each in short if not each.unsuited], QUESTIONS)
+    add(_all(exercises, course, on), _ON_CODE - sum(isinstance(each, Exercise) for each in chosen))
+    add([each for each in _all(short_questions, course, on) if not each.unsuited], QUESTIONS)
     if not chosen:
         raise RegretlabError(
             f"{', '.join(on)} has no short question to ask. Add some to the master, and build it."
@@ -49,6 +49,12 @@ def choose(
     return sorted(
         chosen, key=lambda each: len(each.other_code) if isinstance(each, Exercise) else 0
     )
+
+
+def _all(
+    find: Callable[[Course, str], Sequence[Item]], course: Course, on: list[str]
+) -> list[Item]:
+    return [each for assignment in on for each in find(course, assignment)]
 
 
 def _named(name: str, items: list[Item]) -> Item:

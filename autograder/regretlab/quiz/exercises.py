@@ -19,6 +19,7 @@ from regretlab.quiz.listing import MOST_LINES, behind, listing, variables
 from regretlab.quiz.running import Run, Runner
 
 _INPUTS, _EDITS = 8, 120  # that are tried for one question
+_LAST_TRIES = 5
 _TOLERANCE, _APART = 0.01, 0.05  # as shares of a value
 _STRICT = "import numpy; numpy.seterr(divide='raise', invalid='raise')\n"
 _EDITABLE = re.compile(r"(?! *(?:def|import|from) ).{,160}")  # each option repeats its line
@@ -41,22 +42,25 @@ class Exercise:
 
     def variant(self, source: str, edited: bool, runner: Runner, rng: Random) -> Quizzed:
         """On their own code if that suits, and otherwise on the other."""
-        calls = [dedent(self.draw(rng)).strip() for _ in range(_INPUTS)]
-        renamed = [re.sub(rf"\b{self.function}\b", self.other_function, call) for call in calls]
-        codes = [(listing(source), calls, True), (self.other_code, renamed, False)]
-        for ask in [_which_edit, _what_value] if edited else [_what_value]:
-            for code, inputs, is_own in (each for each in codes if each[0]):
-                with runner.child(self.set_up) as run:
-                    values = _values(code, inputs, run)
-                    if quizzed := values and ask(code, values, run, rng):
-                        whose = "You handed in this code" if is_own else "This code is new to you"
-                        quizzed.text = f"{whose}. {quizzed.text}"
-                        quizzed.code, quizzed.is_own = code, is_own
-                        return quizzed
+        own, other = (listing(source), self.function), (self.other_code, self.other_function)
+        tries = [(_which_edit, *own), (_which_edit, *other)] * edited
+        tries += [(_what_value, *own), *[(_what_value, *other)] * _LAST_TRIES]
+        for ask, code, function in (each for each in tries if each[1]):
+            lines = (dedent(self.draw(rng)).strip() for _ in range(_INPUTS))
+            calls = [re.sub(rf"\b{self.function}\b", function, each) for each in lines]
+            is_own = code is not self.other_code
+            with runner.child(self.set_up) as run:
+                values = _values(code, calls, run)
+                # Code that gives one value whatever its input would be too easy a question.
+                if len(set(values.values())) > is_own and (quizzed := ask(code, values, run, rng)):
+                    whose = "You handed in this code" if is_own else "This code is new to you"
+                    quizzed.text = f"{whose}. {quizzed.text}"
+                    quizzed.code, quizzed.is_own = code, is_own
+                    return quizzed
         raise RegretlabError(
-            f"In solutions/quizzes/{self.assignment}.py, {self.other_function} must give a few "
-            f"different numbers of up to three digits, in a few steps. Mend it, or its input: "
-            f"{'; '.join(renamed[0].splitlines())}"
+            f"In solutions/quizzes/{self.assignment}.py, {self.other_function} gave no number that "
+            f"can be worked by hand, on {_INPUTS * _LAST_TRIES} inputs. Mend it, or inputs such "
+            f"as: {'; '.join(calls[0].splitlines())}"
         )
 
 
@@ -90,10 +94,10 @@ def exercises(course: Course, assignment: str) -> list[Exercise]:
 
 
 def _values(code: str, calls: list[str], run: Run) -> dict[str, float]:
-    """By call. Empty if the code gives two values for one, or hardly depends on its input."""
+    """By call. Empty if the code gives two values for one."""
     first, again = (run([(code, call) for call in calls]) for _ in range(2))
     values = {call: value for call, value in zip(calls, first, strict=True) if value is not None}
-    return values if first == again and len(set(values.values())) > 1 else {}
+    return values if first == again else {}
 
 
 def _what_value(code: str, values: dict[str, float], run: Run, rng: Random) -> Quizzed:

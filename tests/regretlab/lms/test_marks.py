@@ -39,6 +39,9 @@ SHEETS = {
     "zeros lost": "SID,points\n70001.0,17.500\n70002,0\n",
     "names alone": 'Name,Mark\n"núñez, ana",17.5\nBo Chen,0\n',
     "fractions": "student,mark\nana,17.5/20\nbo,0 / 20\nana,87.5%\nteacher,\n",
+    "percentages": "student,Score (%)\nana,87.5\nbo,0\n",
+    "points and percentages": "student,Total,Percent\nana,17.5,88\nbo,0,0\n",
+    "longer title": "student,Midterm exam,Final exam\nana,1,17.5\nbo,2,0\n",
     "Gradescope": GRADESCOPE,
     "Gradescope, whole course": "Name,SID,Email,Quiz,Quiz - Max Points,Final,Final - Max Points\n"
     "Ana Núñez,,ana@example.edu,1.0,5.0,17.5,20.0\nBo Chen,,bo@example.edu,2.0,5.0,0.0,20.0\n",
@@ -66,7 +69,9 @@ REFUSED = {
     "student,tiny\nana,1\n": "--column, out of: 'tiny'",
     "student,room,mark\nana,1,\n": "has no marks in 'mark'",
     "student,mark /25\nana,1\n": "is out of 25, and not 20",
-    "ana,1\n": "no column called 'student'",
+    "student,Midterm exam,Final exam,Total\nana,1,2,3\n": "out of: 'Final exam', 'Total'",
+    "student,tiny,Exam,Total\nana,1,2,3\n": "out of: 'tiny', 'Exam', 'Total'",
+    "ana,1\nbo,2\n": "no column called 'student'",
     GRADESCOPE.replace("20.0", "40.0"): "is out of 40, and not 20",
     CANVAS.replace("Final (72)", "Exam 2 (72)"): r"out of: 'Tiny \(71\)', 'Exam 2 \(72\)'\.",
 }
@@ -98,6 +103,22 @@ def test_a_workbook_is_read(marks_in):
     book.save(file)
     marks = marks_in(file.getvalue(), file="marks.xlsx")
     assert (marks.given, marks.blank) == ({"ana": 16.666667, "wli": None}, {"bo"})
+
+
+def test_a_workbook_that_hides_percentages_or_more_marks_is_refused(marks_in):
+    def read_book():
+        book.save(file := io.BytesIO())
+        return marks_in(file.getvalue(), file="marks.xlsx")
+
+    book = openpyxl.Workbook()
+    for row in (["student", "mark"], ["ana", 0.85], ["bo", 1]):
+        book.active.append(row)
+    book.create_sheet("Notes").append(["Marked on Monday"])
+    with pytest.raises(RegretlabError, match="holds 85% or 17/20 as 0.85"):
+        read_book()
+    book.copy_worksheet(book.active).title = "Section B"
+    with pytest.raises(RegretlabError, match="several tabs: 'Sheet', 'Section B'"):
+        read_book()
 
 
 @pytest.mark.parametrize("text, message", REFUSED.items())

@@ -1,18 +1,22 @@
 import shutil
 import zipfile
+from random import Random
 
 import pypdfium2
 import pytest
 
 from regretlab.errors import RegretlabError
 from regretlab.files import tree
+from regretlab.grading.kinds import kind_of
 from regretlab.pages.templating import render
+from regretlab.questions.posed import keep_questions
 from regretlab.questions.quizzed import Edit, Quizzed
 from regretlab.quiz.papers import Paper, Quiz
 from regretlab.record.gradebook import Student
 from support.browser import chromium, new_tab
 from support.courses import copy_course, solved, submit
 from support.git import git
+from support.questions import CELLS
 from support.quizzes import ask_about_code, key_of, papers_of, quiz_of, save_key
 from support.term import exported, regretlab, scores, write
 
@@ -83,6 +87,7 @@ def test_the_same_course_gives_the_same_files_and_a_late_joiner_changes_no_other
 def test_a_resubmission_changes_no_printed_paper_and_marks_in_the_key_are_never_lost(quizzed):
     papers, rows = papers_of(quizzed), key_of(quizzed)
     rows[3]["mark"] = "2"
+    rows[4] |= {"student": "dee", "mark": "1"}
     save_key(quizzed, rows)
     hand_in(quizzed, "ana", "later")
     regretlab(quizzed, "quiz quiz1 --on tiny")
@@ -91,8 +96,34 @@ def test_a_resubmission_changes_no_printed_paper_and_marks_in_the_key_are_never_
     regretlab(quizzed, "roster --add eve")
     assert "New: eve, on page 4." in regretlab(quizzed, "quiz quiz1 --on tiny")
     assert papers_of(quizzed)["ana"] == papers["ana"]
-    regretlab(quizzed, "record quiz1 quizzes/quiz1/key-earlier-1.csv --out-of 2")
+    assert [row for row in key_of(quizzed) if row["student"] != "eve"] == rows
+    regretlab(quizzed, "quiz quiz1 --on tiny --redo")
+    assert "later_sum" in repr(papers_of(quizzed)["ana"])
+    assert [row["mark"] for row in key_of(quizzed)] == [*[""] * 5, "1", "", ""]
+    regretlab(quizzed, "record quiz1 quizzes/quiz1/key-earlier-2.csv")
     assert scores(quizzed, "quiz1")["ana"] == 2
+    with pytest.raises(RegretlabError, match="has marks, for the papers as they are"):
+        regretlab(quizzed, "quiz quiz1 --on tiny --redo")
+
+
+def test_a_mended_key_reaches_the_papers_that_read_the_same(tiny):
+    def release(**cells):
+        kinds = {"cost": "number", "why_log": "choice"}
+        posed = [kind_of(k).posed(n, (CELLS | cells)[n], Random(0)) for n, k in kinds.items()]
+        keep_questions(tiny, "tiny", "tiny", posed)
+        said = regretlab(tiny, "quiz quiz1 --on tiny --ask cost --ask why_log")
+        return said, [paper.questions for paper in quiz_of(tiny).papers]
+
+    _, before = release()
+    swapped = CELLS["why_log"].replace("[x]", "[ ]").replace("[ ] The gap", "[x] The gap")
+    said, after = release(cost=CELLS["cost"].replace("0.2875", "0.575"), why_log=swapped)
+    assert "The key to box 1 has changed on 3 papers" in said
+    for (cost, why), (new_cost, new_why) in zip(before, after, strict=True):
+        assert (new_cost.text, new_cost.right) == (cost.text, 2 * cost.right)
+        assert new_why.options == why.options and why.options[int(new_why.right)] == "The gap"
+    assert key_of(tiny)[0]["box 1"] == after[0][0].key
+    said, last = release(cost=CELLS["cost"].replace("Find", "Halve"), why_log=swapped)
+    assert "Box 1 has an earlier wording on 3 papers" in said and last == after
 
 
 def test_other_questions_need_redo(quizzed):
@@ -121,6 +152,8 @@ def test_the_key_with_marks_in_it_is_recorded_as_it_is(quizzed):
     save_key(quizzed, rows)
     with pytest.raises(RegretlabError, match="is the key of quiz1"):
         regretlab(quizzed, "record quiz2 quizzes/quiz1/key.csv --out-of 2")
+    with pytest.raises(RegretlabError, match="is out of 2, and not 20"):
+        regretlab(quizzed, "record quiz1 quizzes/quiz1/key.csv --out-of 20")
     regretlab(quizzed, "record quiz1 quizzes/quiz1/key.csv --out-of 2")
     assert [row["quiz1"] for row in exported(quizzed, "--totals")] == ["1.5", "", "0", "2"]
 

@@ -101,5 +101,5 @@ def test_only_a_few_digits_or_a_simple_fraction_can_be_worked_by_hand(value, mea
 
 
 def test_the_key_gives_the_range_and_any_fraction():
-    assert Quizzed(right=-2 / 3, tolerance=0.01).key == "-0.6667 = -2/3 (-0.6733 to -0.66)"
+    assert Quizzed(right=-2 / 3, tolerance=0.01).key == "−0.6667 = −2/3 (−0.6733 to −0.66)"
     assert Quizzed(right=1234567).key == "1234567 (exactly)"

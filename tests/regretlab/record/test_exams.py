@@ -99,6 +99,8 @@ def test_a_restore_takes_back_a_sheet_and_a_removal(school):
 
 def test_an_assignment_that_takes_an_exams_name_stops_the_totals(school):
     record(school, "exam", ana=7)
+    with pytest.raises(RegretlabError, match="is a quiz or an exam"):
+        regretlab(school, "new exam")
     copy_tiny(school, "exam")
     with pytest.raises(RegretlabError, match="both an assignment and an exam"):
         totals(school)

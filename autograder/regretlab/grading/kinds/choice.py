@@ -63,7 +63,7 @@ class Kind(Question):
     def on_paper(cls, posed: Posed, rng: Random) -> Quizzed:
         """Every paper has the same right option, so that none is harder than another."""
         right, wrong = ([e.text for e in posed.entries if e.is_right is s] for s in (True, False))
-        text = "Just one of them applies." if posed.form["several"] else ""
+        text = "On this paper, just one of them applies." if posed.form["several"] else ""
         return Quizzed.one_of(text, right[0], wrong, rng)
 
     @classmethod
