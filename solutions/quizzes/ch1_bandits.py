@@ -22,12 +22,10 @@ def centred_table(means: Array, horizon: int) -> Array:
     return table
 
 
-def winners_count(rng: Random) -> str:
-    t = rng.randrange(60, 400)
+def spread_of_counts(rng: Random) -> str:
     return f"""
-    estimates, counts = telling_state({t})
-    bonuses = np.sqrt(4 * math.log({t}) / np.array(counts))
-    counts[np.argmax(estimates + bonuses)]
+    estimates, counts = telling_state({rng.randrange(60, 400)})
+    max(counts) - min(counts)
     """
 
 
@@ -56,6 +54,6 @@ def tests_within_horizon(gap: float, horizon: int, split: float) -> float:
 
 QUIZ = {
     "unlucky_table": (early_ones, centred_table),
-    "telling_state": (winners_count, state_after_exploring),
+    "telling_state": (spread_of_counts, state_after_exploring),
     "split_count_bound": (whole_powers, tests_within_horizon),
 }

@@ -73,6 +73,7 @@ def _about_papers(written: "Written") -> Iterator[str]:
         yield f"Box {box} has an earlier wording on {counted(papers, 'paper')}, and keeps its key."
     if written.set_aside:
         yield f"What you typed stays with each paper. The old key is {written.set_aside.name}."
+    yield from waiting_lines(w for w in record.standings(quiz.name).waiting if drawn.mended.total())
     if not named:
         yield "No student is known yet. Load the class with `regretlab roster`, and run this again."
     if open_ := [line for each in quiz.on for line in still_open(record, each)]:
@@ -146,7 +147,7 @@ def _about_marks(name: str, marks: "Marks", before: "Record", after: "Record") -
             s for s in given if after[name].is_excused(s)
         ],
         "Blank, so the earlier mark stays": [s for s in marks.blank if exam and exam.marks(s)],
-        "Passed over, with no mark and not in the class": marks.passed_over,
+        "Passed over, as nobody in the class": marks.passed_over,
     }.items():
         yield from [f"{label}: {some(students)}."] if students else []
     if after.totals.weight(name, 1) is None:

@@ -1,94 +1,127 @@
 """Which column of a sheet has an exam's marks, and what the sheet says that they are out of."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from functools import cached_property
+from math import isclose
 
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas
-from regretlab.lms.table import Table, plain, readings
+from regretlab.lms.naming import Naming
+from regretlab.lms.table import Row, Table, plain, readings
 
-WORDS = ("marks", "mark", "score", "grade", "points", "total", "result", "percentage", "percent")
-_MOST = ("max points", "max score", "maximum grade", "maximum", "out of")
+_WORDS = re.compile("marks?|score|grade|points|total|result|percent(?:age)?|overall|exam")
+_MOST = ("pointspossible", "maxpoints", "maxscore", "maximumgrade", "maximum", "outof")
+_ONE_TITLE_EACH = "Give each column a title of its own, and each student a row of their own."
 _PERCENT = re.compile(r"%|percent", re.IGNORECASE)
 _TITLE = re.compile(
     r"""(?: (?:Quiz|Assignment):[ ] )? (?P<title>.*?) \s*
-    (?: \( (?:[0-9]+|Real|Percentage) \)
-      | \(? (?:/|\bout[ ]of|\bmax\.?) [ ]? (?P<most>[0-9.,]+) \)?
-      | \( (?P<points>[0-9.,]+) [ ] (?:points|pts) \) )?""",
+    (?: \( (?:Real|Percentage) \)
+      | [(\[]? (?:/|\bout[ ]of|\bmax\.?) [ ]? (?P<most>[0-9.,]+) [)\]]?
+      | [(\[] (?P<bracketed>[0-9.,]+) (?:[ ]points|[ ]pts|[ ]marks)? [)\]] )?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
 class Columns:
-    """`rows` are those below the header, without Canvas's row of the points possible."""
+    """`rows` are those below the header, without a second line of it or a row of the maximums."""
 
-    def __init__(self, table: Table, people: Container[int]) -> None:
-        self._table, rows = table, table.filled[1:]
-        self._points = [row for row in rows if "pointspossible" in map(plain, row.texts)]
-        self.rows = [row for row in rows if row not in self._points]
-        titles = {i: own for i, own in enumerate(table.header) if plain(own) and i not in people}
-        if self._points or {"id", "section"} <= set(map(plain, table.header)):
-            # Canvas's other columns are totals, such as "Final Score".
-            titles = {i: own for i, own in titles.items() if canvas.is_assignment(own)} or titles
-        self._titles = titles
+    def __init__(self, table: Table, who: Naming) -> None:
+        self._name, self.header, rows = table.path.name, list(table.header), table.filled[1:]
+        self._is_canvas = {"id", "section"} <= set(map(plain, self.header))
+        others = (row for row in rows if not who.has_id(row))
+        self._points = [row for row in others if set(map(plain, row.texts)) & set(_MOST)]
+        self.rows = [r for r in rows if r not in self._points and r.texts != table.filled[0].texts]
+        if self.rows and not self._is_canvas and _is_second_line(self.rows[0], who):
+            below, above = self.rows.pop(0), ""
+            for i, title in enumerate(self.header):  # a title over several columns is merged
+                above = title or above
+                self.header[i] = f"{above} {below.text(i)}".strip() if below.text(i) else title
+        self._offered = [i for i in range(len(self.header)) if i not in who.columns]
+        if self._is_canvas:  # its other columns are totals, such as "Final Score"
+            graded = [i for i in self._offered if canvas.is_assignment(self.header[i])]
+            self._offered = graded or self._offered
 
     def titled(self, title: str) -> int:
-        same = [i for i, own in enumerate(self._table.header) if own == title]
-        near = [
-            i
-            for i, own in self._titles.items()
-            if plain(title) in map(plain, (own, _parts(own)["title"]))
-        ]
-        return self._one(same or near, f"is called {title!r}")
+        same = [i for i, own in enumerate(self.header) if own == title]
+        near = [i for i in self._offered if plain(title) in (plain(self.header[i]), self._bare(i))]
+        if len(found := same or near) != 1:
+            raise self._ask(f"has {len(found) or 'no'} columns called {title!r}")
+        return found[0]
 
     def of_exam(self, name: str, others: Iterable[str]) -> int:
-        """The one with its name; or else with a word such as "mark"; or else the only one."""
-        subjects = {i: _subject(own) for i, own in self._titles.items()}
-        within = re.compile(rf"{re.escape(_subject(name))}(?![0-9])")
-        likely = [i for i, own in subjects.items() if not own or within.search(own)]
-        tiers = [[i for i, own in subjects.items() if own == _subject(name)]]
-        if set(subjects.values()).isdisjoint(map(_subject, others)):  # or a total is the course's
-            tiers += [likely, list(subjects) if len(subjects) == 1 else []]
-        found = next(
-            filter(None, [*([i for i in t if self._has_marks(i)] for t in tiers), *tiers]), []
-        )
-        in_points = [i for i in found if not self.is_percent(i)]
-        return self._one(in_points or found, f"has the marks of {name}")
+        """The one with its name; or else one such as "mark", if nothing else could be meant."""
+        named = [i for i in self._offered if self._bare(i) == plain(name)]
+        likely = [i for i in self._offered if _subject(self._bare(i)) in ("", _subject(name))]
+        likely = [i for i in likely if self._bare(i)]
+        found = [i for i in named if i in self._figures] or [
+            i for i in likely if i in self._figures
+        ]
+        found = [i for i in found if not self.is_percent(i)] or found or named or likely
+        has_others = not {self._bare(i) for i in self._figures}.isdisjoint(map(plain, others))
+        if len(found) == 1 and (found[0] in named or not has_others and self._is_clear(found[0])):
+            return found[0]
+        raise self._ask(f"does not make clear which column has the marks of {name}")
 
     def is_percent(self, column: int) -> bool:
-        return bool(_PERCENT.search(self._table.header[column]))
+        return bool(_PERCENT.search(self.header[column]))
 
     def maximum(self, column: int) -> float | None:
-        header, parts = self._table.header, _parts(self._table.header[column])
-        named = [plain(prefix + each) for prefix in (header[column], "") for each in _MOST]
-        beside = [i for each in named for i, own in enumerate(header) if plain(own) == each][:1]
-        cells = [parts["most"], parts["points"], *(row.text(column) for row in self._points)]
-        cells += [row.text(i) for i in beside for row in self.rows]
+        title, parts = self.header[column], _parts(self.header[column])
+        named = [plain(prefix) + each for prefix in (title, "") for each in _MOST]
+        beside = [i for each in named for i, own in enumerate(self.header) if plain(own) == each]
+        cells = [parts["most"], "" if self._is_canvas else parts["bracketed"]]
+        cells += [row.text(column) for row in self._points]
+        cells += [row.text(i) for i in beside[:1] for row in self.rows]
         stated = {min(readings(cell).values()) for cell in set(cells) if readings(cell)}
         if len(stated) > 1:
             raise RegretlabError(
-                f"In {self._table.path.name}, marks are out of both {min(stated):g} and "
-                f"{max(stated):g}. Put them all on one scale."
+                f"In {self._name}, marks are out of both {min(stated):g} and {max(stated):g}. Put "
+                "them all on one scale."
             )
         return stated.pop() if stated else None
 
-    def _has_marks(self, column: int) -> bool:
-        return any(readings(re.split("[/%]", row.text(column))[0]) for row in self.rows)
+    @cached_property
+    def _figures(self) -> dict[int, list[float]]:
+        """Of each column that has any, with 0 for a cell that has none."""
+        found = {i: [_figure(row.text(i)) for row in self.rows] for i in self._offered}
+        return {
+            i: [f or 0 for f in own] for i, own in found.items() if any(f is not None for f in own)
+        }
 
-    def _one(self, found: list[int], what: str) -> int:
-        if len(found) == 1:
-            return found[0]
-        offered = found or list(filter(self._has_marks, self._titles)) or self._titles
-        titles = ", ".join(repr(self._table.header[i]) for i in offered)
-        raise RegretlabError(
-            f"Which column of {self._table.path.name} {what}? Name it with --column, out of: "
-            f"{titles or 'none'}."
-        )
+    def _is_clear(self, column: int) -> bool:
+        """It is alone, or the sum of the rest, or the one whose maximum the sheet states."""
+        rest = [i for i in self._figures if i != column and not self.is_percent(i)]
+        rest = [i for i in rest if plain(self.header[i]) not in _MOST]
+        if not rest or column not in self._figures:
+            return True
+        parts = zip(*(self._figures[i] for i in rest), strict=True)
+        pairs = zip(map(sum, parts), self._figures[column], strict=True)
+        if all(isclose(*pair, abs_tol=0.02) for pair in pairs):
+            return True
+        return bool(self.maximum(column)) and not any(_WORDS.search(self._bare(i)) for i in rest)
+
+    def _bare(self, column: int) -> str:
+        return plain(_parts(self.header[column])["title"])
+
+    def _ask(self, problem: str) -> RegretlabError:
+        own = (self.header[i] for i in self._figures or self._offered)
+        titles = [repr(title) for title in own if title and self.header.count(title) == 1]
+        remedy = f"Name it with --column, out of: {', '.join(titles)}."
+        return RegretlabError(f"{self._name} {problem}. {remedy if titles else _ONE_TITLE_EACH}")
+
+
+def _is_second_line(row: Row, who: Naming) -> bool:
+    return not who.label(row) and not any(map(readings, row.texts)) and len(row.texts) > 1
+
+
+def _figure(cell: str) -> float | None:
+    return min(readings(re.sub(r"/[^/]*$|%$", "", cell)).values(), default=None)
 
 
 def _subject(title: str) -> str:
-    """What is left of "Quiz 1 score (out of 5)" is "quiz1"."""
-    return re.sub("|".join(WORDS), "", plain(_parts(title)["title"]))
+    """What is left of "Quiz 1 score" is "quiz1"."""
+    return _WORDS.sub("", plain(title))
 
 
 def _parts(title: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas
-from regretlab.lms.mark_columns import WORDS, Columns
+from regretlab.lms.mark_columns import Columns
 from regretlab.lms.naming import TITLES, Naming
 from regretlab.lms.table import Row, Table, plain, readings
 from regretlab.record.standing import Record
@@ -14,6 +14,11 @@ from regretlab.record.standing import Record
 _BLANK = ("", "na", "abs", "absent", "missing", "notyetgraded")
 _EXCUSED = ("ex", "exc", "excused")
 _PAPER = re.compile(r"(\S+) #[0-9A-F]{4}-[0-9A-F]{4}")
+_SUMMARY = re.compile(
+    "(?:class|overall|group)?(?:average|mean|median)|max|min|minimum|highest|lowest|count|total"
+    "|stdd?ev|standarddeviation"
+)
+_LARGEST_SHARE = 1.5  # with extra credit
 _FAULTS_SHOWN = 10
 
 
@@ -23,14 +28,16 @@ class Marks:
     out_of: float
     given: dict[str, float | None] = field(default_factory=dict)  # None excuses
     blank: set[str] = field(default_factory=set)
-    passed_over: list[str] = field(default_factory=list)  # rows with no mark, of nobody here
+    passed_over: list[str] = field(
+        default_factory=list
+    )  # rows that are neither a student nor a mark
 
 
 def read_marks(
     record: Record, name: str, path: Path, out_of: float | None, title: str | None = None
 ) -> Marks:
     """Every row is taken, or none. With no `out_of`, it is the sheet's, or the exam's so far."""
-    table = Table.read(path, (*TITLES, *WORDS, name, *filter(None, [title])))
+    table = Table.read(path, TITLES)
     who = Naming(table, record.people)
     if not who.columns:
         raise RegretlabError(
@@ -42,7 +49,7 @@ def read_marks(
             f"{path.name} may have marks on several tabs: {', '.join(map(repr, table.tabs))}. Save "
             "each that you want as a CSV file, and record them in turn."
         )
-    columns, exam = Columns(table, who.columns), record.exams.get(name)
+    columns, exam = Columns(table, who), record.exams.get(name)
     others = [*record.names, *record.exams.keys() - {name}]
     column = columns.titled(title) if title else columns.of_exam(name, others)
     # Gradescope gives the points so far of a script whose marking is not finished.
@@ -56,20 +63,19 @@ def read_marks(
     stated = columns.maximum(column) or (boxes if is_by_box else None)
     if out_of and stated and out_of != stated:
         raise RegretlabError(
-            f"In {path.name}, {table.header[column]!r} is out of {stated:g}, and not {out_of:g}. "
+            f"In {path.name}, {columns.header[column]!r} is out of {stated:g}, and not {out_of:g}. "
             f"Give --out-of {stated:g}; its weight is set in regretlab.toml."
             + f" For another scale, call that column 'mark /{out_of:g}'."
             * bool(boxes)
         )
     if not (out_of := out_of or stated or (exam and exam.out_of) or None):
         raise RegretlabError(f"{path.name} does not say what its marks are out of. Give --out-of.")
-    could_be_shares = out_of > 1 or columns.is_percent(column)
-    if table.tabs and could_be_shares and 0 < max(figures, default=0) <= 1:
+    if table.may_hide_shares and out_of > 1 and any(0 < each <= _LARGEST_SHARE for each in figures):
         raise RegretlabError(
-            f"No mark in {path.name} is above 1, and a workbook holds 85% or 17/20 as 0.85. Save "
-            "it as a CSV file, which has the cells as they are shown."
+            f"{path.name} may have marks such as 85% or 17/20, which a workbook holds as 0.85. "
+            "Save it as a CSV file, which has the cells as they are shown."
         )
-    marks = Marks(table.header[column], out_of)
+    marks = Marks(columns.header[column], out_of)
     _take(marks, table, who, cells, columns.is_percent(column))
     return marks
 
@@ -81,7 +87,10 @@ def _take(
     for row, cell in cells:
         is_blank = plain(cell) in _BLANK and not cell.startswith(("#", "?"))
         try:
-            if is_blank or canvas.TEST_STUDENT in row.texts:
+            is_summary = (
+                row.texts and _SUMMARY.fullmatch(plain(row.texts[0])) and not who.has_id(row)
+            )
+            if is_blank or is_summary or canvas.TEST_STUDENT in row.texts:
                 _note_blank(marks, who, row)
             elif who.label(row) or readings(cell):
                 student, mark = who.student(row), _mark(cell, marks.out_of, in_percent)

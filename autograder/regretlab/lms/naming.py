@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.lists import FIRST_NAME, LAST_NAME, NAME, STUDENT
@@ -43,6 +44,9 @@ class Naming:
         cells = [*map(row.text, self._ids), *self._spellings(row)]
         return next(filter(None, cells), "")
 
+    def has_id(self, row: Row) -> bool:
+        return any(self._known(row.identifier(i)) for i in self._ids)
+
     def student(self, row: Row) -> str:
         ids = list(filter(None, map(row.identifier, self._ids)))
         by_id = set(filter(None, map(self._known, ids)))
@@ -67,12 +71,12 @@ class Naming:
     def _known(self, handle: str) -> str:
         if not handle:
             return ""
-        if (student := self._people.main(handle)) in self._people.students:
+        if (student := self._people.main(handle.removeprefix("#"))) in self._people.students:
             return student
         owners = self._others.get(handle, set()) if handle.isdigit() else set()
         return min(owners) if len(owners) == 1 else ""
 
 
 def _words(name: str) -> str:
-    """The same for "Núñez, Ana" and "ana núñez"."""
-    return " ".join(sorted(map(plain, name.replace(",", " ").split())))
+    """The same for "Núñez, Ana" and "ana nunez"."""
+    return " ".join(sorted(map(plain, normalize("NFKD", name).replace(",", " ").split())))

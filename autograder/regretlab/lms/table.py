@@ -27,15 +27,16 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
-_SUMMARIES = (
-    *("total", "totals", "grandtotal", "average", "mean", "median", "count", "minimum", "maximum"),
-    *("overallaverage", "groupaverage", "classaverage", "stdev", "standarddeviation"),
-)
+_SUMMARIES = ("total", "totals", "grandtotal", "average", "mean", "median", "count")
 _NUMBERS = {  # by decimal mark
     ".": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[, '’][0-9]{3}){1,4})(?:\.([0-9]+))?"),
     ",": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[. '’][0-9]{3}){1,4})(?:,([0-9]+))?"),
 }
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?E[+-][0-9]{2}")
+# A format of percentages or fractions, in Excel's words and in LibreOffice's.
+_SHARE_FORMAT = re.compile(
+    rb'numFmtId="(?:9|10|12|13)"|formatCode="[^"]*(?:%|\?/)|"percentage"|<number:fraction'
+)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how Canvas stops Excel from changing a cell
 
 
@@ -76,6 +77,7 @@ class Table:
     newline: str = "\r\n"
     bom: str = ""
     tabs: Sequence[str] = ()  # of a workbook: this one, and any with as likely a header
+    may_hide_shares: bool = False  # whether a cell that is read as 0.85 may be shown as 85%
 
     @classmethod
     def read(cls, path: Path, titles: Sequence[str] = ()) -> "Table":
@@ -224,13 +226,15 @@ def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
 
 def _workbook(path: Path, titles: set[str]) -> Table:
     """The sheet with the likeliest header."""
-    content = _content(path, MAX_WORKBOOK_MB)
+    content, may_hide_shares = _content(path, MAX_WORKBOOK_MB), True
     with suppress(BadZipFile), ZipFile(io.BytesIO(content)) as archive:  # .xls is not packed
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * MB:
             raise RegretlabError(
                 f"{path.name} is above the limit of {MAX_UNPACKED_MB} MB unpacked. Save the one "
                 "sheet as CSV."
             )
+        styles = {"xl/styles.xml", "content.xml"}.intersection(archive.namelist())
+        may_hide_shares = any(_SHARE_FORMAT.search(archive.read(name)) for name in styles)
     try:
         book = load_workbook(io.BytesIO(content))
         pages = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
@@ -241,7 +245,7 @@ def _workbook(path: Path, titles: set[str]) -> Table:
         ) from None
     likeness = {name: _header(rows, titles)[0] for name, rows in sheets.items()}
     tabs = [name for name in sheets if likeness[name] == max(likeness.values())]
-    return Table(path, sheets[tabs[0]] if tabs else [], tabs=tabs)
+    return Table(path, sheets[tabs[0]] if tabs else [], tabs=tabs, may_hide_shares=may_hide_shares)
 
 
 def _sheet(lines: Iterable[Sequence[object]]) -> list[Row]:

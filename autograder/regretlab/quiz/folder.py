@@ -58,12 +58,13 @@ def write_quiz(
             quiz = Quiz(name, on, [each.name for each in items], list(wanted))
             quiz.blank_keys = earlier.blank_keys if earlier else []
         drawn = Drawer(record, quiz, items, confinement, cleanup).complete(progress)
-        aside = _write(record, quiz, folder)
-        with changing(course) as change:
+        with changing(course) as change:  # first, so that no mark by an old key stays final
             logged = [(each.on, each.asked) for each in change.record.log.of(Printed, name)[-1:]]
-            if logged != [(on, quiz.asked)]:
-                change.decide(Printed(assignment=name, on=on, asked=quiz.asked))
-        return Written(change.record, quiz, drawn, aside)
+            if (is_mended := any(drawn.mended.values())) or logged != [(on, quiz.asked)]:
+                change.decide(
+                    Printed(assignment=name, on=on, asked=quiz.asked, is_mended=is_mended)
+                )
+        return Written(change.record, quiz, drawn, _write(change.record, quiz, folder))
 
 
 def _earlier(record: Record, name: str, folder: Path) -> Quiz | None:

@@ -213,6 +213,7 @@ class Printed(Decision, kw_only=True):
 
     on: list[str]
     asked: list[str]  # each as ASSIGNMENT/TASK
+    is_mended: bool = False  # the key to papers that were written before has changed
 
 
 class Recorded(Decision, kw_only=True):

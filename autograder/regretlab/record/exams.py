@@ -22,6 +22,15 @@ class Exam:
         """None excuses them. There are two if two ids each had one, and were then joined."""
         return set(self._marks.get(student, {}).values())
 
+    def is_by_an_old_key(self, student: str) -> bool:
+        return bool(self.marks(student) - {None}) and student in self._before_the_mend
+
+    @cached_property
+    def _before_the_mend(self) -> set[str]:
+        mend = max((each.id for each in self.printed if each.is_mended), default=0)
+        since = (id_ for each in self.recorded if each.id > mend for id_ in each.marks)
+        return self._marks.keys() - set(map(self._people.main, since))
+
     @cached_property
     def _marks(self) -> dict[str, dict[str, float | None]]:
         joined = defaultdict(int, {each.other: each.id for each in self._log.of(Merged)})

@@ -84,8 +84,8 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
         has_another = wait.task and any(
             each.task == wait.task and each.reason is not wait.reason for each in standing.doubts
         )
-        if wait.reason is Reason.NO_MARK:
-            marks = {standing.student: 0.0 if choice == "zero" else None}
+        if name in change.record.exams:
+            marks = {standing.student: {"zero": 0.0, "keep": standing.recorded}.get(choice)}
             change.decide(Recorded(assignment=name, out_of=standing.out_of, marks=marks))
         elif (
             choice in ("ignore", "blank", "cut", "moved")

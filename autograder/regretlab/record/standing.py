@@ -204,6 +204,10 @@ def _in_exam(standing: Standing, exam: Exam) -> Standing:
     elif marks:
         standing.recorded = marks.pop()
         standing.excused |= standing.recorded is None
+        if exam.is_by_an_old_key(standing.student):
+            standing.waits = [
+                Wait(Reason.KEY_CHANGED, "The key was mended after they were marked.")
+            ]
     elif exam.recorded and not standing.dropped:
         standing.waits = [Wait(Reason.NO_MARK, "No sheet has a mark for them.")]
     return standing

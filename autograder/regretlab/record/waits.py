@@ -52,6 +52,7 @@ class Reason(StrEnum):
     RUBRIC_CHANGED = "rubric-changed"
     UNMARKED = "unmarked"
     TWO_MARKS = "two-marks"
+    KEY_CHANGED = "key-changed"
     NO_MARK = "no-mark"
 
 
@@ -137,6 +138,7 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     ),
     Reason.UNMARKED: (_DESK, {}),
     Reason.TWO_MARKS: (_RECORD, {}),
+    Reason.KEY_CHANGED: (_RECORD, _KEEP),
     Reason.NO_MARK: (_RECORD, {"zero": "it counts as 0", "excused": "it is left out of the total"}),
 }
 _STATUS = {

@@ -91,7 +91,7 @@ def record_marks(change: Change, name: str, out_of: float, given: dict[str, floa
     record = change.record
     require_free(name, record.names, record.exams)
     if (exam := record.exams.get(name)) and exam.out_of == out_of:
-        given = {student: mark for student, mark in given.items() if exam.marks(student) != {mark}}
+        given = {s: m for s, m in given.items() if exam.marks(s) != {m} or exam.is_by_an_old_key(s)}
     elif exam and (
         left := [s for s in record.people.students if any(exam.marks(s)) and s not in given]
     ):

@@ -159,8 +159,8 @@ def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
             yield "", f"set the due date to {record.shown(time)}"
         case kinds.Undated():
             yield "", "took the due date away"
-        case kinds.Printed(on=on):
-            yield "", f"wrote the papers, on {', '.join(on)}"
+        case kinds.Printed(on=on, is_mended=is_mended):
+            yield "", "mended the key" if is_mended else f"wrote the papers, on {', '.join(on)}"
         case kinds.Published():
             yield "", "wrote the solutions"
         case Reversed(rows=rows) if decision.assignment not in record.names:

@@ -32,16 +32,17 @@ CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Tiny (71),Final (72),Fin
 # Each gives Ana 17.5 and Bo 0, and nobody else a mark.
 SHEETS = {
     "plain": "student,mark\nana,17.5\nbo,0\nwli,\n",
-    "title and totals": "Final exam\n\nLogin;Score;Room\nANA;17,5;1\nbo;0;2\n\nAverage;8,75;\n",
-    "named column": "email\tMidterm\tFinal mark\nana@example.edu\t1\t17.5\nbo@example.edu\t2\t0\n",
+    "title and totals": "Final exam\n\nLogin;Score;Room\nANA;17,5;A\nbo;0;B\n\nMean;8,75\nMax;18\n",
+    "named column": "email\tMidterm\tFinal\nana@example.edu\t1\t17.5\nbo@example.edu\t2\t0\n",
     "parts and a total": "id,Q1,Q2,Total (out of 20)\nana,9,8.5,17.5\nbo,0,0,0\nwli,,,absent\n",
-    "other words": "Matrikelnummer;Punkte\n0070001;17,5\n0070002;0\n0070003;-\n",
+    "other words": "Nummer;Vorname;Final\n#0070001;Mark;17,5\n#0070002;Bo;0\n#0070003;Wei;-\n",
     "zeros lost": "SID,points\n70001.0,17.500\n70002,0\n",
-    "names alone": 'Name,Mark\n"núñez, ana",17.5\nBo Chen,0\n',
+    "names alone": 'Name,Mark\n"nunez, ana",17.5\nBo Chen,0\n',
     "fractions": "student,mark\nana,17.5/20\nbo,0 / 20\nana,87.5%\nteacher,\n",
     "percentages": "student,Score (%)\nana,87.5\nbo,0\n",
     "points and percentages": "student,Total,Percent\nana,17.5,88\nbo,0,0\n",
-    "longer title": "student,Midterm exam,Final exam\nana,1,17.5\nbo,2,0\n",
+    "longer title": "student,Final exam [20 pts]\nana,17.5\nstudent,Final exam [20 pts]\nbo,0\n",
+    "two lines of titles": "ID,Name,Final,,\n,,Q1,Q2,Total\nana,,9,8.5,17.5\nbo,,0,0,0\n",
     "Gradescope": GRADESCOPE,
     "Gradescope, whole course": "Name,SID,Email,Quiz,Quiz - Max Points,Final,Final - Max Points\n"
     "Ana Núñez,,ana@example.edu,1.0,5.0,17.5,20.0\nBo Chen,,bo@example.edu,2.0,5.0,0.0,20.0\n",
@@ -69,7 +70,14 @@ REFUSED = {
     "student,tiny\nana,1\n": "--column, out of: 'tiny'",
     "student,room,mark\nana,1,\n": "has no marks in 'mark'",
     "student,mark /25\nana,1\n": "is out of 25, and not 20",
-    "student,Midterm exam,Final exam,Total\nana,1,2,3\n": "out of: 'Final exam', 'Total'",
+    "student,Midterm exam,Final exam,Total\nana,1,2,3\n": "'Final exam', 'Total'",
+    "student,Earned,Total\nana,1,20\n": "out of: 'Earned', 'Total'",
+    "student,Score,Adjusted score\nana,1,2\n": "out of: 'Score', 'Adjusted score'",
+    "student,Exam,Final grade\nana,1,2\n": "out of: 'Exam', 'Final grade'",
+    "student,Seat\nana,1\n": "--column, out of: 'Seat'",
+    "student,Final room,Punkte\nana,1,2\n": "out of: 'Final room', 'Punkte'",
+    "student,Total (25)\nana,1\n": "is out of 25, and not 20",
+    "student,mark\nMax points,25\nana,1\n": "is out of 25, and not 20",
     "student,tiny,Exam,Total\nana,1,2,3\n": "out of: 'tiny', 'Exam', 'Total'",
     "ana,1\nbo,2\n": "no column called 'student'",
     GRADESCOPE.replace("20.0", "40.0"): "is out of 40, and not 20",
@@ -111,11 +119,14 @@ def test_a_workbook_that_hides_percentages_or_more_marks_is_refused(marks_in):
         return marks_in(file.getvalue(), file="marks.xlsx")
 
     book = openpyxl.Workbook()
-    for row in (["student", "mark"], ["ana", 0.85], ["bo", 1]):
+    for row in (["student", "mark"], ["ana", 0.85], ["bo", 12]):
         book.active.append(row)
     book.create_sheet("Notes").append(["Marked on Monday"])
-    with pytest.raises(RegretlabError, match="holds 85% or 17/20 as 0.85"):
-        read_book()
+    assert read_book().given == {"ana": 0.85, "bo": 12}
+    for shown in ("0%", "0.0%", "# ?/?", "# ??/20"):
+        book.active["B2"].number_format = shown
+        with pytest.raises(RegretlabError, match="a workbook holds as 0.85"):
+            read_book()
     book.copy_worksheet(book.active).title = "Section B"
     with pytest.raises(RegretlabError, match="several tabs: 'Sheet', 'Section B'"):
         read_book()

@@ -18,7 +18,7 @@ from support.courses import copy_course, solved, submit
 from support.git import git
 from support.questions import CELLS
 from support.quizzes import ask_about_code, key_of, papers_of, quiz_of, save_key
-from support.term import exported, regretlab, scores, write
+from support.term import exported, regretlab, scores, waits, write
 
 pytestmark = pytest.mark.xdist_group("quiz")
 ROSTER = "student,last_name,first_name\nana,Núñez,Ana\nbo,Chen,Bo\ncy,=1+1,Cy\ndee,Åberg,Dee\n"
@@ -115,15 +115,23 @@ def test_a_mended_key_reaches_the_papers_that_read_the_same(tiny):
         return said, [paper.questions for paper in quiz_of(tiny).papers]
 
     _, before = release()
+    write(tiny, "marks.csv", "student,mark\nana,1\nbo,2\ncy,EX\n")
+    regretlab(tiny, "roster marks.csv")
+    regretlab(tiny, "record quiz1 marks.csv --out-of 2")
     swapped = CELLS["why_log"].replace("[x]", "[ ]").replace("[ ] The gap", "[x] The gap")
     said, after = release(cost=CELLS["cost"].replace("0.2875", "0.575"), why_log=swapped)
     assert "The key to box 1 has changed on 3 papers" in said
-    for (cost, why), (new_cost, new_why) in zip(before, after, strict=True):
+    assert waits(tiny, "quiz1") == {"key-changed": ["ana", "bo"]}
+    regretlab(tiny, "accept quiz1 ana --waiting key-changed")
+    assert scores(tiny, "quiz1") == {"ana": 1, "bo": None, "cy": None}
+    regretlab(tiny, "record quiz1 marks.csv")
+    for (cost, why), (new_cost, new_why) in zip(before, after[:3], strict=True):
         assert (new_cost.text, new_cost.right) == (cost.text, 2 * cost.right)
         assert new_why.options == why.options and why.options[int(new_why.right)] == "The gap"
-    assert key_of(tiny)[0]["box 1"] == after[0][0].key
+    assert key_of(tiny)[3]["box 1"] == after[0][0].key
     said, last = release(cost=CELLS["cost"].replace("Find", "Halve"), why_log=swapped)
-    assert "Box 1 has an earlier wording on 3 papers" in said and last == after
+    assert "Box 1 has an earlier wording on 6 papers" in said and last == after
+    assert not waits(tiny, "quiz1")
 
 
 def test_other_questions_need_redo(quizzed):
