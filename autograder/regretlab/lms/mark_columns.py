@@ -29,8 +29,7 @@ class Columns:
     def __init__(self, table: Table, who: Naming) -> None:
         self._name, self.header, rows = table.path.name, list(table.header), table.filled[1:]
         self._is_canvas = {"id", "section"} <= set(map(plain, self.header))
-        others = (row for row in rows if not who.has_id(row))
-        self._points = [row for row in others if set(map(plain, row.texts)) & set(_MOST)]
+        self._points = [r for r in rows if {*map(plain, r.texts)} & {*_MOST} and not who.known(r)]
         self.rows = [r for r in rows if r not in self._points and r.texts != table.filled[0].texts]
         if self.rows and not self._is_canvas and _is_second_line(self.rows[0], who):
             below, above = self.rows.pop(0), ""

@@ -28,9 +28,7 @@ class Marks:
     out_of: float
     given: dict[str, float | None] = field(default_factory=dict)  # None excuses
     blank: set[str] = field(default_factory=set)
-    passed_over: list[str] = field(
-        default_factory=list
-    )  # rows that are neither a student nor a mark
+    passed_over: list[str] = field(default_factory=list)  # rows of nobody in the class
 
 
 def read_marks(
@@ -62,11 +60,10 @@ def read_marks(
     is_by_box = boxes and not (exam and exam.out_of) and max(figures, default=0) <= boxes
     stated = columns.maximum(column) or (boxes if is_by_box else None)
     if out_of and stated and out_of != stated:
+        other_way = f" For another scale, call that column 'mark /{out_of:g}'." if boxes else ""
         raise RegretlabError(
             f"In {path.name}, {columns.header[column]!r} is out of {stated:g}, and not {out_of:g}. "
-            f"Give --out-of {stated:g}; its weight is set in regretlab.toml."
-            + f" For another scale, call that column 'mark /{out_of:g}'."
-            * bool(boxes)
+            f"Give --out-of {stated:g}; its weight is set in regretlab.toml.{other_way}"
         )
     if not (out_of := out_of or stated or (exam and exam.out_of) or None):
         raise RegretlabError(f"{path.name} does not say what its marks are out of. Give --out-of.")
@@ -85,13 +82,12 @@ def _take(
 ) -> None:
     faults, lines = [], dict[str, int]()
     for row, cell in cells:
-        is_blank = plain(cell) in _BLANK and not cell.startswith(("#", "?"))
         try:
-            is_summary = (
-                row.texts and _SUMMARY.fullmatch(plain(row.texts[0])) and not who.has_id(row)
-            )
-            if is_blank or is_summary or canvas.TEST_STUDENT in row.texts:
-                _note_blank(marks, who, row)
+            if _has_no_mark(row, cell, who):
+                if student := who.known(row):
+                    marks.blank.add(student)
+                elif who.label(row):
+                    marks.passed_over.append(who.label(row))
             elif who.label(row) or readings(cell):
                 student, mark = who.student(row), _mark(cell, marks.out_of, in_percent)
                 if marks.given.setdefault(student, mark) != mark:
@@ -99,19 +95,20 @@ def _take(
                 lines[student] = row.line
         except RegretlabError as fault:
             faults.append(str(table.fault(row, str(fault))))
+            if len(faults) == _FAULTS_SHOWN:
+                break
     if faults:
-        many = f"{len(faults)} rows can't be taken, such as these.\n  " * (len(faults) > 1)
-        raise RegretlabError(f"Nothing was recorded. {many}" + "\n  ".join(faults[:_FAULTS_SHOWN]))
+        raise RegretlabError("Nothing was recorded. " + "\n  ".join(faults))
     if not marks.given:
         raise RegretlabError(f"{table.path.name} has no marks in {marks.column!r}. Fill them in.")
     marks.blank -= marks.given.keys()
 
 
-def _note_blank(marks: Marks, who: Naming, row: Row) -> None:
-    try:
-        marks.blank.add(who.student(row))
-    except RegretlabError:
-        marks.passed_over += filter(None, [who.label(row)])
+def _has_no_mark(row: Row, cell: str, who: Naming) -> bool:
+    if plain(cell) in _BLANK and not cell.startswith(("#", "?")):
+        return True
+    is_summary = _SUMMARY.fullmatch(plain(row.texts[0])) and not who.known(row)
+    return bool(is_summary) or canvas.TEST_STUDENT in row.texts
 
 
 def _mark(cell: str, out_of: float, in_percent: bool) -> float | None:

@@ -29,14 +29,14 @@ class Naming:
                 self._others[handle.lstrip("0")].add(id_)  # as a spreadsheet saves it
         self._parts = titled([*FIRST_NAME, *LAST_NAME])
         self._cells = sorted(set(titled(TITLES)) - set(self._parts))
-        if not any(self._known(row.identifier(i)) for row in rows for i in self._cells):
+        if not any(self._owner(row.identifier(i)) for row in rows for i in self._cells):
             for column in set(range(len(table.header))) - {*self._cells, *self._parts}:
                 cells = [row.identifier(column) for row in rows]
-                known = [c for c in cells if self._known(c) and not _SHORT_NUMBER.fullmatch(c)]
+                known = [c for c in cells if self._owner(c) and not _SHORT_NUMBER.fullmatch(c)]
                 self._cells += [column] * (2 * len(known) > len(cells))
-        self._ids = [i for i in self._cells if any(self._known(r.identifier(i)) for r in rows)]
+        self._ids = [i for i in self._cells if any(self._owner(r.identifier(i)) for r in rows)]
         self.columns = {*self._cells, *self._parts}
-        if any(self._known(table.header[i]) for i in self._ids if i not in titled(TITLES)):
+        if any(self._owner(table.header[i]) for i in self._ids if i not in titled(TITLES)):
             self.columns = set()  # what was taken for the header is a student's row
 
     def label(self, row: Row) -> str:
@@ -44,31 +44,36 @@ class Naming:
         cells = [*map(row.text, self._ids), *self._spellings(row)]
         return next(filter(None, cells), "")
 
-    def has_id(self, row: Row) -> bool:
-        return any(self._known(row.identifier(i)) for i in self._ids)
+    def known(self, row: Row) -> str:
+        """Empty unless it is clear whom the row names."""
+        found = self._candidates(row)
+        return min(found) if len(found) == 1 else ""
 
     def student(self, row: Row) -> str:
+        """As `known`, but it says what is unclear."""
+        if len(found := self._candidates(row)) > 1:
+            raise RegretlabError(
+                f"it could be {' or '.join(sorted(found))}. Give an id, and a name that matches."
+            )
+        if not (found or self.label(row)):
+            raise RegretlabError("it has a mark, and names no student. Fill in their id.")
+        return min(found) if found else self._people.find(self.label(row))
+
+    def _candidates(self, row: Row) -> set[str]:
         ids = list(filter(None, map(row.identifier, self._ids)))
-        by_id = set(filter(None, map(self._known, ids)))
+        by_id = set(filter(None, map(self._owner, ids)))
         named = (self._others.get(_words(each), set()) for each in self._spellings(row) if each)
         by_name = next(filter(None, named), set())
-        if len(by_id) > 1 or (by_id and by_name and by_id.isdisjoint(by_name)):
-            both = " and ".join(sorted(by_id | by_name))
-            raise RegretlabError(f"its cells name both {both}. Was one column sorted alone?")
-        is_stranger = any(not self._others.get(_words(each)) for each in ids)
-        if found := by_id or (set() if is_stranger else by_name):
-            if len(found) > 1:
-                raise RegretlabError(f"that name is {' and '.join(sorted(found))}'s. Give the id.")
-            return min(found)
-        if not (label := self.label(row)):
-            raise RegretlabError("it has a mark, and names no student. Fill in their id.")
-        return self._people.find(label)
+        if by_id:
+            return by_id | by_name if by_id.isdisjoint(by_name) else by_id
+        # A name does not overrule an id that nobody has.
+        return by_name if all(self._others.get(_words(each)) for each in ids) else set()
 
     def _spellings(self, row: Row) -> list[str]:
         parts = " ".join(filter(None, map(row.text, self._parts)))
-        return [parts, *(row.text(i) for i in self._cells if not self._known(row.identifier(i)))]
+        return [parts, *(row.text(i) for i in self._cells if not self._owner(row.identifier(i)))]
 
-    def _known(self, handle: str) -> str:
+    def _owner(self, handle: str) -> str:
         if not handle:
             return ""
         if (student := self._people.main(handle.removeprefix("#"))) in self._people.students:

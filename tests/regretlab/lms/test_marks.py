@@ -11,6 +11,7 @@ from support.term import regretlab, write
 ROSTER = """student_id,last_name,first_name,email,canvas_user_id,SIS User ID
 ana,Núñez,Ana,ana@example.edu,101,0070001
 bo,Chen,Bo,bo@example.edu,102,0070002
+ito,Ito,Max,ito@example.edu,105,0070005
 wli,Li,Wei,wli@example.edu,103,0070003
 wli2,Li,Wei,wli2@example.edu,104,0070004
 """
@@ -63,8 +64,8 @@ REFUSED = {
     "student,mark\nana,3,5\n": "line 2: there are more cells",
     "student,mark\nana,1\nana@example.edu,2\n": "line 3: ana has another mark on line 2",
     "student,mark\nana,1\n,2\n": "line 3: it has a mark, and names no student",
-    "name,mark\nWei Li,2\n": "line 2: that name is wli and wli2's",
-    "student,name,mark\nana,Bo Chen,2\n": "line 2: its cells name both ana and bo",
+    "name,mark\nWei Li,2\n": "line 2: it could be wli or wli2",
+    "student,name,mark\nana,Bo Chen,2\n": "line 2: it could be ana or bo",
     "student,name,mark\nana,,1\nbo2,Bo Chen,2\n": "line 3: There is no student 'bo2'",
     "student,mark,score\nana,1,2\n": "--column, out of: 'mark', 'score'",
     "student,tiny\nana,1\n": "--column, out of: 'tiny'",
@@ -102,6 +103,11 @@ def marks_in(course):
 def test_a_sheet_is_read_as_it_was_saved(marks_in, text):
     for encoding in ("utf-8-sig", "utf-16"):
         assert marks_in(text.encode(encoding)).given == {"ana": 17.5, "bo": 0}
+
+
+def test_a_student_called_max_is_no_summary(marks_in):
+    marks = marks_in(b"First name,Last name,Mark,Note\nMax,Ito,3,maximum\nMax,,20,\nBo,Chen,1,\n")
+    assert (marks.given, marks.passed_over) == ({"ito": 3, "bo": 1}, ["Max"])
 
 
 def test_a_workbook_is_read(marks_in):
