@@ -1,7 +1,7 @@
 """Each of the course's assignments has enough for two quizzes, and every draw suits a paper."""
 
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack
 from random import Random
 
 import pytest
@@ -73,7 +73,8 @@ def test_200_draws_can_be_worked_by_hand_and_seldom_copied(assignment):
 def test_the_model_answers_and_the_other_code_suit_both_questions(whole, assignment):
     (master,) = notebook_layouts(whole.source(assignment))
     module = "\n".join(slot.source for slot in master.having("answer"))
-    with closing(Runner(Setup.of(whole, assignment, "landlock"))) as runner:
+    with ExitStack() as cleanup:
+        runner = Runner(Setup.of(whole, assignment, "landlock"), cleanup)
         for exercise in exercises(whole, assignment):
             for source in (behind(exercise.function, module, exercise.set_up), ""):
                 for seed in range(3):

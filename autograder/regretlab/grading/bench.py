@@ -44,15 +44,19 @@ class Bench:
         return self.new_sandbox(imports_in(code))
 
     def new_sandbox(self, preload: Sequence[str]) -> Sandbox:
-        setup = self.setup
-        require(setup.confinement)
-        sandbox = Sandbox(
-            setup.course.root, setup.confinement, setup.limits, preload, self.provided
-        )
-        self._cleanup.callback(sandbox.close)
-        if setup.confinement != "none":
-            prove(sandbox, setup.course)
-        return sandbox
+        return proved_sandbox(self.setup, preload, self.provided, self._cleanup)
+
+
+def proved_sandbox(
+    setup: Setup, preload: Sequence[str], provided: dict[str, bytes], cleanup: ExitStack
+) -> Sandbox:
+    """One that has been shown to confine, unless the set-up asks for none. `cleanup` closes it."""
+    require(setup.confinement)
+    sandbox = Sandbox(setup.course.root, setup.confinement, setup.limits, preload, provided)
+    cleanup.callback(sandbox.close)
+    if setup.confinement != "none":
+        prove(sandbox, setup.course)
+    return sandbox
 
 
 @dataclass

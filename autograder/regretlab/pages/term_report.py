@@ -31,8 +31,12 @@ def write_term_report(course: Course) -> Path:
         id_: list(figures.signs([each.of(id_) for each in homework], percents.get(id_), middle))
         for id_ in own
     }
+
+    def standings(name: str) -> Standings:
+        return found.get(name) or record.standings(name)
+
     quizzes = [
-        (exam, list(figures.pairs(found[name], list(map(record.standings, exam.on)))))
+        (exam, list(figures.pairs(found[name], list(map(standings, exam.on)))))
         for name, exam in record.exams.items()
         if name in found and exam.on
     ]

@@ -8,16 +8,8 @@ from regretlab.questions.quizzed import Edit
 
 _INSTEAD = {
     **{"+": "- *", "-": "+", "*": "/ +", "/": "*", "//": "*", "**": "*", "==": "!=", "!=": "=="},
-    **{
-        "+=": "-= =",
-        "-=": "+=",
-        "*=": "/=",
-        "/=": "*=",
-        "<": ">",
-        ">": "<",
-        "<=": ">=",
-        ">=": "<=",
-    },
+    **{"+=": "-= =", "-=": "+=", "*=": "/=", "/=": "*="},
+    **{"<": ">", ">": "<", "<=": ">=", ">=": "<="},
     **{"max": "min sum mean", "min": "max sum", "sum": "mean max", "mean": "sum max"},
     **{"argmax": "argmin", "argmin": "argmax", "maximum": "minimum", "minimum": "maximum"},
     **{"ceil": "floor", "floor": "ceil", "any": "all", "all": "any", "and": "or", "or": "and"},

@@ -1,7 +1,7 @@
 """Which questions a quiz asks. Every paper has the same ones, in the same places."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from regretlab.course import Course
@@ -15,13 +15,13 @@ QUESTIONS, _ON_CODE, MOST = 5, 2, 6
 
 
 def named(course: Course, on: list[str], names: Sequence[str]) -> list[Item]:
-    items = [*_all(short_questions, course, on), *_all(exercises, course, on)]
-    return list({each.name: each for each in (_named(name, items) for name in names)}.values())
+    return _among(_items(course, on), names)
 
 
 def choose(record: Record, name: str, on: list[str], wanted: Sequence[str]) -> list[Item]:
     """Those that are `wanted`, and then others, from each assignment in turn."""
-    course, chosen = record.course, named(record.course, on, wanted)
+    every = _items(record.course, on)
+    chosen = _among(every, wanted)
     if len(chosen) > MOST:
         raise RegretlabError(f"A sheet holds {MOST} questions. Give --ask less often.")
     others = (exam for exam in record.exams.values() if exam.name != name)
@@ -34,13 +34,14 @@ def choose(record: Record, name: str, on: list[str], wanted: Sequence[str]) -> l
         return is_fixed, asked[item.name], crowd, lot
 
     def add(items: Sequence[Item], count: int) -> None:
-        left = [each for each in items if each.name not in {one.name for one in chosen}]
+        left = [each for each in items if each not in chosen]
         for _ in range(min(count, len(left), QUESTIONS - len(chosen))):
             chosen.append(min(left, key=rank))
             left.remove(chosen[-1])
 
-    add(_all(exercises, course, on), _ON_CODE - sum(isinstance(each, Exercise) for each in chosen))
-    add([each for each in _all(short_questions, course, on) if not each.unsuited], QUESTIONS)
+    on_code = [each for each in every if isinstance(each, Exercise)]
+    add(on_code, _ON_CODE - sum(isinstance(each, Exercise) for each in chosen))
+    add([each for each in every if isinstance(each, Short) and not each.unsuited], QUESTIONS)
     if not chosen:
         raise RegretlabError(
             f"{', '.join(on)} has no short question to ask. Add some to the master, and build it."
@@ -51,10 +52,16 @@ def choose(record: Record, name: str, on: list[str], wanted: Sequence[str]) -> l
     )
 
 
-def _all(
-    find: Callable[[Course, str], Sequence[Item]], course: Course, on: list[str]
-) -> list[Item]:
-    return [each for assignment in on for each in find(course, assignment)]
+def _items(course: Course, on: list[str]) -> list[Item]:
+    return [
+        *(each for assignment in on for each in short_questions(course, assignment)),
+        *(each for assignment in on for each in exercises(course, assignment)),
+    ]
+
+
+def _among(items: list[Item], names: Sequence[str]) -> list[Item]:
+    """Each once, however often it is named."""
+    return list({each.name: each for each in (_named(name, items) for name in names)}.values())
 
 
 def _named(name: str, items: list[Item]) -> Item:

@@ -42,17 +42,18 @@ class Exercise:
 
     def variant(self, source: str, edited: bool, runner: Runner, rng: Random) -> Quizzed:
         """On their own code if that suits, and otherwise on the other."""
-        own, other = (listing(source), self.function), (self.other_code, self.other_function)
-        tries = [(_which_edit, *own), (_which_edit, *other)] * edited
+        own = (listing(source), self.function, True)
+        other = (self.other_code, self.other_function, False)
+        tries = [(_which_edit, *own), (_which_edit, *other)] if edited else []
         tries += [(_what_value, *own), *[(_what_value, *other)] * _LAST_TRIES]
-        for ask, code, function in (each for each in tries if each[1]):
+        for ask, code, function, is_own in (each for each in tries if each[1]):
             lines = (dedent(self.draw(rng)).strip() for _ in range(_INPUTS))
             calls = [re.sub(rf"\b{self.function}\b", function, each) for each in lines]
-            is_own = code is not self.other_code
             with runner.child(self.set_up) as run:
                 values = _values(code, calls, run)
-                # Code that gives one value whatever its input would be too easy a question.
-                if len(set(values.values())) > is_own and (quizzed := ask(code, values, run, rng)):
+                # A student's code that gives one value whatever its input is too easy a question.
+                suits = len(set(values.values())) > 1 if is_own else bool(values)
+                if suits and (quizzed := ask(code, values, run, rng)):
                     whose = "You handed in this code" if is_own else "This code is new to you"
                     quizzed.text = f"{whose}. {quizzed.text}"
                     quizzed.code, quizzed.is_own = code, is_own

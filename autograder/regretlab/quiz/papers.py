@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
 from math import ceil
@@ -72,8 +72,7 @@ class Drawer:
     ) -> None:
         @cache
         def runner(assignment: str) -> Runner:
-            setup = Setup.of(record.course, assignment, confinement)
-            return cleanup.enter_context(closing(Runner(setup)))
+            return Runner(Setup.of(record.course, assignment, confinement), cleanup)
 
         self._record, self._quiz, self._items, self._runner = record, quiz, items, runner
         self._seed = f"{record.course.seed} {quiz.name}"

@@ -25,7 +25,6 @@ class Topic:
 
 @dataclass
 class Pair:
-    student: str
     homework: float
     quiz: float
 
@@ -46,11 +45,11 @@ def topics(record: Record, standings: Standings) -> Iterator[Topic]:
         p for one in notebook_layouts(record.course.release(name)) for p in _sections(one)
     )
     percents: dict[str, list[float]] = defaultdict(list)
-    for standing in (each for each in everyone if each.score(partial=True) is not None):
+    for standing in (s for s in everyone if s.score(partial=True) is not None and not s.dropped):
         final = defaultdict(list)
         for mark in (each for each in standing.marks if each.task.points and not each.waits):
             final[sections.get(mark.task.key, name)].append(mark)
-        for title, marks in final.items() if not standing.dropped else ():
+        for title, marks in final.items():
             percents[title].append(
                 100 * sum(m.score for m in marks) / sum(m.task.points for m in marks)
             )
@@ -87,4 +86,4 @@ def pairs(quiz: Standings, homework: list[Standings]) -> Iterator[Pair]:
     for student, standing in quiz.students.items():
         own, mark = [each.of(student) for each in homework], percent(standing)
         if mark is not None and own and all(percent(each) is not None for each in own):
-            yield Pair(student, fmean(100 * each.earned / each.out_of for each in own), mark)
+            yield Pair(fmean(100 * each.earned / each.out_of for each in own), mark)

@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import ExitStack
 from random import Random
 
 import numpy as np
@@ -22,7 +22,8 @@ RIGHT = '''def average(values: list[float]) -> float:
 def ask(course):
     ask_about_code(course)
     average = exercises(course, "tiny")[0]
-    with closing(Runner(Setup.of(course, "tiny", "landlock"))) as runner:
+    with ExitStack() as cleanup:
+        runner = Runner(Setup.of(course, "tiny", "landlock"), cleanup)
         yield lambda code, edited=False, seed=0: average.variant(code, edited, runner, Random(seed))
 
 

@@ -1,4 +1,4 @@
-{% from "quiz/question.html" import statement, option, within %}
+{% from "quiz/question.html" import in_a_bank, number, option %}
 {% macro field(label, entry) -%}
 <qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>
 {%- endmacro %}
@@ -7,14 +7,6 @@
 {% set kept = html.replace("<mspace" | safe, "<mpadded" | safe).replace("/mspace>" | safe, "/mpadded>" | safe) %}
 <material><mattext texttype="text/html">{{ kept | forceescape }}</mattext></material>
 {%- endmacro %}
-{% macro asked(question) %}
-<div>
-{{ statement(question).replace("<table>" | safe, '<table border="1" cellpadding="4">' | safe) }}
-{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
-</div>
-{%- endmacro %}
-{# Twelve digits drop a float's noise, but a long whole number needs all of its own. #}
-{% macro number(value) %}{{ ("%.12g" if value | abs < 1e12 else "%.0f") % value }}{% endmacro %}
 {# Canvas rounds what a student types to four places, unless one of the answers is "with precision".
    It knows that kind by its bounds: plain decimals, half a unit in the last place to either side. #}
 {% macro with_precision(value) %}
@@ -50,7 +42,7 @@
 {{ field("points_possible", 1) }}
 </qtimetadata></itemmetadata>
 <presentation>
-{{ material(asked(question)) }}
+{{ material(("<div>%s</div>" | safe) % in_a_bank(question)) }}
 {% if question.letters %}
 <response_lid ident="response1" rcardinality="Single"><render_choice>
 {% for letter in question.letters %}

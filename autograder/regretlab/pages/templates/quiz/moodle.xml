@@ -1,4 +1,4 @@
-{% from "quiz/question.html" import statement, option, within %}
+{% from "quiz/question.html" import in_a_bank, number, option %}
 {# Moodle rewrites HTML as it shows it, even in code: (n) becomes an emoticon, _____ the answer
    box, @@PLUGINFILE@@ an address, and near \( or $$ the tags within braces become text. It
    overlooks character references. <nolink> keeps the names of activities from becoming links.
@@ -10,12 +10,6 @@
 {% endfor %}
 <text><![CDATA[<nolink>{{ kept.html }}</nolink>]]></text>
 {%- endmacro %}
-{% macro asked(question) %}
-{{ statement(question).replace("<table>" | safe, '<table border="1" cellpadding="4">' | safe) }}
-{% if not question.letters %}<p><em>Give a decimal number, {{ within(question) }}.</em></p>{% endif %}
-{% endmacro %}
-{# Twelve digits drop a float's noise, but a long whole number needs all of its own. #}
-{% macro number(value) %}{{ ("%.12g" if value | abs < 1e12 else "%.0f") % value }}{% endmacro %}
 <?xml version="1.0" encoding="UTF-8"?>
 <quiz>
 {% for bank in quiz.banks %}
@@ -26,7 +20,7 @@
 {% for question in bank %}
 <question type="{{ 'multichoice' if question.letters else 'numerical' }}">
 <name><text>{{ quiz.name }} {{ title }} {{ "%02d" % loop.index }}</text></name>
-<questiontext format="html">{{ text(asked(question)) }}</questiontext>
+<questiontext format="html">{{ text(in_a_bank(question)) }}</questiontext>
 <defaultgrade>1</defaultgrade>
 {% if question.letters %}
 <single>true</single>
