@@ -61,7 +61,7 @@ def by_question(record: Record, assignments: list[Standings], partial: bool) -> 
     def rows(student: Student, standings: Standings) -> Iterator[list[Cell]]:
         standing = standings.of(student.id)
         start: list[Cell] = [*_who(student), standings.assignment, standing.status]
-        if standing.recorded is not None:
+        if standing.recorded is not None and not standing.held_by:
             yield [*start, "", standing.recorded, standing.out_of, "yes", "", ""]
         elif not standing.marks:
             yield [*start, *[None] * 5, standing.reasons]

@@ -124,6 +124,8 @@ def test_a_mended_key_reaches_the_papers_that_read_the_same(tiny):
     assert waits(tiny, "quiz1") == {"key-changed": ["ana", "bo"]}
     regretlab(tiny, "accept quiz1 ana --waiting key-changed")
     assert scores(tiny, "quiz1") == {"ana": 1, "bo": None, "cy": None}
+    rows = [(row["score"], row["waiting"]) for row in exported(tiny, "quiz1 --by-question")]
+    assert rows == [("1", ""), ("", "key-changed"), ("", "")]
     regretlab(tiny, "record quiz1 marks.csv")
     for (cost, why), (new_cost, new_why) in zip(before, after[:3], strict=True):
         assert (new_cost.text, new_cost.right) == (cost.text, 2 * cost.right)
