@@ -37,7 +37,11 @@ def checked_entries(archive: zipfile.ZipFile, size: int) -> list[zipfile.ZipInfo
 
 
 def points_outside(entry: zipfile.ZipInfo, path: PurePosixPath) -> bool:
-    return stat.S_ISLNK(entry.external_attr >> 16) or path.is_absolute() or ".." in path.parts
+    return stat.S_ISLNK(entry.external_attr >> 16) or _leads_out(path)
+
+
+def _leads_out(path: PurePosixPath) -> bool:
+    return path.is_absolute() or ".." in path.parts
 
 
 def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int = 0) -> bytes:
@@ -64,19 +68,18 @@ def with_zips_opened(files: dict[str, bytes], limits: Sizes, notes: list[str]) -
 def _entries(name: str, content: bytes, allowance: Allowance, notes: list[str]) -> dict[str, bytes]:
     entries = {}
     # zipfile parses its whole directory before any entry can be counted.
-    if (records := content.count(_DIRECTORY_RECORD)) > allowance.files_left:
-        allowance.count(records)
+    allowance.count_entries(content.count(_DIRECTORY_RECORD))
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        allowance.count(len(archive.infolist()))
         for entry in checked_entries(archive, len(content)):
+            path = PurePosixPath(file_name(entry.filename[:_MAX_NAME]).replace("\\", "/"))
+            is_folder = not path.parts or entry.filename.endswith(("/", "\\"))
+            if not _leads_out(path) and (is_folder or is_clutter(str(path))):
+                continue
+            allowance.count()
             if len(entry.filename) > _MAX_NAME:
                 notes.append(f"A file in {name} has too long a name, and was ignored.")
-                continue
-            path = PurePosixPath(file_name(entry.filename).replace("\\", "/"))
-            if points_outside(entry, path):
+            elif points_outside(entry, path):
                 notes.append(f"{str(path)[:100]} in {name} points outside it, and was ignored.")
-            elif not path.parts or entry.filename.endswith(("/", "\\")) or is_clutter(str(path)):
-                continue
             elif is_zip(path.name):
                 notes.append(f"{path} is a zip inside {name}, and was not opened.")
             elif allowance.admits(

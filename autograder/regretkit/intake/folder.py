@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -15,7 +15,9 @@ from regretkit.reading.pictures import how_to_shrink
 TIMESTAMP_FILE = "timestamp.txt"
 SECRET_FILE = "submission_secret.txt"
 _CLUTTER = {"__MACOSX", "__pycache__", "regretkit", "feedback", "site-packages", "node_modules"}
+MAX_ENTRIES = 100_000  # a zipped .venv has some 20,000
 _MAX_DEPTH = 8
+_LEAVE_OUT = "Leave out large data, and folders such as .git and .venv."
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -24,19 +26,31 @@ class Refused(Exception):
 
 
 class Allowance:
-    """Counts files and bytes against the limits, for a folder and for the zips in it."""
+    """Counts files and bytes against the limits, for a folder and for the zips in it.
+
+    Folders and clutter are only entries: they cost no more than it takes to list them.
+    """
 
     def __init__(self, limits: Sizes, notes: list[str]) -> None:
         self._limits, self._notes = limits, notes
-        self._files = self._bytes = 0
+        self._entries = self._files = self._bytes = 0
         self._largest: list[tuple[int, str]] = []
 
-    @property
-    def files_left(self) -> int:
-        return int(self._limits.files) - self._files
+    def count_entries(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > MAX_ENTRIES:
+            raise Refused(
+                f"The submission has more than the limit of {MAX_ENTRIES:,} entries, counting "
+                f"folders and hidden files. {_LEAVE_OUT} Then submit it again."
+            )
 
-    def count(self, files: int = 1) -> None:
-        self._files += files
+    def names_in(self, listing: Iterable[os.DirEntry[str]]) -> list[str]:
+        names = [entry.name for entry in islice(listing, MAX_ENTRIES + 1)]
+        self.count_entries(len(names))
+        return sorted(names)
+
+    def count(self) -> None:
+        self._files += 1
         if self._files > self._limits.files:
             raise Refused(
                 f"The submission has more than the limit of {self._limits.files:g} files."
@@ -46,8 +60,10 @@ class Allowance:
         """`start` reads the file's first bytes, so that a refusal can say what fills it."""
         if size > self._limits.file_mb * MB:
             problem = f"{name} is larger than the limit of {self._limits.file_mb:g} MB for a file"
-            if is_notebook(name) or is_zip(name):
-                seen = start(int(self._limits.file_mb * MB)) if is_notebook(name) else b""
+            if is_zip(name):
+                raise Refused(f"{problem}. {_LEAVE_OUT} Then submit it again.")
+            if is_notebook(name):
+                seen = start(int(self._limits.file_mb * MB))
                 raise Refused(f"{problem}. {how_to_shrink(seen)} Then submit it again.")
             self._notes.append(f"{problem}, and was ignored.")
             return False
@@ -90,18 +106,19 @@ def read_folder(
 
     def read(inner: Path, prefix: str) -> None:
         with os.scandir(inner) as listing:
-            entries = list(islice(listing, allowance.files_left + 1))
-        allowance.count(len(entries))
-        for entry in sorted(entries, key=lambda entry: entry.name):
-            name = prefix + file_name(entry.name)
+            entries = allowance.names_in(listing)
+        for entry in entries:
+            name = prefix + file_name(entry)
             if is_clutter(name):
                 continue
-            path = Path(entry)
+            path = inner / entry
             path = path.resolve() if follow_links and path.exists() else path
             status = path.lstat()
             if stat.S_ISDIR(status.st_mode):
                 read(path, f"{name}/")
-            elif not stat.S_ISREG(status.st_mode):
+                continue
+            allowance.count()
+            if not stat.S_ISREG(status.st_mode):
                 notes.append(f"{name} is a link or a special file, and was ignored.")
             elif allowance.admits(name, status.st_size, partial(first_bytes, path)):
                 files[name] = first_bytes(path, status.st_size)

@@ -13,7 +13,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
 
 from regretkit.intake.folder import (
     SECRET_FILE,
@@ -135,7 +134,7 @@ def read_address(inbound: int, name: str, limits: Limits) -> Address:
     with suppress(Refused, Unfinished), _part(name, inbound, name) as (folder, status):
         secret = _label(folder, SECRET_FILE, status.st_uid)
         with os.scandir(folder) as listing:
-            names = sorted(each.name for each in islice(listing, int(limits.files)))
+            names = Allowance(limits, []).names_in(listing)
         notebooks = [
             each.removesuffix(".ipynb")
             for each in names
@@ -161,21 +160,20 @@ def _label(folder: int, name: str, owner: int) -> str:
 
 
 def _read_folder(folder: int, prefix: str, owner: int, copy: Copy, allowance: Allowance) -> None:
-    names = []
     with os.scandir(folder) as listing:
-        for each in listing:
-            allowance.count()
-            names.append(each.name)
-    for name in sorted(names):
+        names = allowance.names_in(listing)
+    for name in names:
         path = prefix + name
         if is_clutter(path):
             continue
         with _part(name, folder, printable(path), owner) as (part, status):
             if stat.S_ISDIR(status.st_mode):
                 _read_folder(part, f"{path}/", owner, copy, allowance)
-            elif allowance.admits(printable(path), status.st_size, partial(_start, part)):
-                with os.fdopen(part, "rb", closefd=False) as file:
-                    copy.files[path] = file.read(status.st_size)
+            else:
+                allowance.count()
+                if allowance.admits(printable(path), status.st_size, partial(_start, part)):
+                    with os.fdopen(part, "rb", closefd=False) as file:
+                        copy.files[path] = file.read(status.st_size)
             _note_arrival(part, status, copy)
 
 

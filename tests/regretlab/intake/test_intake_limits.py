@@ -1,5 +1,6 @@
 import io
 import json
+import stat
 import zipfile
 from dataclasses import replace
 
@@ -85,10 +86,42 @@ def test_an_enormous_file_is_judged_without_being_read(tmp_path):
     assert "video.mp4 is larger than the limit of 100 MB" in submission.notes[0]
 
 
-def test_a_zip_of_countless_entries_is_refused_unparsed(zipped, monkeypatch):
-    archive = zipped({str(number): b"" for number in range(11)})
+@pytest.mark.parametrize("clutter", [".git/{}", "__MACOSX/._{}", "._{}", "0/__pycache__/{}"])
+@pytest.mark.parametrize("count", [10, 11])
+def test_a_zip_and_its_folder_count_only_the_files_that_are_read(tmp_path, zipped, clutter, count):
+    own = {f"{number}/data": b"" for number in range(count)}
+    files = own | {clutter.format(number): bytes(MB // 4) for number in range(11)}
+    write_tree(tmp_path, files)
+    folders = {"hw/": b""} | {f"hw/{number}/": b"" for number in range(count)}
+    archive = {"a.zip": zipped(folders | {f"hw/{name}": files[name] for name in files})}
+
+    submission = read_submission(tmp_path, "s1", SMALL)
+
+    if count > SMALL.files:
+        with pytest.raises(Refused, match="10 files") as refused:
+            with_zips_opened(archive, SMALL, [])
+        assert submission.refusal == str(refused.value)
+    else:
+        assert submission.files == own
+        assert with_zips_opened(archive, SMALL, []).keys() == {f"a.zip/hw/{name}" for name in own}
+
+
+def test_a_zipped_environment_is_ignored_with_its_links(grade, notebook, zipped):
+    link = zipfile.ZipInfo(".venv/bin/python")
+    link.external_attr = stat.S_IFLNK << 16
+    clutter = {f".venv/lib/{number}.py": b"" for number in range(1001)} | {link: "/usr/bin/python"}
+    result = grade(files={"a.zip": zipped({"tiny.ipynb": notebook} | clutter)})
+    assert (result.score, result.notes) == (8, ["a.zip/tiny.ipynb was graded as tiny.ipynb."])
+
+
+def test_countless_ignored_entries_are_refused_unparsed(tmp_path, zipped, monkeypatch):
+    files = {f".{number}": b"" for number in range(21)}
+    archive = zipped(files)
+    write_tree(tmp_path, files)
+    monkeypatch.setattr("regretkit.intake.folder.MAX_ENTRIES", 20)
     monkeypatch.delattr(zipfile, "ZipFile")
-    with pytest.raises(Refused, match="10 files"):
+    assert "20 entries" in read_submission(tmp_path, "s1", SMALL).refusal
+    with pytest.raises(Refused, match="20 entries"):
         with_zips_opened({"a.zip": archive}, SMALL, [])
 
 

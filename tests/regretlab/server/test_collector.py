@@ -81,6 +81,14 @@ def test_a_refused_submission_leaks_nothing_and_leaves_the_real_one(room, cause)
     assert "def average" not in everything_collected(room)
 
 
+def test_hidden_files_are_not_counted(room):
+    folder = room.drop("ana", "real")
+    for number in range(1001):
+        (folder / f"._{number}").touch()
+    room.collect()
+    assert room.collected("ana") == "real"
+
+
 @pytest.mark.parametrize("swapped", ["lib", "lib/arithmetic.py", "."])
 def test_a_link_swapped_in_mid_copy_is_not_followed(room, monkeypatch, swapped):
     folder = room.drop("eve")
