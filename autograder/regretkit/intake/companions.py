@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from regretkit.intake.folder import SECRET_FILE, TIMESTAMP_FILE
 from regretkit.intake.sizes import MB, Sizes
-from regretkit.reading.cells import NotANotebook, is_notebook, read_cells
+from regretkit.reading.cells import NotANotebook, holds_notebook, is_notebook, read_cells
 from regretkit.reading.layout import CASES_FILE, HANDOUT_FILE
 from regretkit.reading.pictures import Reader
 
@@ -42,7 +42,8 @@ def companions(
     """The provided files, and the student's own from the notebook's folder."""
     chosen, room = dict(provided), limits.disk_mb * MB / 2
     beside = _beside(files, notebook)
-    own = provided_files(beside) | _notebooks_that_are_run(beside)
+    data = {name: content for name, content in beside.items() if name != notebook.name}
+    own = provided_files(data) | _notebooks_that_are_run(beside)
     for name in edited_files(files, notebook, provided):
         notes.append(f"The released {name} was used in place of your copy.")
     for name in sorted(own.keys() - provided, key=lambda name: (not name.endswith(".py"), name)):
@@ -92,7 +93,8 @@ def _beside(files: dict[str, bytes], notebook: PurePosixPath) -> dict[str, bytes
 def _notebooks_that_are_run(files: dict[str, bytes]) -> dict[str, bytes]:
     """Those that a `%run` names, with only their code: a photo would fill the folder."""
     notebooks = {name: content for name, content in files.items() if name.endswith(".ipynb")}
-    commands = b" ".join(line for each in notebooks.values() for line in _RUN.findall(each))
+    callers = (content for name, content in files.items() if holds_notebook(name, content))
+    commands = b" ".join(line for each in callers for line in _RUN.findall(each))
     found = {}
     for name in (name for name in notebooks if name.removesuffix(".ipynb").encode() in commands):
         with suppress(NotANotebook):

@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from regretkit.intake.folder import SECRET_FILE, TIMESTAMP_FILE, Refused
 from regretkit.intake.parts import choose_parts, put_together, tasks_in
 from regretkit.intake.sizes import Sizes
-from regretkit.reading.cells import Cell, NotANotebook, TooManyCells, is_notebook, read_cells
+from regretkit.reading.cells import (
+    Cell,
+    NotANotebook,
+    TooManyCells,
+    holds_notebook,
+    is_notebook,
+    read_cells,
+)
 from regretkit.reading.copies import Found, Unreadable, resemblance
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.matching import Matched, definitions, match_cells
@@ -29,7 +37,29 @@ def find_notebooks(
     notes: list[str],
     earlier: Sequence[Slot] = (),
 ) -> dict[str, Found]:
-    """The notebooks that were found, by released name. Raises Unreadable or Refused."""
+    """The notebooks that were found, by released name. Raises Unreadable or Refused.
+
+    One that has lost its suffix may be a spare copy, so it counts only if the rest lack some work.
+    """
+    names = [name for name in files if holds_notebook(name, files[name])]
+    if (named := list(filter(is_notebook, names))) != names:
+        with suppress(Unreadable):
+            said: list[str] = []
+            found = _among(named, files, layouts, limits, said, earlier)
+            if len(found) == len(layouts) and all(each.work for each in found.values()):
+                notes += said
+                return found
+    return _among(names, files, layouts, limits, notes, earlier)
+
+
+def _among(
+    names: list[str],
+    files: dict[str, bytes],
+    layouts: list[Layout],
+    limits: Sizes,
+    notes: list[str],
+    earlier: Sequence[Slot],
+) -> dict[str, Found]:
     candidates: dict[str, list[Found]] = {layout.name: [] for layout in layouts}
     strays: dict[str, list[Found]] = {layout.name: [] for layout in layouts}
     others = {
@@ -37,7 +67,7 @@ def find_notebooks(
         for layout in layouts
     }
     problems: dict[str, str] = {}
-    names = sorted(filter(is_notebook, files), key=lambda name: (name.count("/"), name))
+    names = sorted(names, key=lambda name: (name.count("/"), name))
     if len(names) > _MAX_NOTEBOOKS:
         raise Refused(f"The submission has more than the limit of {_MAX_NOTEBOOKS} notebooks.")
     if sum(_values_in(files[name]) for name in names) > _MAX_VALUES:

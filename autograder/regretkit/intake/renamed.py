@@ -2,7 +2,7 @@
 
 import re
 
-from regretkit.reading.cells import is_notebook
+from regretkit.reading.cells import holds_notebook
 
 _NUMBERED = re.compile(r"(?P<stem>.+?)(?:-| ?\()(?P<copy>[0-9]{1,4})\)?(?P<suffix>\.\w+)")
 _MOST = 20  # each costs a search of the student's code
@@ -10,8 +10,9 @@ _MOST = 20  # each costs a search of the student's code
 
 def with_names_restored(files: dict[str, bytes], notes: list[str]) -> dict[str, bytes]:
     """Only where the student's code asks for the plain name, and no file has it."""
-    numbered = [m for name in files if not is_notebook(name) and (m := _NUMBERED.fullmatch(name))]
-    code = [text for name, text in files.items() if is_notebook(name) or name.endswith(".py")]
+    notebooks = {name for name in files if holds_notebook(name, files[name])}
+    numbered = [m for name in files if name not in notebooks and (m := _NUMBERED.fullmatch(name))]
+    code = [text for name, text in files.items() if name in notebooks or name.endswith(".py")]
 
     def is_used(path: str) -> bool:
         name = path.rpartition("/")[2].encode()

@@ -2,11 +2,13 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 # What `build` and `handout` add to a cell stands between two comment lines with these words.
 ADDED_START, ADDED_END = "regretkit: start", "regretkit: end"
+_OPENING = re.compile(rb'[\x80-\xff]{0,3}\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor)"')
 
 
 class NotANotebook(ValueError):
@@ -32,6 +34,17 @@ class Cell:
 def is_notebook(name: str) -> bool:
     # Browsers and mail clients add .txt or .json to a downloaded notebook.
     return name.lower().removesuffix(".txt").removesuffix(".json").endswith(".ipynb")
+
+
+def holds_notebook(name: str, content: bytes) -> bool:
+    """By its name, or else by its content, which is not parsed."""
+    if is_notebook(name):
+        return True
+    # Without its byte-order mark and its zeros, UTF-16 spells these words as UTF-8 does.
+    if not _OPENING.match(content[:200].replace(b"\0", b"")):
+        return False
+    text = content.replace(b"\0", b"")
+    return b'"nbformat"' in text and b'"cell_type"' in text
 
 
 def read_cells(content: bytes, most: float = math.inf) -> list[Cell]:

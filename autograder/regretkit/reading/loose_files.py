@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain
 from pathlib import PurePosixPath
 
-from regretkit.reading.cells import Cell, NotANotebook, is_notebook, read_cells, text_of
+from regretkit.reading.cells import Cell, NotANotebook, holds_notebook, read_cells, text_of
 from regretkit.reading.copies import Found
 from regretkit.reading.layout import Layout, Slot
 from regretkit.reading.loose import LONG, MIDDLING, Loose, Search, definition_of
@@ -126,7 +126,7 @@ class _Files:
 
     def search(self, name: str, content: bytes) -> list[Loose]:
         path = PurePosixPath(name)
-        if is_notebook(name):
+        if holds_notebook(name, content):
             try:
                 return list(self._notebook(name, read_cells(content)))
             except NotANotebook:

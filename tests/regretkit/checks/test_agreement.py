@@ -71,6 +71,11 @@ CASES = {
         },
         is_ready=True,
     ),
+    "clutter, and a copy without its suffix": Case(
+        "ready to submit",
+        files={"tiny.json": {}} | {f"._{number}": b"" for number in range(1001)},
+        is_ready=True,
+    ),
     "a copy, while another counts": Case(
         "the server will grade tiny.ipynb",
         "passes 0 of 1",

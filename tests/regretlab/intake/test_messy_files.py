@@ -25,6 +25,9 @@ def said(result):
         "TINY.IPYNB",
         "hw/tiny/tiny.ipynb",
         "tiny.ipynb.txt",
+        "tiny.json",
+        "tiny.txt",
+        "tiny",
         "Zoë, 李明 的作业.ipynb",
     ],
 )
@@ -38,6 +41,28 @@ def test_a_notebook_is_found_by_content(grade, notebook, zipped, name):
     for given, path in ((files, name), ({"work.zip": zipped(files)}, f"work.zip/{name}")):
         result = grade(files=given)
         assert (result.score, result.notes) == (8, [f"{path} was graded as tiny.ipynb."])
+
+
+@pytest.mark.parametrize("name", ["tiny.ipynb", "tiny.txt"])
+def test_data_beside_a_notebook_is_not_taken_for_one(grade, notebook, name):
+    cell(notebook, "largest")["source"] = (
+        "import json\nfrom mine import best\nopen('notes.txt').close()\n"
+        "ONE = len(json.load(open('results.json'))['cells'])\n"
+        "def largest(values):\n    return ONE * best(values)"
+    )
+    data = {"results.json": {"cells": [{"cell_type": "wall"}]}, "notes.txt": "{1, 2}"}
+    result = grade(files={name: notebook, "mine-2.py": MODULE} | data)
+    assert (result.score, result.elsewhere, result.review) == (8, {}, [])
+    assert not any(each in said(result) for each in data)
+
+
+def test_a_notebook_without_its_suffix_yields_only_to_work_that_has_it(
+    grade, notebook, tiny_original
+):
+    assert grade(files={"a.ipynb": notebook, "tiny.json": solved(tiny_original)}).score == 8
+    in_notepad = json.dumps(notebook).encode("utf-16")
+    result = grade(released(tiny_original), {"tiny.txt": in_notepad, "copy": notebook})
+    assert (result.score, result.elsewhere, len(result.notes)) == (8, {}, 1)
 
 
 def test_a_zip_with_windows_separators_keeps_its_folders(grade, notebook, zipped):
