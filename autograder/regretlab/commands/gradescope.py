@@ -12,6 +12,9 @@ def gradescope(
     container_mb: Annotated[
         int, typer.Option(min=768, help="The memory that you give the autograder on Gradescope.")
     ] = 768,
+    timeout_minutes: Annotated[
+        int, typer.Option(min=2, max=40, help="The timeout that you give it on Gradescope.")
+    ] = 10,
     library: Annotated[
         list[str] | None, typer.Option(help="Another installed library that the assignment needs.")
     ] = None,
@@ -32,7 +35,7 @@ def gradescope(
         layouts = notebook_layouts(setup.handout)
         # Made in the private folder, so that other users can never open it.
         draft = course.state / path.name
-        write_whole(draft, autograder_zip(setup, library or []))
+        write_whole(draft, autograder_zip(setup, timeout_minutes, library or []))
         draft.chmod(0o600)
         draft.replace(path)
     tasks = [task for layout in layouts for task in layout.tasks]

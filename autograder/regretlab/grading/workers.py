@@ -6,9 +6,11 @@ import pickle
 import queue
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from operator import methodcaller
+from select import select
 from typing import Any, Self, TypeVar
 
 import psutil
@@ -27,13 +29,23 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 _AHEAD = 4  # items queued for each worker
 _TRIES = 3  # of one task, while the machine keeps disturbing it
+_SECONDS_TO_STOP = 5  # for a worker to clear up after itself, before it is killed
+
+
+class PastDeadline(RegretlabError):
+    """The wall clock ran out. That depends on the machine's load, so it is never a mark."""
 
 
 class Worker:
-    """One process, started on first use and again after it dies."""
+    """One process, started on first use and again after it dies.
 
-    def __init__(self, setup: Setup, core: int | None = None) -> None:
-        self.setup, self._core = setup, core
+    `deadline` is on the clock of `time.monotonic`, and holds for all of its tasks together.
+    """
+
+    def __init__(
+        self, setup: Setup, core: int | None = None, deadline: float | None = None
+    ) -> None:
+        self.setup, self._core, self.deadline = setup, core, deadline
         self._process: subprocess.Popen[bytes] | None = None
         self._interrupted = False
 
@@ -82,6 +94,12 @@ class Worker:
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(b"".join(map(pickle.dumps, messages)))
             self._process.stdin.flush()
+        if self.deadline is not None:
+            left = max(self.deadline - time.monotonic(), 0)
+            if not select([self._process.stdout], [], [], left)[0]:
+                _end_with_descendants(psutil.Process(self._process.pid))
+                self.close()
+                raise PastDeadline("Grading ran out of time.")
         try:
             reply = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
@@ -161,6 +179,14 @@ def local_graders(jobs: int | None, public_only: bool = False) -> Graders:
             yield pool.map(lambda worker, one: worker.grade(one, public_only), submissions)
 
     return graders
+
+
+def _end_with_descendants(worker: psutil.Process) -> None:
+    family = [worker, *worker.children(recursive=True)]
+    worker.terminate()
+    for survivor in psutil.wait_procs(family, _SECONDS_TO_STOP)[1]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            survivor.kill()
 
 
 def _start_worker() -> "subprocess.Popen[bytes]":

@@ -6,11 +6,19 @@ from regretlab.result.record import ExerciseResult, Result
 
 _NO_MARK = "The 0 is not a mark: Gradescope needs a number here."
 _GRADER_FAILED = "The grader failed, which is not your fault. Tell your instructor."
+_OUT_OF_TIME = "Grading ran out of time. Ask your instructor to raise the timeout and rerun it."
 
 
 def grader_failed() -> dict[str, Any]:
     """The cause may quote the suite, so it goes only to the instructor's log."""
     return _not_graded("error", _GRADER_FAILED)
+
+
+def out_of_time(public: Result | None) -> dict[str, Any]:
+    """`public` is None if the public tests had not finished either."""
+    if public is None:
+        return _not_graded("timeout", _OUT_OF_TIME)
+    return _unfinished(public, "timeout", _OUT_OF_TIME)
 
 
 def report(public: Result, full: Result | None) -> dict[str, Any]:
@@ -20,12 +28,10 @@ def report(public: Result, full: Result | None) -> dict[str, Any]:
     if public.status != "graded":
         advice = "Put that right and submit again, or ask your instructor."
         return _not_graded(public.status, "\n".join([*public.notes, advice]))
-    notes = ["The public tests earn no points. Your mark comes when grades are published."]
-    output = "\n".join(notes + public.notes)
-    tests = [_public_test(exercise) for exercise in public.exercises]
     if full is None or full.status != "graded":
-        cause = f"The hidden tests did not finish. Ask your instructor to rerun them.\n{_NO_MARK}"
-        return _results(0, "error", output, [*tests, _flag(cause, "after_published")])
+        cause = "The hidden tests did not finish. Ask your instructor to rerun them."
+        return _unfinished(public, "error", cause)
+    output, tests = _shown_at_once(public)
     in_review = {entry.exercise for entry in full.review} | full.elsewhere.keys()
     tests += [_hidden_test(exercise, exercise.name in in_review) for exercise in full.exercises]
     if later := [note for note in full.notes if note not in public.notes]:
@@ -37,6 +43,17 @@ def report(public: Result, full: Result | None) -> dict[str, Any]:
         "suite_hash": full.suite_hash,
     }
     return results
+
+
+def _shown_at_once(public: Result) -> tuple[str, list[dict[str, Any]]]:
+    notes = ["The public tests earn no points. Your mark comes when grades are published."]
+    return "\n".join(notes + public.notes), list(map(_public_test, public.exercises))
+
+
+def _unfinished(public: Result, status: str, cause: str) -> dict[str, Any]:
+    """Until publication it looks like any other result, or it could signal a hidden input."""
+    output, tests = _shown_at_once(public)
+    return _results(0, status, output, [*tests, _flag(f"{cause}\n{_NO_MARK}", "after_published")])
 
 
 def _not_graded(status: str, cause: str) -> dict[str, Any]:

@@ -29,8 +29,9 @@ def fitted(course: Course, assignment: str, container_mb: int) -> Setup:
     return replace(setup, limits=replace(setup.limits, memory_mb=memory_mb))
 
 
-def autograder_zip(setup: Setup, libraries: Sequence[str] = ()) -> bytes:
+def autograder_zip(setup: Setup, timeout_minutes: int, libraries: Sequence[str] = ()) -> bytes:
     settings = f"assignment={shlex.quote(setup.assignment)}\npython=python{PYTHON}\n"
+    settings += f"timeout_minutes={timeout_minutes}\n"
     libraries = [*dependencies(setup.course, setup.assignment).libraries, *libraries]
     return zipped(
         {

@@ -19,13 +19,20 @@ from packaging.requirements import Requirement
 
 from regretlab.commands.gradescope import gradescope
 from regretlab.errors import RegretlabError
+from regretlab.files import write_tree
+from regretlab.grading.workers import PastDeadline, Worker
 from regretlab.limits import MB
+from regretlab.remote import gradescope_run
+from regretlab.remote.bundle import pack
 from regretlab.remote.gradescope_zip import fitted
 from regretlab.remote.versions import PYTHON
 from support.courses import copy_course, solved
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="Gradescope runs the scripts as root")
 HALF_RIGHT = "def average(values):\n    return np.abs(values).mean()"
+SPINS = "def largest(values):\n    while True:\n        pass"
+SPINS_IF_HIDDEN = "def average(v):\n    while min(v) < 0:\n        pass\n    return np.mean(v)"
+SLEEPS = "import time\ndef average(values):\n    time.sleep(60)"
 NO_LANDLOCK = "landlock_create_ruleset landlock_add_rule landlock_restrict_self"
 # Runs a command under outer caps, with the named system calls missing, as on another kernel.
 KERNEL = """
@@ -293,15 +300,70 @@ def test_student_code_is_not_run_where_it_cannot_be_confined(container, tiny):
     assert not trace.exists()
 
 
+@pytest.mark.slow
+@needs_root
+def test_the_script_stops_itself_a_minute_before_the_timeout(container, tiny):
+    settings = container.autograder / "source" / "settings.sh"
+    usual = settings.read_text()
+    settings.write_text(usual.replace("timeout_minutes=10\n", "timeout_minutes=1.1\n"))
+    try:
+        results, status, log = container.grade(solved(tiny, largest=SPINS))
+    finally:
+        settings.write_text(usual)
+
+    assert (status, results["extra_data"]["status"]) == (1, "timeout")
+    assert "raise the timeout and rerun" in named(results, "NOT GRADED")["output"]
+    assert "--timeout-minutes" in log and len(log.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("in_public", "answer"),
+    [(False, SPINS_IF_HIDDEN), pytest.param(True, SLEEPS, marks=pytest.mark.slow)],
+    ids=["spins in the hidden run", "sleeps in the public run"],
+)
+def test_the_deadline_ends_every_process_and_gives_no_mark(
+    tiny, tmp_path, monkeypatch, in_public, answer
+):
+    root, family, finished, usual = tmp_path / "autograder", [], [], Worker.grade
+    notebook = json.dumps(solved(tiny, average=answer)).encode()
+    bundle = pack(fitted(tiny, "tiny", 768))
+    write_tree(root, {"source/bundle.zip": bundle, "submission/tiny.ipynb": notebook})
+    (root / "results").mkdir()
+
+    def grade(worker, submission, public_only=False):
+        if public_only == in_public:
+            worker.deadline = time.monotonic() + 0.5
+            family.extend(set(psutil.Process().children(recursive=True)) - others)
+        graded = usual(worker, submission, public_only)
+        finished.append(graded.result)
+        return graded
+
+    others = set(psutil.Process().children(recursive=True))
+    monkeypatch.setattr(Worker, "grade", grade)
+    with pytest.raises(PastDeadline, match="--timeout-minutes"):
+        gradescope_run.grade(root, "tiny", 10)
+
+    results = json.loads((root / "results" / "results.json").read_text())
+    assert family and not any(map(psutil.Process.is_running, family))
+    assert results["extra_data"]["status"] == "timeout"
+    assert named(results, "NOT GRADED")["tags"] == ["not-graded"]
+    assert not [test for test in results["tests"] if "score" in test]
+    if in_public:
+        assert results["output"].startswith("NOT GRADED")
+    else:
+        assert visible(results) == visible(gradescope_run.report(finished[0], finished[0]))
+
+
 def test_the_zip_is_private_pinned_and_free_of_other_answers(tiny, monkeypatch, capsys):
     monkeypatch.chdir(tiny.root)
 
-    gradescope("tiny", library=["hypothesis"])
+    gradescope("tiny", timeout_minutes=20, library=["hypothesis"])
 
     path = tiny.root / "tiny-gradescope.zip"
     assert path.stat().st_mode & 0o777 == 0o600
     assert "Autograder points: 10." in capsys.readouterr().out
     with zipfile.ZipFile(path) as archive:
+        assert "timeout_minutes=20" in archive.read("settings.sh").decode().split()
         pins = archive.read("requirements.txt").decode().split()
         engine = [name for name in archive.namelist() if name.startswith("engine/")]
     assert {f"{name}=={metadata.version(name)}" for name in ("numpy", "hypothesis")} <= set(pins)
