@@ -6,37 +6,35 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, starmap, takewhile
+from operator import not_
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
-
-from charset_normalizer import from_bytes
-from python_calamine import CalamineError, load_workbook
 
 from regretlab.errors import RegretlabError
 from regretlab.limits import MB
+from regretlab.lms.capped import CPU_SECONDS, MEMORY_MB, Crashed, OverCap, capped
+from regretlab.lms.decoding import decode
+from regretlab.lms.workbook import Workbook, cell_name, is_workbook
 
-MAX_MB, MAX_WORKBOOK_MB, MAX_UNPACKED_MB = 20, 5, 50
-MAX_ROWS, MAX_COLUMNS = 100_000, 16_384
+MAX_MB, MAX_WORKBOOK_MB = 12, 5
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000, 1_000, 1_600_000
 BOM = "\ufeff"
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-# Offered every encoding, the library takes a few Western names for another alphabet's.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MAX_LINES = 2**20  # Excel may save every empty row that it has
+_MAX_ROW_MB = 1
+_LONGEST_NAME, _LONGEST_NUMBER = 100, 40  # normalising a longer cell can take quadratic time
+_ENOUGH_VALUES = 20_000  # to tell a decimal mark by
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30  # rows
+_HEADER_WITHIN, _SUMMARIES_WITHIN = 30, 10  # rows
 _SUMMARIES = ("total", "totals", "grandtotal", "average", "mean", "median", "count")
 _NUMBERS = {  # by decimal mark
     ".": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[, '’][0-9]{3}){1,4})(?:\.([0-9]+))?"),
     ",": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[. '’][0-9]{3}){1,4})(?:,([0-9]+))?"),
 }
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?E[+-][0-9]{2}")
-# A format of percentages or fractions, in Excel's words and in LibreOffice's.
-_SHARE_FORMAT = re.compile(
-    rb'numFmtId="(?:9|10|12|13)"|formatCode="[^"]*(?:%|\?/)|"percentage"|<number:fraction'
-)
+_MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|style|body|div|table)", re.IGNORECASE)
+_STATED_SEPARATOR = re.compile(rf"sep=([{_SEPARATORS}])(?=[\r\n])")  # a first line, for Excel
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how Canvas stops Excel from changing a cell
 
 
@@ -49,7 +47,9 @@ class Row:
         """The cell with its spacing tidied; empty if there is no such column."""
         if column is None or column >= len(self.cells):
             return ""
-        cell = " ".join(unicodedata.normalize("NFC", self.cells[column]).split())
+        cell = " ".join(self.cells[column].split())
+        if len(cell) <= _LONGEST_NAME:
+            cell = unicodedata.normalize("NFC", cell)
         return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else cell
 
     def identifier(self, column: int | None) -> str:
@@ -64,7 +64,7 @@ class Row:
     @property
     def texts(self) -> list[str]:
         """The cells that are not empty."""
-        return list(filter(None, map(self.text, range(len(self.cells)))))
+        return list(filter(None, (self.text(i) for i, cell in enumerate(self.cells) if cell)))
 
 
 @dataclass
@@ -83,15 +83,19 @@ class Table:
     def read(cls, path: Path, titles: Sequence[str] = ()) -> "Table":
         """The header is the row with most of these `titles`, or else with most cells."""
         known = set(map(plain, titles))
-        table = _workbook(path, known) if path.suffix.lower() in WORKBOOKS else _csv(path, known)
-        if len(table.filled) > MAX_ROWS:
-            raise RegretlabError(f"{path.name} is above the limit of {MAX_ROWS:,} rows.")
-        if any(len(row.cells) > MAX_COLUMNS for row in table.filled):
-            raise RegretlabError(f"{path.name} is above the limit of {MAX_COLUMNS:,} columns.")
+        with path.open("rb") as file:
+            content = file.read(MAX_MB * MB + 1)
+        most_mb, read = (MAX_WORKBOOK_MB, _workbook) if is_workbook(content) else (MAX_MB, _csv)
+        if len(content) > most_mb * MB:
+            raise RegretlabError(
+                f"{path.name} is above the limit of {most_mb} MB. Is it the sheet?"
+            )
+        table = read(path, content, known)
         if not table.filled:
             raise RegretlabError(f"{path.name} is empty. Download it again.")
         del table.filled[: _header(table.filled, known)[1]]
-        while table.filled[1:] and _is_summary(table.filled[-1]):
+        fewest = max(1, len(table.filled) - _SUMMARIES_WITHIN)
+        while len(table.filled) > fewest and _is_summary(table.filled[-1]):
             table.filled.pop()
         for row in table.filled:
             if "".join(row.cells[len(table.header) :]).strip():
@@ -104,8 +108,16 @@ class Table:
     def header(self) -> list[str]:
         return list(map(self.filled[0].text, range(len(self.filled[0].cells))))
 
+    @cached_property
+    def _columns(self) -> dict[str, list[int]]:
+        """By plain title."""
+        columns: dict[str, list[int]] = {}
+        for index, title in enumerate(self.header):
+            columns.setdefault(plain(title), []).append(index)
+        return columns
+
     def column(self, title: str) -> int | None:
-        found = [i for i, ours in enumerate(self.header) if plain(ours) == plain(title)]
+        found = self._columns.get(plain(title), [])
         if len(found) > 1:
             raise RegretlabError(f"{self.path.name} has two columns called {title!r}. Keep one.")
         return found[0] if found else None
@@ -113,7 +125,11 @@ class Table:
     @cached_property
     def decimal_mark(self) -> str:
         """The one that its numbers use; empty if they show neither, or both."""
-        cells = {cell for row in self.filled[1:] for cell in row.cells if len(cell) < 40}
+        cells: set[str] = set()
+        for row in self.filled[1:]:
+            cells.update(row.cells)
+            if len(cells) > _ENOUGH_VALUES:
+                break
         marks = {mark for cell in cells if (mark := decimal_mark(cell))}
         return marks.pop() if len(marks) == 1 else ""
 
@@ -134,7 +150,8 @@ class Table:
     def drop_columns(self, columns: set[int]) -> None:
         for row in self.filled:
             row.cells = [cell for index, cell in enumerate(row.cells) if index not in columns]
-        del self.header
+        for cached in ("header", "_columns"):
+            vars(self).pop(cached, None)
 
     def fault(self, row: Row, problem: str) -> RegretlabError:
         return RegretlabError(f"{self.path.name}, line {row.line}: {problem}")
@@ -181,6 +198,8 @@ def decimal_mark(cell: str) -> str:
 
 def readings(cell: str) -> dict[str, float]:
     """Its value under each decimal mark that fits. Empty if it is no number."""
+    if len(cell.strip()) > _LONGEST_NUMBER:
+        return {}
     cell = " ".join(unicodedata.normalize("NFKC", cell).split())
     if _SCIENTIFIC.fullmatch(cell):
         return {"," if "," in cell else ".": float(cell.replace(",", "."))}
@@ -192,31 +211,46 @@ def readings(cell: str) -> dict[str, float]:
     }
 
 
-def _csv(path: Path, titles: set[str]) -> Table:
-    content = _content(path, MAX_MB)
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if decoded is None:
+def _csv(path: Path, content: bytes, titles: set[str]) -> Table:
+    text, separators = decode(path, content), _SEPARATORS
+    if _MARKUP.match(text):
         raise RegretlabError(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as "
-            '"CSV UTF-8", or as an .xlsx workbook.'
+            f"{path.name} is a web page or XML, whatever its name says. If a spreadsheet opens it, "
+            'save it from there as "CSV UTF-8". Otherwise download it again.'
         )
-    text = str(decoded)
+    if stated := _STATED_SEPARATOR.match(text):
+        text, separators = text[stated.end() :], stated[1]
 
     def likelihood(separator: str) -> tuple[tuple[int, int], int]:
         rows = _rows(path, text[:100_000], separator, strict=False)
         likeness, place = _header(list(islice(rows, _HEADER_WITHIN)), titles)
         return likeness, -place  # decimal commas split the rows below a header, but not that
 
-    separator = max(_SEPARATORS, key=likelihood)
-    rows = list(islice(_rows(path, text, separator, strict=True), MAX_ROWS + 1))
+    separator = max(separators, key=likelihood)
+    rows = _within_limits(path.name, _rows(path, text, separator, strict=True))
     bom = BOM if content.startswith(codecs.BOM_UTF8) else ""
     return Table(path, rows, separator, "\r\n" if "\r\n" in text else "\n", bom)
 
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
+    row_size = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal row_size
+        for count, line in enumerate(io.StringIO(text, newline=""), start=1):
+            row_size += len(line)  # measured first, as its cells can take 30 times as much
+            if row_size > _MAX_ROW_MB * MB:
+                raise _above(f"{path.name}, line {count}", f"{_MAX_ROW_MB} MB in a row")
+            if count > _MAX_LINES:
+                raise _above(path.name, f"{_MAX_LINES:,} lines")
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, strict=strict)
     try:
-        yield from (Row(reader.line_num, cells) for cells in reader if "".join(cells).strip())
+        for cells in reader:
+            row_size = 0
+            if "".join(cells).strip():
+                yield Row(reader.line_num, cells)
     except csv.Error as error:
         raise RegretlabError(
             f"{path.name}, line {reader.line_num}: this is not valid CSV ({error}). Mend its "
@@ -224,53 +258,74 @@ def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
         ) from None
 
 
-def _workbook(path: Path, titles: set[str]) -> Table:
-    """The sheet with the likeliest header."""
-    content, may_hide_shares = _content(path, MAX_WORKBOOK_MB), True
-    with suppress(BadZipFile), ZipFile(io.BytesIO(content)) as archive:  # .xls is not packed
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * MB:
-            raise RegretlabError(
-                f"{path.name} is above the limit of {MAX_UNPACKED_MB} MB unpacked. Save the one "
-                "sheet as CSV."
-            )
-        styles = {"xl/styles.xml", "content.xml"}.intersection(archive.namelist())
-        may_hide_shares = any(_SHARE_FORMAT.search(archive.read(name)) for name in styles)
+def _workbook(path: Path, content: bytes, titles: set[str]) -> Table:
     try:
-        book = load_workbook(io.BytesIO(content))
-        pages = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-        sheets = {page.name: _sheet(page.iter_rows()) for page in pages}
-    except CalamineError as error:
+        return capped(partial(_likeliest_tab, path, content, titles))
+    except OverCap:
         raise RegretlabError(
-            f"{path.name} cannot be read as a workbook ({error}). Save it again, with no password."
+            f"{path.name} takes over {MEMORY_MB} MB or {CPU_SECONDS} seconds to read. The usual "
+            "cause is a stray cell far out on some tab: Ctrl+End goes there. Delete it, or copy "
+            "the table to a new workbook. Save a very large table as CSV."
         ) from None
-    likeness = {name: _header(rows, titles)[0] for name, rows in sheets.items()}
-    tabs = [name for name in sheets if likeness[name] == max(likeness.values())]
-    return Table(path, sheets[tabs[0]] if tabs else [], tabs=tabs, may_hide_shares=may_hide_shares)
+    except Crashed as cause:
+        raise RegretlabError(
+            f"{path.name} cannot be read as a workbook ({cause}). Save the sheet as .xlsx with no "
+            'password, or as "CSV UTF-8".'
+        ) from None
 
 
-def _sheet(lines: Iterable[Sequence[object]]) -> list[Row]:
-    def text(value: object) -> str:
-        return f"{value:.15g}" if isinstance(value, float) else str(value)
+def _likeliest_tab(path: Path, content: bytes, titles: set[str]) -> Table:
+    book = Workbook(path, content)
+    likeness = {
+        tab: _header(list(starmap(Row, islice(book.rows(tab), _HEADER_WITHIN))), titles)[0]
+        for tab in book.tabs
+    }
+    best = max(likeness.values(), default=None)
+    tabs = [tab for tab in book.tabs if likeness[tab] == best]
+    if not tabs:
+        return Table(path, [])
+    rows = _within_limits(f"{path.name}, tab {tabs[0]!r}", starmap(Row, book.rows(tabs[0])))
+    width = max((len(row.cells) for row in rows), default=0)
+    margin = min((len(list(takewhile(not_, row.cells))) for row in rows), default=0)
+    for row in rows:
+        row.cells = row.cells[margin:] + [""] * (width - len(row.cells))
+    return Table(path, rows, tabs=tabs, may_hide_shares=book.may_hide_shares())
 
-    rows = (Row(line, list(map(text, values))) for line, values in enumerate(lines, start=1))
-    return list(islice((row for row in rows if any(row.cells)), MAX_ROWS + 1))
+
+def _within_limits(where: str, rows: Iterable[Row]) -> list[Row]:
+    kept: list[Row] = []
+    width = characters = 0
+    for row in rows:
+        if "".join(row.cells[MAX_COLUMNS:]).strip():
+            column = max(i for i, cell in enumerate(row.cells, start=1) if cell.strip())
+            raise _above(f"{where}, cell {cell_name(column, row.line)}", f"{MAX_COLUMNS:,} columns")
+        row.cells = row.cells[:MAX_COLUMNS]
+        kept.append(row)
+        if len(row.cells) > width:
+            width, widest = len(row.cells), row
+        characters += len("".join(row.cells))
+        if len(kept) > MAX_ROWS:
+            raise _above(where, f"{MAX_ROWS:,} rows")
+        if len(kept) * width > MAX_CELLS:
+            rightmost = cell_name(width, widest.line)
+            raise _above(f"{where}, which reaches cell {rightmost},", f"{MAX_CELLS:,} cells")
+        if characters > MAX_MB * MB:  # a workbook keeps one copy of a text that many cells have
+            raise _above(where, f"{MAX_MB} MB of text")
+    return kept
 
 
-def _content(path: Path, most_mb: int) -> bytes:
-    with path.open("rb") as file:
-        content = file.read(most_mb * MB + 1)
-    if len(content) > most_mb * MB:
-        raise RegretlabError(f"{path.name} is above the limit of {most_mb} MB. Is it the sheet?")
-    return content
+def _above(what: str, limit: str) -> RegretlabError:
+    return RegretlabError(f"{what} is above the limit of {limit}. Delete what is not needed.")
 
 
 def _header(rows: list[Row], titles: set[str]) -> tuple[tuple[int, int], int]:
     """How like a header the likeliest of the first rows is, and its place."""
 
     def likeness(row: Row) -> tuple[int, int]:
-        known = len(titles & set(map(plain, row.texts)))
+        texts = row.texts
+        known = len(titles & set(map(plain, texts)))
         # A student's row can be fuller than the header, and can say "student".
-        return known, min(len(row.texts), 2) if known else len(row.texts)
+        return known, min(len(texts), 2) if known else len(texts)
 
     places = ((likeness(row), place) for place, row in enumerate(rows[:_HEADER_WITHIN]))
     return max(places, key=lambda found: found[0], default=((0, 0), 0))
