@@ -39,7 +39,7 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., None]] = [
     *(demo.demo, authoring.init, grading.doctor),
     *(authoring.new, authoring.build, authoring.handout, authoring.audit, authoring.upgrade),
-    *(lms.import_, grading.grade, server.watch, gradescope.gradescope),
+    *(lms.import_, lms.pull, grading.grade, server.watch, gradescope.gradescope),
     backups.restore,
     *(desk.desk, pages.feedback, pages.report, lms.export),
     *(exams.quiz, exams.record),

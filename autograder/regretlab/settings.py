@@ -14,7 +14,7 @@ from regretlab.errors import RegretlabError
 Table = TypeVar("Table")
 SETTINGS_FILE = "regretlab.toml"
 _FORMAT = 1
-_TABLES = ["format", "limits", "credit", "server", "term", "late", "totals", "nbgrader"]
+_TABLES = ["format", "limits", "credit", "server", "term", "late", "totals", "canvas", "nbgrader"]
 
 
 def read_table(path: Path, name: str, kind: type[Table]) -> Table | None:

@@ -1,6 +1,7 @@
 """Times as people, Canvas and Moodle write them. Inside they are naive UTC, as in nbgrader."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
@@ -10,6 +11,8 @@ from regretlab.errors import RegretlabError, nearest
 
 YEAR = re.compile(r"[0-9]{4}")
 _CLOCK = re.compile(r"[0-9](?:[:.h][0-9]{2}(?![0-9.])| ?[ap]\.?m\b)", re.IGNORECASE)
+_HOUR = re.compile(r"(?<![0-9:+-])([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9:])")
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
 _AFTERNOON_AM = re.compile(r"[ T](1[3-9]|2[0-3])([:.][0-9]{2}){0,2}\s?a\.?m\b", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![0-9])([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{2,4})")
 _YEAR_FIRST = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
@@ -88,6 +91,25 @@ def read_stamp(text: str, zone: tzinfo) -> datetime | None:
     with suppress(RegretlabError):
         return read_time(text, UTC if _BY_NGSHARE.search(text) else zone)
     return None
+
+
+def in_one_order(texts: list[str]) -> list[str]:
+    """A column's dates, such as 03/06/2026, with the year first if some of them show the order."""
+    dates = [found for text in texts if (found := _DAY_OR_MONTH_FIRST.search(text[:100]))]
+    day_places = {place for found in dates for place in (1, 3) if int(found[place]) > 12}
+
+    def rewritten(found: re.Match[str]) -> str:
+        if len(day_places) != 1 or not YEAR.fullmatch(found[4]):
+            return found[0]
+        day = min(day_places)
+        return f"{found[4]}-{int(found[4 - day]):02}-{int(found[day]):02}"
+
+    return [_DAY_OR_MONTH_FIRST.sub(rewritten, text, count=1) for text in texts]
+
+
+def days_in_words(texts: Iterable[str]) -> int:
+    """How many different dates among them need dateparser, which takes milliseconds for each."""
+    return len({_HOUR.sub("", text, count=1) for text in texts if not _ISO.fullmatch(text)})
 
 
 def possible_times(text: str) -> list[datetime]:
@@ -191,9 +213,24 @@ def _parse(text: str) -> datetime | None:
             with suppress(ValueError):
                 found = datetime.fromisoformat(text)
     if not found and YEAR.search(text):
-        from dateparser.date import DateDataParser  # slow to import, and seldom needed
-
-        parser = DateDataParser(settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
-        found = parser.get_date_data(text).date_obj
-        found = None if found and found.tzinfo else found
+        found = _in_words(text)
     return found if found and found.year in _YEARS else None
+
+
+def _in_words(text: str) -> datetime | None:
+    """The clock is wound back to a round hour, so that one reading serves for half a day."""
+    if not (clock := _HOUR.search(text)):
+        return _by_dateparser(text)
+    hour, minute, second = (int(part or 0) for part in clock.groups())
+    start = hour if hour in (0, 12) else 1 if hour < 12 else 13  # AM and PM treat these apart
+    found = _by_dateparser(f"{text[: clock.start()]}{start}:00:00{text[clock.end() :]}")
+    return found and found + timedelta(hours=hour - start, minutes=minute, seconds=second)
+
+
+@cache
+def _by_dateparser(text: str) -> datetime | None:
+    from dateparser.date import DateDataParser  # slow to import, and seldom needed
+
+    parser = DateDataParser(settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+    found = parser.get_date_data(text).date_obj
+    return None if found and found.tzinfo else found

@@ -88,7 +88,7 @@ def canvas_reupload(name):
 
 
 def moodle_reupload(path):
-    """The participant that Moodle's upload of feedback files reads from a path."""
+    """The number that Moodle reads from a feedback file's path: a participant's or a group's."""
     _, participant, *plugin = path.split("/")[0].split("_", 4)
     assert plugin[:2] == ["assignsubmission", "file"]
     return participant

@@ -23,9 +23,11 @@ from regretlab.errors import RegretlabError
 from regretlab.files import ORIGIN_FILE, built_course_files, differing, write_whole
 from regretlab.record.opening import changing
 from regretlab.releases import complete_releases
+from regretlab.settings import SETTINGS_FILE
 
 _GENERATED = ("gradebook.db", ".regretlab", "record", ORIGIN_FILE)
 _UNFINISHED = ".regretlab-unfinished"  # lets the next run take over from one that was killed
+_CANVAS_COURSE = re.compile(rb"^[ \t]*(?:canvas\.)?course *=.*\n?", re.MULTILINE)
 _COURSE_ID = re.compile(rb"^c\.CourseDirectory\.course_id *= *[\"'].*\n?", re.MULTILINE)
 
 
@@ -54,6 +56,8 @@ def init_course(
         config = _COURSE_ID.sub(b"", files[course.config_file.name])
         setting = f"\nc.CourseDirectory.course_id = {course_id!r}\n"
         files[course.config_file.name] = config + setting.encode()
+    if SETTINGS_FILE in files:  # or the new term would pull the last one's class
+        files[SETTINGS_FILE] = _CANVAS_COURSE.sub(b"", files[SETTINGS_FILE])
     resumed = (course.root / _UNFINISHED).exists()
     made = [course.root / name for name in {*(name.split("/")[0] for name in files), *_GENERATED}]
     taken = sorted(path.name for path in made if path.exists() or path.is_symlink())

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regretlab.commands.options import Unconfined, Why, require_files
-from regretlab.commands.terminal import print_lines, progress, some
+from regretlab.commands.terminal import print_lines, progress
 from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import RegretlabError
-from regretlab.plurals import counted
+from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
     from regretlab.lms.marks import Marks

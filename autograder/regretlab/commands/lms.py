@@ -1,19 +1,21 @@
-"""import and export."""
+"""import, pull and export."""
 
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from regretlab.commands.options import AnyAssignment, Assignment, Timezone, require_files
-from regretlab.commands.terminal import print_lines, progress, some
+from regretlab.commands.terminal import print_lines, progress
 from regretlab.commands.waiting import waiting_lines
 from regretlab.errors import RegretlabError
-from regretlab.plurals import counted
+from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
     from regretlab.course import Course
+    from regretlab.lms.arrivals import Report
     from regretlab.lms.filling import Filled
 
 _LATER = ("not-graded", "unmarked")
@@ -30,6 +32,9 @@ def import_(
         Path | None, typer.Option(help="A CSV with the columns student and submitted_at.")
     ] = None,
     timezone: Timezone = None,
+    column: Annotated[
+        str | None, typer.Option(help="Its column in Canvas's gradebook, for who is excused.")
+    ] = None,
 ) -> None:
     """Put a Canvas or Moodle bulk download into submitted/, or the times of submission."""
     from regretlab.course import Course
@@ -40,11 +45,41 @@ def import_(
     require_files(archive, sheet, times)
     if archive:
         with progress(f"Importing {assignment}") as advance:
-            report = import_download(course, assignment, archive, sheet, timezone, times, advance)
+            report = import_download(
+                course, assignment, archive, sheet, timezone, times, advance, column
+            )
     elif times and not sheet:
         report = import_times(course, assignment, times, timezone)
     else:
         raise RegretlabError("Give the bulk download's zip, or --times alone.")
+    _print_report(assignment, report)
+
+
+def pull(
+    assignment: Assignment,
+    title: Annotated[
+        str | None, typer.Option(help="Its title or number in Canvas, the first time.")
+    ] = None,
+) -> None:
+    """Bring in the roster, work, times, due dates and groups from Canvas's API. It only reads."""
+    from regretlab.course import Course
+
+    course = Course.here()
+    assignment = course.assignment(assignment)
+    if not find_spec("canvasapi"):
+        raise RegretlabError(
+            'pull needs the canvas extra. Run `pip install ".[canvas]"` in the checkout.'
+        )
+    from regretlab.lms import pulling
+
+    with progress(f"Pulling {assignment}") as advance:
+        report = pulling.pull(
+            course, assignment, title, advance, lambda line: print_lines([line], sys.stderr)
+        )
+    _print_report(assignment, report)
+
+
+def _print_report(assignment: str, report: "Report") -> None:
     lines = [
         f"{assignment} from {report.source}: {len(report.new)} new, "
         f"{len(report.replaced)} replaced, {len(report.unchanged)} unchanged; "

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regretlab.commands.options import AnyAssignment, Assignment, Timezone, Why, require_files
-from regretlab.commands.terminal import print_lines, print_table, some
+from regretlab.commands.terminal import print_lines, print_table
 from regretlab.commands.waiting import final_marks, moved_lines, waiting_lines
 from regretlab.errors import RegretlabError
-from regretlab.plurals import counted
+from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
     from regretlab.record.people import People
@@ -30,11 +30,11 @@ def roster(
 ) -> None:
     """Load the class from a sheet, change it, or list it."""
     from regretlab.course import Course
-    from regretlab.lms.lists import read_roster
+    from regretlab.lms.roster import read_roster
     from regretlab.record.opening import changing, read
     from regretlab.term import changes
 
-    course, lines = Course.here(), []
+    course, lines, notes = Course.here(), list[str](), list[str]()
     require_files(sheet)
     if (chosen := sum(map(bool, (sheet, add, drop, merge, split)))) > 1:
         raise RegretlabError("Give only one of a sheet, --add, --drop, --merge and --split.")
@@ -45,7 +45,9 @@ def roster(
         names = [*change.record.assignments, *change.record.exams]
         marks = final_marks(change.record, names if merge or split else [])
         if sheet:
-            joined, dropped = changes.enrol(change, listed := read_roster(change.record, sheet))
+            listed, excused = read_roster(change.record, sheet, notes)
+            joined, dropped = changes.enrol(change, listed)
+            change.decide(*excused)
             lines.append(f"The roster has {counted(len(listed), 'student')}.")
             lines += [f"Joined: {some(joined)}"] if joined else []
             lines += [f"Dropped, with their work kept: {some(dropped)}"] if dropped else []
@@ -60,7 +62,7 @@ def roster(
     people = read(course).people
     if sheet and (strangers := list(filter(people.is_stranger, people.students))):
         lines.append(f"Known here but not in the sheet; --merge or --drop them: {some(strangers)}")
-    print_lines(lines)
+    print_lines([*lines, *(f"Note: {note}" for note in notes)])
 
 
 def _list(people: "People") -> None:
@@ -87,7 +89,7 @@ def groups(
 ) -> None:
     """Say who works together, so that one submission's mark and feedback reach them all."""
     from regretlab.course import Course
-    from regretlab.lms.lists import read_groups
+    from regretlab.lms.group_list import read_groups
     from regretlab.record.decisions import Grouped
     from regretlab.record.opening import changing, standings
 

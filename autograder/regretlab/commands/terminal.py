@@ -1,11 +1,9 @@
 """Progress and tables. Students' text is always printed as text."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
-
-_NAMES_SHOWN = 10
 
 
 def printable(text: str) -> str:
@@ -17,11 +15,6 @@ def print_lines(lines: Iterable[str], file: TextIO | None = None) -> None:
     """One line each, even if a student's file name holds a line break."""
     for line in lines:
         print(printable(line).replace("\n", "?"), file=file)
-
-
-def some(students: Collection[str]) -> str:
-    more = len(students) - _NAMES_SHOWN
-    return "; ".join(sorted(students)[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regretlab.commands.options import Assignment, Why
-from regretlab.commands.terminal import print_lines, print_table, some
+from regretlab.commands.terminal import print_lines, print_table
 from regretlab.commands.waiting import final_marks, moved_lines, waiting_lines
 from regretlab.errors import RegretlabError, nearest
-from regretlab.plurals import counted
+from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
     from regretlab.record.standing import Record, Standing

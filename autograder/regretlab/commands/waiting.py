@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from regretlab.commands.terminal import some
+from regretlab.plurals import some
 
 if TYPE_CHECKING:
     from regretlab.record.standing import Record

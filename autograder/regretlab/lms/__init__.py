@@ -1,1 +1,1 @@
-"""From a Canvas or Moodle bulk download to submitted/, and from the gradebook to a CSV file."""
+"""From Canvas, Moodle and the instructor's lists into the record, and marks and pages back."""

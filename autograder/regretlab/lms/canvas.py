@@ -20,6 +20,14 @@ _AFTER_NAME = re.compile(
 _ANONYMOUS = re.compile(r"(LATE_)?anon_[0-9A-Za-z]{5}_")
 _ASSIGNMENT_TITLE = re.compile(r"(?P<title>.*) \((?P<id>[0-9]+)\)")
 TEST_STUDENT = "Student, Test"  # the account behind Student View
+TWO_PENALTIES = (
+    "Canvas has a late policy too, and would take its penalty off marks that have ours already. "
+    "Turn one off before you upload them: Canvas's is under Grades, Settings, Late Policies."
+)
+ONE_MARK_A_GROUP = (
+    "In a group assignment Canvas gives one member's mark to all, unless it has \"Assign Grades to "
+    'Each Student Individually". Tick that before you upload.'
+)
 
 
 def uploads(path: PurePosixPath) -> list[Upload]:
@@ -110,12 +118,19 @@ class CanvasGradebook(Sheet):
             f"its --column, out of: {', '.join(titles or map(repr, self.table.header))}."
         )
 
+    def columns_called(self, title: str) -> list[int]:
+        """By the whole header, by its title, or by Canvas's number for the assignment."""
+        header = list(enumerate(self.table.header))
+        same = [i for i, each in header if each == title]
+        return same or [i for i, each in header if plain(title) in _spellings(each)]
+
+    def number_of(self, column: int) -> str:
+        """Canvas's, for the assignment."""
+        match = _ASSIGNMENT_TITLE.fullmatch(title := self.table.header[column])
+        return match["id"] if match else title
+
     def find_column(self, title: str) -> Column | None:
-        """By its whole header, by its title, or by Canvas's number for it."""
-        header = self.table.header
-        found = [i for i, each in enumerate(header) if each == title] or [
-            i for i, each in enumerate(header) if plain(title) in _spellings(each)
-        ]
+        header, found = self.table.header, self.columns_called(title)
         if len(found) > 1:
             titles = " or ".join(repr(header[index]) for index in found)
             raise RegretlabError(f"{title} could be {titles}. Choose one with --column.")

@@ -5,39 +5,22 @@ import zipfile
 from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from regretkit.intake.archives import DAMAGE, checked_entries, points_outside, read_entry
-from regretkit.intake.folder import Allowance, Refused, is_clutter, is_zip
-from regretkit.reading.cells import is_notebook
-from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.errors import RegretlabError
 from regretlab.limits import MB, Limits
 from regretlab.lms import canvas
 from regretlab.lms.formats import read_entry_name
-from regretlab.lms.people import Person, Upload
+from regretlab.lms.parcels import Entry, Parcel
+from regretlab.lms.people import Upload
 from regretlab.times import in_utc
 
 MAX_ENTRIES = 50_000
 MAX_MB = 4096
-REFUSAL_FILE = "NOT_IMPORTED.txt"
-_MAX_NAME_BYTES, _MAX_PATH_CHARS = 240, 600
 _DESKTOP_FILES = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
-
-
-@dataclass
-class Parcel:
-    """One student's entries, each under the name that they gave it."""
-
-    person: Person
-    late: bool = False
-    entries: list[tuple[str, zipfile.ZipInfo]] = field(default_factory=list)
-    attachments: dict[int, str] = field(default_factory=dict)
-    placed: dict[str, zipfile.ZipInfo] = field(default_factory=dict)  # by its name in their folder
-    refusal: str = "None of the files could be placed."
 
 
 @contextmanager
@@ -72,52 +55,22 @@ class Download:
         if not named:
             example = "{}: {}".format(*self.unplaced[0]) if self.unplaced else "It has no files."
             raise RegretlabError(f"{self.name} holds no submission that can be placed. {example}")
-        uploads = canvas.likeliest(list(named.values()), users)
-        self.lms = Counter(upload.lms for upload in uploads).most_common(1)[0][0]
+        self.lms = Counter(each[0].lms for each in named.values()).most_common(1)[0][0]
+        ours = {e: [u for u in own if u.lms == self.lms] or own for e, own in named.items()}
         self.parcels: dict[str, Parcel] = {}
-        for upload, (entry, readings) in zip(uploads, named.items(), strict=True):
+        for upload, entry in zip(canvas.likeliest([*ours.values()], users), named, strict=True):
             self._add(upload, entry)
-            if upload != readings[0] and upload.person.id not in users:
+            if upload != ours[entry][0] and upload.person.id not in users:
                 self.notes.append(f"{entry.filename} was read as user {upload.person.id}'s.")
         self.ownerless = [entry for entry, _ in self.unplaced]  # these could be anyone's
         for parcel in self.parcels.values():
-            self._place(parcel, limits)
+            parcel.files(limits)  # read once now, so that damage stops the import before it begins
+            self.unplaced += parcel.unplaced
+            self.notes += parcel.notes
 
-    def files(self, parcel: Parcel) -> dict[str, bytes]:
-        """Work that cannot be placed becomes a note, so that no older mark stands in for it."""
-        files = {name: self._read(entry) for name, entry in parcel.placed.items()}
-        return files or {REFUSAL_FILE: f"{parcel.refusal}\n".encode()}
-
-    def _read(self, entry: zipfile.ZipInfo, most: int = 0) -> bytes:
+    def _read(self, entry: zipfile.ZipInfo, most: int) -> bytes:
         with _refusing_damage(self.name):
             return read_entry(self._archive, entry, most)
-
-    def _place(self, parcel: Parcel, limits: Limits) -> None:
-        notes: list[str] = []
-        try:
-            admitted = self._admitted(parcel, Allowance(limits, notes))
-        except Refused as refusal:
-            self.unplaced.append((f"the work of {parcel.person}", str(refusal)))
-            parcel.refusal = str(refusal)
-            return
-        self.unplaced += [(f"a file of {parcel.person}", note) for note in notes]
-        taken, repeated, placed = _Names(), set(), parcel.placed
-        for name, entry in admitted:
-            content = self._read(entry)
-            if name in placed and self._read(placed[name]) == content:
-                continue
-            if not (free := taken.claim(name)):
-                self.unplaced.append((entry.filename, "Its folder has the name of a file."))
-                continue
-            if free != name:
-                repeated.add(name)
-            placed[free] = entry
-        self.notes += [
-            f"{parcel.person} has several files called {name}. They are numbered from (2)."
-            for name in sorted(repeated)
-        ]
-        if placed and not any(is_notebook(name) or is_zip(name) for name in placed):
-            self.notes.append(f"{parcel.person} handed in no notebook, only {min(placed)}.")
 
     def _identify(self, entry: zipfile.ZipInfo) -> list[Upload]:
         path = _path(entry)
@@ -141,60 +94,14 @@ class Download:
             self.unplaced.append((entry.filename, f"Its number belongs to {parcel.person}."))
             return
         parcel.late |= upload.late
-        parcel.entries.append((upload.path, entry))
+        read, outside = partial(self._read, entry), points_outside(entry, _path(entry))
+        parcel.entries.append(Entry(upload.path, entry.filename, entry.file_size, read, outside))
         if upload.attachment:
             parcel.attachments[upload.attachment] = upload.path
-
-    def _admitted(self, parcel: Parcel, allowance: Allowance) -> list[tuple[str, zipfile.ZipInfo]]:
-        admitted = []
-        for name, entry in parcel.entries:
-            if reason := _objection(entry, PurePosixPath(name)):
-                self.unplaced.append((entry.filename[:200], reason))
-            else:
-                allowance.count()
-                if allowance.admits(name, entry.file_size, partial(self._read, entry)):
-                    admitted.append((name, entry))
-        return admitted
-
-
-class _Names:
-    """The paths taken in one folder, as a disk that ignores letter case sees them."""
-
-    def __init__(self) -> None:
-        self._files: set[str] = set()
-        self._folders: set[str] = set()
-        self._copies: Counter[str] = Counter()
-
-    def claim(self, name: str) -> str | None:
-        """`name`, or "name (2)" if that is taken. None if it would lie inside a file."""
-        path = free = PurePosixPath(name)
-        folders = {str(parent).casefold() for parent in path.parents}
-        if folders & self._files:
-            return None
-        while (key := str(free).casefold()) in self._files or key in self._folders:
-            self._copies[name.casefold()] += 1
-            free = path.with_stem(f"{path.stem} ({self._copies[name.casefold()] + 1})")
-        self._files.add(key)
-        self._folders |= folders
-        return str(free)
 
 
 def _path(entry: zipfile.ZipInfo) -> PurePosixPath:
     return PurePosixPath(unicodedata.normalize("NFC", entry.filename).replace("\\", "/"))
-
-
-def _objection(entry: zipfile.ZipInfo, path: PurePosixPath) -> str:
-    if points_outside(entry, path) or points_outside(entry, _path(entry)):
-        return "It is a link, or points outside the zip."
-    if len(entry.filename) > _MAX_PATH_CHARS:
-        return f"Its path is above the limit of {_MAX_PATH_CHARS} characters."
-    if not path.parts or is_clutter(str(path)):
-        return "Grading ignores hidden files, caches, deep folders and copies of the kit."
-    if path.parts[0].casefold() in (TIMESTAMP_FILE, SECRET_FILE):
-        return "nbgrader would take it for its own record of the submission."
-    if any(len(part.encode()) > _MAX_NAME_BYTES for part in path.parts):
-        return f"Its name is above the limit of {_MAX_NAME_BYTES} bytes."
-    return ""
 
 
 @contextmanager

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.lms import plain
+from regretlab.lms import excusals, plain
 from regretlab.lms.canvas import CanvasGradebook
 from regretlab.lms.filling import Filled, fill
 from regretlab.lms.formats import read_sheet
-from regretlab.lms.sheet import Column
-from regretlab.record.opening import read
+from regretlab.lms.identity import KnownIds
+from regretlab.lms.sheet import Column, Sheet
+from regretlab.record.decisions import CANVAS
+from regretlab.record.opening import changing, read
 from regretlab.record.standing import Record, Standings
 from regretlab.record.totals import Totals
 
@@ -63,21 +65,46 @@ def export_sheet(
     columns: dict[str, Column | None]
     record = read(course)
     if assignment:
-        columns = {assignment: sheet.column(assignment, column)}
+        columns = {
+            assignment: sheet.column(assignment, column or _title(record, sheet, assignment))
+        }
     elif column or not isinstance(sheet, CanvasGradebook):
         what = "--column" if column else "A Moodle worksheet"
         raise RegretlabError(f"{what} is for one assignment. Name the assignment too.")
     else:
         columns = _columns_by_title(record, sheet)
+    notes: list[str] = []
+    if isinstance(sheet, CanvasGradebook):
+        record = _with_excusals(record, sheet, columns, notes)
     filled = [
         fill(record, sheet, place, record.standings(name), partial, scale)
         if place
         else Filled(name, notes=[f"No column is called {name}. Export it with --column."])
         for name, place in columns.items()
     ]
+    filled[0].notes += notes
     if isinstance(sheet, CanvasGradebook):
         sheet.keep_only([place.index for place in columns.values() if place])
     return Export(_file_name(assignment, sheet.lms.lower()), sheet.table.to_text(), filled)
+
+
+def _title(record: Record, sheet: Sheet, name: str) -> str | None:
+    """That of the column which a pull or an import has found to be this assignment's."""
+    column = excusals.column_of(record[name], sheet) if isinstance(sheet, CanvasGradebook) else None
+    return None if column is None else sheet.table.header[column]
+
+
+def _with_excusals(
+    record: Record, sheet: CanvasGradebook, columns: dict[str, Column | None], notes: list[str]
+) -> Record:
+    """An EX stays in the sheet, so it has to count in the totals too."""
+    students = KnownIds(record, "", CANVAS).match(sheet.people.values())
+    places = {name: column.index for name, column in columns.items() if column}
+    if not (given := list(excusals.in_all(record, sheet, students, places, notes))):
+        return record
+    with changing(record.course) as change:
+        change.decide(*given)
+    return change.record
 
 
 def _columns_by_title(record: Record, sheet: CanvasGradebook) -> dict[str, Column | None]:
@@ -85,7 +112,7 @@ def _columns_by_title(record: Record, sheet: CanvasGradebook) -> dict[str, Colum
     names = [n for n in _built(record) if record[n].owners or n in record.exams]
     if not names:
         raise RegretlabError("There is nothing in submitted/. Import and grade some work first.")
-    columns = {name: sheet.find_column(name) for name in names}
+    columns = {name: sheet.find_column(_title(record, sheet, name) or name) for name in names}
     if not any(columns.values()):
         raise sheet.no_column(names[0])
     return columns

@@ -1,15 +1,27 @@
 """Write one assignment's marks into the instructor's own sheet, and no other cell."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from regretlab.errors import RegretlabError
+from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
 from regretlab.lms.identity import KnownIds
 from regretlab.lms.sheet import Column, Sheet
-from regretlab.lms.table import decimal_mark, readings
+from regretlab.lms.table import readings
+from regretlab.plurals import some
+from regretlab.record.decisions import CANVAS, MOODLE, InCanvas
+from regretlab.record.facts import Assignment
 from regretlab.record.standing import Record, Standings
 from regretlab.record.waits import Waiting
 
 _NOT_TO_BE_GRADED = ("EX", "N/A")  # Canvas: excused, or not assigned to this student
+_MOODLE_UPLOAD = [
+    "If Moodle has a grade or a feedback file for any of them already, fill in a fresh worksheet, "
+    'and tick "Allow updating records that have been modified more recently in Moodle" on the '
+    "upload's page. Otherwise it may skip their rows in silence.",
+    "On that page, choose the semicolon as the separator.",
+]
 
 
 @dataclass
@@ -38,7 +50,7 @@ def fill(
 ) -> Filled:
     maximum = sheet.table.number(column.points)
     factor = _factor(sheet, column, standings, scale)
-    point = decimal_mark(column.points) or sheet.table.decimal_mark or "."
+    point = sheet.decimal_mark(column)
     filled = Filled(standings.assignment, column.title, waiting=standings.waiting)
     students = _match(record, sheet, standings, filled.notes)
     if factor != 1:
@@ -51,14 +63,14 @@ def fill(
             filled.leave_blank(who, f"{before} in the sheet")
         elif sheet.is_locked(person.id):
             filled.leave_blank(who, f"locked in {sheet.lms}")
-        elif standing.excused and sheet.lms == "Canvas":
+        elif standing.excused and sheet.lms == CANVAS:
             row.put(column.index, "EX")
             filled.written += 1
         elif score is None:
             filled.leave_blank(who, standing.status)
         else:
             mark = round(score * factor, 2)
-            if sheet.lms == "Moodle" and maximum is not None and mark > maximum:
+            if sheet.lms == MOODLE and maximum is not None and mark > maximum:
                 filled.notes.append(f"{who} earned {mark:g}, but Moodle takes {maximum:g} at most.")
                 mark = maximum
             if before and mark not in readings(before).values():
@@ -67,15 +79,39 @@ def fill(
             filled.written += 1
         if score is None and readings(row.text(column.index)):
             filled.not_current[who] = f"{before} ({standing.reasons or standing.status})"
+    if sheet.lms == CANVAS:
+        cells = {s: sheet.rows[id_].text(column.index) for id_, s in students.items()}
+        filled.notes += _what_canvas_changes(record[standings.assignment], cells)
+    else:
+        filled.notes += _MOODLE_UPLOAD[: 2 if sheet.table.separator == ";" else 1]
     for student in sorted(_handed_in(standings) - {*students.values()}):
         filled.leave_blank(student, "no row in the sheet")
     return filled
 
 
+def _what_canvas_changes(assignment: Assignment, cells: dict[str, str]) -> Iterator[str]:
+    """What it would do to these marks, by student, once they are uploaded."""
+    known, teams = assignment.in_canvas or InCanvas(""), defaultdict[str, dict[str, str]](dict)
+    if known.deducts and assignment.facts.policy.penalises:
+        yield TWO_PENALTIES
+    for student, cell in cells.items():
+        account = assignment.accounts.get(student)
+        team = account.team if known.marks_groups and account else assignment.team(student)[0]
+        if team and known.marks_groups is not False and cell.upper() not in _NOT_TO_BE_GRADED:
+            teams[team][student] = cell or "no mark"
+    differing = [
+        ", ".join(f"{student} {cell}" for student, cell in sorted(own.items()))
+        for own in teams.values()
+        if len(set(own.values())) > 1
+    ]
+    if differing:
+        yield f"Partners' marks differ: {some(differing)}. {ONE_MARK_A_GROUP}"
+
+
 def _match(record: Record, sheet: Sheet, standings: Standings, notes: list[str]) -> dict[str, str]:
     """The student for each row's id."""
     people = list(sheet.people.values())
-    if sheet.lms == "Moodle":
+    if sheet.lms == MOODLE:
         _refuse_another_worksheet(record, sheet, standings.assignment)
     matched = KnownIds(record, standings.assignment, sheet.lms).match(people)
     students = {id_: record.people.main(student) for id_, student in matched.items()}
@@ -104,7 +140,7 @@ def _handed_in(standings: Standings) -> set[str]:
 def _refuse_another_worksheet(record: Record, sheet: Sheet, assignment: str) -> None:
     """A worksheet does not name its assignment, but its participant numbers belong to one."""
     numbers = {
-        name: {r.id for r in record[name].accounts.values() if r.lms == "Moodle" and not r.group}
+        name: {r.id for r in record[name].accounts.values() if r.lms == MOODLE and not r.group}
         for name in record.course.assignments()
     }
     owners = [name for name in numbers if numbers[name] & sheet.rows.keys()]

@@ -24,5 +24,8 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def read_entry_name(path: PurePosixPath) -> list[Upload]:
-    """Each way to read it."""
-    return [upload] if (upload := moodle.upload(path)) else canvas.uploads(path)
+    """Each way to read it, the likelier first."""
+    by_moodle, by_canvas = moodle.uploads(path), canvas.uploads(path)
+    if any("_" in each.person.name for each in by_moodle):  # as it seldom has in Moodle
+        return by_canvas + by_moodle
+    return by_moodle or by_canvas

@@ -1,7 +1,7 @@
 """Which of the course's students an LMS account is. A name alone never decides."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container
 
 from regretlab.lms.people import Person
 from regretlab.record.decisions import Lms
@@ -31,15 +31,15 @@ class KnownIds:
                 if account.lms == lms and holds_here and not (account.group or student in without):
                     self.numbered[account.id] = student
 
-    def match(self, people: Iterable[Person]) -> dict[str, str]:
+    def match(self, people: Collection[Person]) -> dict[str, str]:
         """The student for each person's id, where there is one. No two get the same student."""
-        matched, taken = {}, set(self.numbered.values())
-        for person in people:
-            if person.id in self.numbered:
-                matched[person.id] = self.numbered[person.id]
-            elif (student := self._people.with_handle(person.handles)) and student not in taken:
-                matched[person.id] = student
-                taken.add(student)
+        matched = {p.id: self.numbered[p.id] for p in people if p.id in self.numbered}
+        taken = set(self.numbered.values())
+        for find in (self._people.with_handle, self._people.but_for_zeros):
+            for person in (each for each in people if each.id not in matched):
+                if (student := find(person.handles)) and student not in taken:
+                    matched[person.id] = student
+                    taken.add(student)
         return matched
 
     def enrol(self, people: list[Person]) -> dict[str, str]:

@@ -1,22 +1,24 @@
 """Bring a bulk download into the record. Nothing changes until all of it has been read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from regretkit.reading.cells import is_notebook
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.errors import RegretlabError
 from regretlab.intake.folder import Submission
-from regretlab.lms.download import Download, open_download
+from regretlab.lms import excusals
+from regretlab.lms.allowing import Said, news
+from regretlab.lms.arrivals import Report, refuse_another_assignment
+from regretlab.lms.canvas import CanvasGradebook
+from regretlab.lms.download import open_download
 from regretlab.lms.formats import read_sheet
 from regretlab.lms.identity import KnownIds
 from regretlab.lms.lists import read_times
 from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Sender, Senders
-from regretlab.lms.worksheet import MOODLE, take_worksheet
-from regretlab.record.decisions import Imported
+from regretlab.lms.worksheet import take_worksheet
+from regretlab.record.decisions import CANVAS, MOODLE, Imported, Importing, InCanvas
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing, read
 from regretlab.record.settling import retime
@@ -24,22 +26,6 @@ from regretlab.record.standing import Record
 from regretlab.record.versions import BY_HAND, Shelf, Version, content_of
 from regretlab.record.writing import Change
 from regretlab.times import stamp, time_zone
-
-
-@dataclass
-class Report:
-    """Owners, by what became of their work."""
-
-    source: str
-    record: Record  # as it is afterwards
-    unplaced: list[tuple[str, str]] = field(default_factory=list)  # (entry, reason)
-    notes: list[str] = field(default_factory=list)
-    new: list[str] = field(default_factory=list)
-    replaced: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)  # kept, but other work counts
-    retimed: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    late: list[str] = field(default_factory=list)
 
 
 def import_download(
@@ -50,29 +36,40 @@ def import_download(
     timezone: str | None = None,
     times_path: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    column: str | None = None,
 ) -> Report:
     sheet = read_sheet(sheet_path) if sheet_path else None
     zone = time_zone(timezone) if timezone else None
     if zone and not (times_path or isinstance(sheet, MoodleWorksheet)):
         raise RegretlabError("--timezone is for the times in a Moodle --sheet, or in --times.")
+    if column and not isinstance(sheet, CanvasGradebook):
+        raise RegretlabError("--column is for Canvas's gradebook. Give that as --sheet.")
     with course.locked():
         record = read(course)
-        users = KnownIds(record, name, "Canvas").numbered | (sheet.people if sheet else {})
+        users = KnownIds(record, name, CANVAS).numbered | (sheet.people if sheet else {})
         with open_download(archive, users, course.limits) as download:
-            _refuse_another_assignment(course, name, download)
+            uploads = ([each.name for each in own.entries] for own in download.parcels.values())
+            refuse_another_assignment(course, name, download.name, uploads)
             senders = Senders(record, name, download, sheet)
             decisions = take_worksheet(record[name], senders, zone, download.notes)
-            listed = {}
+            start, listed, said = senders.start(), dict[str, datetime](), dict[str, Said]()
             if times_path:
-                listed = read_times(course, name, times_path, zone, senders.find)
+                known = senders.handles, senders.everyone
+                listed, said = read_times(record[name], times_path, zone, *known)
+            if isinstance(sheet, CanvasGradebook):
+                _take_gradebook(record, start, senders, sheet, column, said)
+                others = senders.everyone, {name: None}, download.notes
+                decisions += excusals.in_all(record, sheet, *others)
+            allowed = news(record[name], CANVAS, said)
+            download.notes += excusals.note(record[name], allowed)
             with changing(course) as change:  # from here until the end, no mark is final
                 change.backup, change.students = f"import {name}", senders.roster
-                change.decisions += [senders.start(), *senders.second_ids, *decisions]
+                change.decisions += [start, *senders.second_ids, *decisions, *allowed]
             with changing(course, name) as change:
                 earlier, before, brought = change.record[name], {}, {}
                 for owner, sender in senders.by_owner.items():
                     before[owner] = earlier.shelf(owner).in_inbox
-                    work = Submission(owner, download.files(sender.parcel))
+                    work = Submission(owner, sender.parcel.files(course.limits))
                     brought[owner] = _receive(change, name, work, sender, listed.pop(owner, None))
                     progress(len(brought), len(senders.by_owner))
                 report = Report(download.lms, record, download.unplaced, download.notes)
@@ -81,7 +78,7 @@ def import_download(
                 change.decide(Imported(assignment=name, owners=[*brought]))
     report.record = change.record
     for owner, version in brought.items():
-        _fate(report, earlier, before[owner], version).append(owner)
+        report.add(earlier, before[owner], version)
         if senders.by_owner[owner].parcel.late and not version.late:
             report.notes.append(f"{owner} stays on time, as another download had this upload.")
     report.late = [owner for owner, version in brought.items() if version.late]
@@ -94,12 +91,32 @@ def import_times(course: Course, name: str, path: Path, timezone: str | None) ->
     """For work that is in submitted/ already."""
     zone = time_zone(timezone) if timezone else None
     with course.locked(), changing(course, name) as change:
-        report = Report(path.name, change.record)
-        times = read_times(course, name, path, zone, change.record.people.find)
+        report, assignment = Report(path.name, change.record), change.record[name]
+        times, said = read_times(assignment, path, zone)
         _take_times(change, name, times, report, {})
+        change.decisions += (allowed := news(assignment, CANVAS, said))
+        report.notes += excusals.note(assignment, allowed)
         change.backup = f"import {name}"
     report.record = change.record
     return report
+
+
+def _take_gradebook(
+    record: Record,
+    start: Importing,
+    senders: Senders,
+    sheet: CanvasGradebook,
+    title: str | None,
+    said: dict[str, Said],
+) -> None:
+    """Add its excusals to what is `said`, and have the import remember the column."""
+    assignment = record[start.assignment]
+    column = sheet.column("", title).index if title else excusals.column_of(assignment, sheet)
+    known = assignment.in_canvas
+    if column is not None and not (known and known.number == sheet.number_of(column)):
+        start.in_canvas = InCanvas(sheet.number_of(column))
+    for student, fields in excusals.of(assignment, sheet, column, senders.everyone).items():
+        said[student] = fields | said.get(student, {})
 
 
 def _receive(
@@ -156,7 +173,7 @@ def _take_times(
 
 def _listed(shelf: Shelf) -> Version | None:
     """The version that a list dates. The LMS knows nothing of what was mailed since."""
-    uploads = [each for each in shelf.live if each.source in ("Canvas", MOODLE)]
+    uploads = [each for each in shelf.live if each.source in (CANVAS, MOODLE)]
     if uploads and shelf.in_inbox and shelf.in_inbox.source == BY_HAND:
         return max(uploads, key=lambda each: (each.serial, each.origin, each.number))
     return shelf.in_inbox
@@ -175,36 +192,3 @@ def _correct(
     if given[-1:] != [time]:
         retime(change, assignment.name, version, time, by=by)
     return given[-1:] != [time]
-
-
-def _fate(report: Report, earlier: Assignment, old: Version | None, brought: Version) -> list[str]:
-    """The report's list for an owner who had `old` in their folder."""
-    now = report.record[earlier.name]
-    there = now.shelf(brought.owner).in_inbox or brought
-    if not old:
-        return report.new
-    if there.content != old.content:
-        return report.replaced
-    if (now.time_of(there), there.late) != (earlier.time_of(old), old.late):
-        return report.retimed
-    is_news = brought.content != old.content and brought.seen > earlier.facts.now
-    return report.passed_over if is_news else report.unchanged
-
-
-def _refuse_another_assignment(course: Course, assignment: str, download: Download) -> None:
-    """Canvas calls every download submissions.zip, so they are easily mixed up."""
-    handed_in = [
-        [PurePosixPath(name).stem.casefold() for name, _ in parcel.entries if is_notebook(name)]
-        for parcel in download.parcels.values()
-    ]
-
-    def holders(name: str) -> int:
-        stems = tuple(path.stem.casefold() for path in course.source(name).glob("*.ipynb"))
-        return sum(any(stem.startswith(stems) for stem in own) for own in handed_in)
-
-    likeliest = max(course.assignments(), key=holders)
-    if not holders(assignment) and holders(likeliest) > len(handed_in) / 2:
-        raise RegretlabError(
-            f"{download.name} holds notebooks of {likeliest}, and none of {assignment}. Import it "
-            f"as {likeliest}, or give the other download."
-        )

@@ -7,8 +7,9 @@ from pathlib import Path
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas
 from regretlab.lms.mark_columns import Columns
-from regretlab.lms.naming import TITLES, Naming
+from regretlab.lms.naming import Naming
 from regretlab.lms.table import Row, Table, plain, readings
+from regretlab.lms.titles import WHO
 from regretlab.record.standing import Record
 
 _BLANK = ("", "na", "abs", "absent", "missing", "notyetgraded")
@@ -35,7 +36,7 @@ def read_marks(
     record: Record, name: str, path: Path, out_of: float | None, title: str | None = None
 ) -> Marks:
     """Every row is taken, or none. With no `out_of`, it is the sheet's, or the exam's so far."""
-    table = Table.read(path, TITLES)
+    table = Table.read(path, WHO)
     who = Naming(table, record.people)
     if not who.columns:
         raise RegretlabError(

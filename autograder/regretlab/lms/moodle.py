@@ -1,9 +1,10 @@
 """Moodle's file names and its grading worksheet, in any language."""
 
+import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -11,27 +12,42 @@ from pathlib import PurePosixPath
 from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person, Upload
 from regretlab.lms.sheet import Column, Sheet
-from regretlab.lms.table import Row, Table, plain, readings
+from regretlab.lms.table import Table, plain, readings
+from regretlab.lms.timing import read_all
+from regretlab.record.counting import NO_GROUP
 from regretlab.times import YEAR, read_time
 
-# Moodle turns a name's underscores into spaces. `file` is there in a download without folders.
+DEFAULT_GROUP = "0"  # its folder has no number
+# `file` is there in a download without folders.
 _ENTRY = re.compile(
-    r"(?P<name>[^_]*)_(?P<id>[0-9]{1,20})_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
+    r"(?P<name>.*?)(?:_(?P<id>[0-9]{1,20}))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
 )
+_NOT_IN_A_FOLDER = str.maketrans("_?*", "   ", "&<>\"`|':\\/")
 _IDENTIFIER = re.compile(r"[^0-9]+([0-9]+)")  # "Participant 12", "Teilnehmer/in12"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # The last part of a status: "Submitted for grading - Extension granted until: Monday, 9 March..."
-_EXTENSION = re.compile(r"(?:^| - )[^0-9:：]+[:：] ?(?P<time>[^:：]*[0-9]{4}.*?)(?= - |$)")
+_EXTENSION = re.compile(r"(?:^| - )[^0-9:：]+[:：] ?(?P<time>[^:：]*[0-9]{4}.*?)(?= -(?: |$)|$)")
+_DATE = re.compile(r"[0-9]{4}.*[0-9]:[0-9]{2}")
+# English, German, French and Spanish.
+_STATUS = ("Status", "Statut", "Estado")
 _DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador)( \(|$)")
+_NO_DRAFT = re.compile("Submitted|Reopened|Zur Bewertung|Erneut|Remis|Rouvert|Enviado|Reabierto")
 _HANDLES = ("Username", "ID number")
+_MOST_COLUMNS = 30  # before the grade
 
 
-def upload(path: PurePosixPath) -> Upload | None:
+def uploads(path: PurePosixPath) -> list[Upload]:
     for depth, part in enumerate(path.parts):
         if match := _ENTRY.fullmatch(part):
             own = "/".join(filter(None, [match["file"], *path.parts[depth + 1 :]]))
-            return Upload("Moodle", Person(match["id"], match["name"]), own) if own else None
-    return None
+            person = Person(match["id"] or DEFAULT_GROUP, match["name"])
+            return [Upload("Moodle", person, own)] if own else []
+    return []
+
+
+def folder_name(name: str) -> str:
+    """A name as Moodle spells it in a zip, with no underscore, which would end it."""
+    return " ".join(unicodedata.normalize("NFC", name).translate(_NOT_IN_A_FOLDER).split())
 
 
 def is_worksheet(table: Table) -> bool:
@@ -42,8 +58,9 @@ def is_worksheet(table: Table) -> bool:
 class MoodleWorksheet(Sheet):
     """Its headers are translated, but the order of its columns is fixed.
 
-    They are: identifier, name, the site's identity fields, status and others, grade, maximum,
-    "can be changed", time of submission, and more. An English header is trusted over the order.
+    They are: identifier, name, the site's identity fields, status; three dates, if anyone has an
+    override; group; marker; grade, maximum, workflow, "can be changed", time of submission, and
+    more. An English header is trusted over the order.
     """
 
     lms = "Moodle"
@@ -54,7 +71,6 @@ class MoodleWorksheet(Sheet):
         self._body = table.filled[1:]
         self.table, self.name = table, table.path.name
         self._english = table.column("Identifier") is not None
-        self._status_column = table.column("Status")
         names, handles = table.column("Full name"), self._handle_columns()
         if names is None and handles:  # with anonymous marking there is neither
             names = 1
@@ -97,51 +113,67 @@ class MoodleWorksheet(Sheet):
                 )
         return Column(index, self.table.header[index], points)
 
-    def groups(self, folders: Iterable[Person]) -> dict[str, list[Person]]:
-        """The members of each group that has a folder in the download, by `group_key`.
+    def decimal_mark(self, column: Column) -> str:
+        """In English, Moodle reads 12,5 as 12."""
+        return "." if self._english else super().decimal_mark(column)
 
-        Since Moodle 4.1 that is one folder with the group's name and number. Before, each member
-        had a copy, called "Group-Member".
+    def teams(self, folders: Collection[Person]) -> tuple[dict[str, str], dict[Person, str]]:
+        """In a group assignment, each participant's group, and that of each group's own folder.
+
+        A folder's is empty if its name could be several groups'. Before Moodle 4.1 a group had no
+        folder: each member had a copy, called "Group-Member".
         """
-        names = {id_: group_key(person.name) for id_, person in self.people.items()}
-        keys = [(each.id, group_key(each.name)) for each in folders]
-        uses = Counter(key for _, key in keys)  # two groups of one name cannot be told apart
-        keys = [(id_, key) for id_, key in keys if key != names.get(id_) and uses[key] == 1]
-        wanted = {key.removesuffix(f"-{names.get(id_)}") for id_, key in keys} - {""}
-        titled = [self.table.column("Group")]
-        for index in titled if self._english else range(2, len(self.table.header)):
-            members, spellings = defaultdict(list), defaultdict(set)
-            for id_, row in self.rows.items():
-                members[group_key(row.text(index))].append(self.people[id_])
-                spellings[group_key(row.text(index))].add(row.text(index))
-            if found := {key: members[key] for key in sorted(wanted) if len(spellings[key]) == 1}:
-                return found
-        return {}
+        for column in [self.table.column("Group")] if self._english else self._before_grade:
+            cells = {id_: row.text(column) for id_, row in self.rows.items() if row.text(column)}
+            spelled = defaultdict(set)
+            for name in set(cells.values()):
+                for spelling in (name, html.escape(name, quote=False)):  # R&D becomes Ramp;D
+                    spelled[folder_name(spelling)].add(name)
+            own = {p: folder_name(p.name) for p in folders if not self._is_copy(p, cells)}
+            if not (self._english and cells) and own and spelled.keys().isdisjoint(own.values()):
+                continue
+            uses = Counter(own.values())
+            known = {n: min(spelled[n]) for n in uses if uses[n] == len(spelled.get(n, ())) == 1}
+            default = {known.get(own[p]): NO_GROUP for p in own if p.id == DEFAULT_GROUP}
+            names = {p: known.get(own[p], "") for p in own}
+            return (
+                {id_: default.get(name, name) for id_, name in cells.items()},
+                {p: default.get(name, name) for p, name in names.items()},
+            )
+        return {}, {}
 
-    def usual_due_date(self, zone: tzinfo, ours: datetime | None) -> datetime | None:
-        """Once anyone has an override, every row has its date. Most have the class's."""
-        dates = Counter(self._due_dates(zone).values())
-        return ours if ours in dates else min(dates, key=lambda d: (-dates[d], d), default=None)
+    def _is_copy(self, folder: Person, groups: dict[str, str]) -> bool:
+        member = self.people.get(folder.id)
+        whole = member and f"{groups.get(folder.id)}-{member.name}"
+        return bool(whole) and folder_name(whole or "") == folder_name(folder.name)
 
-    def extensions(self, zone: tzinfo, usual: datetime | None) -> dict[str, datetime]:
-        """By participant. The status names an extension, and a column an override."""
-        dates = {id_: due for id_, due in self._due_dates(zone).items() if usual and due > usual}
-        for id_, row in self.rows.items():
-            if granted := next(filter(None, map(_EXTENSION.search, self._status(row))), None):
-                dates[id_] = self._time(row, granted["time"], zone)
-        return dates
+    def due_dates(self, zone: tzinfo) -> dict[str, datetime]:
+        """By participant. Once anyone has an override, every row has its date."""
+        column = self.table.column("Due date") if self._english else self._due_index()
+        cells = {id_: row.text(column) for id_, row in self.rows.items()}
+        return self._times({id_: text for id_, text in cells.items() if text.strip("'-")}, zone)
 
-    def is_draft(self, person_id: str) -> bool:
-        return any(map(_DRAFT.match, self._status(self.rows[person_id])))
+    def extensions(self, zone: tzinfo) -> dict[str, datetime]:
+        found = {id_: _EXTENSION.search(status) for id_, status in self._statuses.items()}
+        return self._times({id_: each["time"] for id_, each in found.items() if each}, zone)
+
+    def drafts(self) -> set[str]:
+        """In a language that is not known here, whatever differs from most submissions."""
+        states = {id_: status.partition(" -")[0] for id_, status in self._statuses.items()}
+        sent = Counter(states[id_] for id_ in self._submitted)
+        usual = max(sent, key=sent.__getitem__, default="")
+        odd = {each for each in sent if each != usual and not _NO_DRAFT.match(each)}
+        return {id_ for id_, state in states.items() if _DRAFT.match(state) or state in odd}
 
     def senders(self) -> list[Person]:
         """Those who have handed something in."""
-        return [self.people[id_] for id_ in self._submitted()]
+        return [self.people[id_] for id_ in self._submitted]
 
     def submission_times(self, zone: tzinfo) -> dict[str, datetime]:
         """In UTC, by participant. Moodle writes them in the zone of whoever downloads the file."""
-        return {id_: self._time(self.rows[id_], t, zone) for id_, t in self._submitted().items()}
+        return self._times(self._submitted, zone)
 
+    @cached_property
     def _submitted(self) -> dict[str, str]:
         index = self.table.column("Last modified (submission)")
         if index is None and not self._english and self._grade_places:
@@ -150,25 +182,45 @@ class MoodleWorksheet(Sheet):
         cells = {id_: row.text(index) for id_, row in self.rows.items()}
         return {id_: text for id_, text in cells.items() if text.lstrip("'") not in ("", "-")}
 
-    def _due_dates(self, zone: tzinfo) -> dict[str, datetime]:
-        column = self.table.column("Due date")
-        rows = {id_: row for id_, row in self.rows.items() if YEAR.search(row.text(column))}
-        return {id_: self._time(row, row.text(column), zone) for id_, row in rows.items()}
+    @cached_property
+    def _before_grade(self) -> range:
+        return range(2, min([*self._grade_places, len(self.table.header), _MOST_COLUMNS]))
 
-    def _status(self, row: Row) -> list[str]:
-        """In translation, any cell between the name and the grade could be it."""
-        places = range(2, min(self._grade_places, default=len(row.cells)))
-        return [row.text(i)[:500] for i in ([self._status_column] if self._english else places)]
+    @cached_property
+    def _status_index(self) -> int | None:
+        """By its title. Or else the first with a status of several parts, or of several words."""
+        if titled := self.table.columns(_STATUS):
+            return titled[0]
+        cells = {i: {row.text(i) for row in self._body} for i in self._before_grade}
+        parted = [i for i in cells if any(" - " in text for text in cells[i])]
+        worded = [i for i in cells if all(" " in t and not _DATE.search(t) for t in cells[i])]
+        return next(iter(parted or worded), None)
+
+    @cached_property
+    def _statuses(self) -> dict[str, str]:
+        return {id_: row.text(self._status_index)[:500] for id_, row in self.rows.items()}
+
+    def _due_index(self) -> int | None:
+        """The middle one of the three dates."""
+        status, places = self._status_index, self._before_grade
+        dated = {i for i in places if any(_DATE.search(row.text(i)[:100]) for row in self._body)}
+        if dated <= {status}:
+            return None
+        if status is None or status + 3 not in places or not dated <= {*range(status, status + 4)}:
+            raise RegretlabError(
+                f"It is not clear which column of {self.name} has the due dates. Use the worksheet "
+                "as Moodle wrote it, or download it in English."
+            )
+        return status + 2
 
     def _has_workflow_after(self, maximum: int) -> bool:
         """With a marking workflow, its state comes between the maximum and the time."""
         return not any(YEAR.search(row.text(maximum + 2)) for row in self._body)
 
-    def _time(self, row: Row, text: str, zone: tzinfo) -> datetime:
-        try:
-            return read_time(text, zone)
-        except RegretlabError as error:
-            raise self.table.fault(row, f"{error} Or download the worksheet in English.") from None
+    def _times(self, cells: dict[str, str], zone: tzinfo) -> dict[str, datetime]:
+        rows = [(self.rows[id_], text) for id_, text in cells.items()]
+        times = read_all(self.table, rows, lambda _, text: read_time(text, zone))
+        return dict(zip(cells, times, strict=True))
 
     def _handle_columns(self) -> list[int]:
         """Addresses first. In translation: the columns before the status that tell people apart."""
@@ -187,7 +239,7 @@ class MoodleWorksheet(Sheet):
         """Numbers or blanks, followed by one number for all rows, followed by words."""
         return [
             index
-            for index in range(2, len(self.table.header) - 2)
+            for index in range(2, min(len(self.table.header) - 2, _MOST_COLUMNS))
             if self._is_one_number(index + 1)
             and all(not row.text(index) or readings(row.text(index)) for row in self._body)
             and all(row.text(index + 2) and not readings(row.text(index + 2)) for row in self._body)
@@ -202,20 +254,15 @@ class MoodleWorksheet(Sheet):
         return found[0]
 
     def _is_one_number(self, index: int) -> bool:
-        values = {_values(row.text(index)) for row in self._body}
+        values = set(map(_values, {row.text(index) for row in self._body}))
         return len(values) == 1 and all(values)
-
-
-def group_key(name: str) -> str:
-    """What a group's name and its folder's have in common."""
-    return re.sub(r"[^\w.-]|_", "", unicodedata.normalize("NFC", name))
 
 
 def _email_column(table: Table) -> int | None:
     if (titled := table.column("Email address")) is not None:
         return titled
     body = table.filled[1:]
-    for index in range(2, len(table.header)):
+    for index in range(2, min(len(table.header), _MOST_COLUMNS)):
         if sum(bool(_EMAIL.fullmatch(row.text(index))) for row in body) > len(body) / 2:
             return index
     return None

@@ -1,47 +1,58 @@
-"""Whom each row of a sheet of marks is about: by any id, or else by a name that is theirs alone."""
+"""Whom each row of a list is about: by any id, or else by a name that is theirs alone."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.lists import FIRST_NAME, LAST_NAME, NAME, STUDENT
 from regretlab.lms.table import Row, Table, plain
+from regretlab.lms.titles import CANVAS_ID, EITHER_ID, FIRST_NAME, FULL_NAME, LAST_NAME, STUDENT
 from regretlab.record.people import People
 
-TITLES = (*STUDENT, "SID", "sis_id", *NAME, *FIRST_NAME, *LAST_NAME)
 _SHORT_NUMBER = re.compile(r"[0-9]{1,3}")  # as likely a mark, or the number of a row
+_SAMPLE, _MOST_COLUMNS = 100, 12  # rows that tell what a column holds, and columns that are read
+_Finder = Callable[[str], str | None]
 
 
 class Naming:
-    """`columns` are those that say who someone is."""
+    """`columns` are those that say who someone is: by their titles, unless they are `given`.
 
-    def __init__(self, table: Table, people: People) -> None:
-        def titled(titles: Sequence[str]) -> list[int]:
-            return [i for i, own in enumerate(table.header) if plain(own) in map(plain, titles)]
+    `handles`, in lower case, and Canvas's `numbers` are those that the course may not know yet.
+    """
 
-        self._people, rows = people, table.filled[1:]
-        self._others: dict[str, set[str]] = defaultdict(set)
-        for id_, student in people.students.items():
-            self._others[_words(student.name)].add(id_)
-            for handle in filter(str.isdigit, [id_, *people.handles.get(id_, [])]):
-                self._others[handle.lstrip("0")].add(id_)  # as a spreadsheet saves it
-        self._parts = titled([*FIRST_NAME, *LAST_NAME])
-        self._cells = sorted(set(titled(TITLES)) - set(self._parts))
-        if not any(self._owner(row.identifier(i)) for row in rows for i in self._cells):
-            for column in set(range(len(table.header))) - {*self._cells, *self._parts}:
-                cells = [row.identifier(column) for row in rows]
-                known = [c for c in cells if self._owner(c) and not _SHORT_NUMBER.fullmatch(c)]
-                self._cells += [column] * (2 * len(known) > len(cells))
-        self._ids = [i for i in self._cells if any(self._owner(r.identifier(i)) for r in rows)]
+    def __init__(
+        self,
+        table: Table,
+        people: People,
+        given: Sequence[int] = (),
+        handles: Mapping[str, str] = {},
+        numbers: Mapping[str, str] = {},
+    ) -> None:
+        self._people, self._handles, self._numbers = people, handles, numbers
+        self._header, rows = table.header, table.filled[1:]
+        self._sample = rows[:: len(rows) // _SAMPLE + 1]
+        self._parts = [] if given else table.columns([*FIRST_NAME, *LAST_NAME])[:_MOST_COLUMNS]
+        titled = [*given] or table.columns([*STUDENT, *FULL_NAME])
+        self._cells = titled[:_MOST_COLUMNS]
+        if not given and not any(map(self._share, self._cells)):
+            others = (i for i in range(len(table.header)) if i not in [*titled, *self._parts])
+            self._cells += [i for i in others if self._share(i, True) > 0.5][:_MOST_COLUMNS]
+        best = max(map(self._share, self._cells), default=0)
+        # In a column of something else, such as the rows' numbers, a cell may be an id by chance.
+        ids = [i for i in self._cells if self._share(i) * 2 >= best > 0]
+        self._finders = {i: self._finders_for(i) for i in ids}
+        vague = set(table.columns([*EITHER_ID, *FULL_NAME])) - set(ids)
+        self._labels = sorted(self._cells, key=vague.__contains__)
         self.columns = {*self._cells, *self._parts}
-        if any(self._owner(table.header[i]) for i in self._ids if i not in titled(TITLES)):
+        if any(self._owner(table.header[i]) for i in ids if i not in titled):
             self.columns = set()  # what was taken for the header is a student's row
 
     def label(self, row: Row) -> str:
         """Empty if it names nobody."""
-        cells = [*map(row.text, self._ids), *self._spellings(row)]
+        ids = map(row.identifier, self._labels)
+        cells = [*(each for each in ids if " " not in each), *self._spellings(row)]
         return next(filter(None, cells), "")
 
     def known(self, row: Row) -> str:
@@ -49,39 +60,79 @@ class Naming:
         found = self._candidates(row)
         return min(found) if len(found) == 1 else ""
 
-    def student(self, row: Row) -> str:
-        """As `known`, but it says what is unclear."""
+    def student(self, row: Row, unknown: Callable[[str], str] | None = None) -> str:
+        """As `known`, but it says what is unclear. `unknown` is asked about a stranger."""
         if len(found := self._candidates(row)) > 1:
             raise RegretlabError(
-                f"it could be {' or '.join(sorted(found))}. Give an id, and a name that matches."
+                f"it could be {' or '.join(sorted(found))}. Give ids and a name that agree."
             )
-        if not (found or self.label(row)):
-            raise RegretlabError("it has a mark, and names no student. Fill in their id.")
-        return min(found) if found else self._people.find(self.label(row))
+        if found:
+            return min(found)
+        if not (label := self.label(row)):
+            raise RegretlabError("it names no student. Fill in their id, or remove the row.")
+        # Someone who is known later is known by an id, and never by a name.
+        if unknown and " " not in label and label in map(row.identifier, self._cells):
+            return unknown(label)
+        return self._people.find(label, self._handles.values())
 
     def _candidates(self, row: Row) -> set[str]:
-        ids = list(filter(None, map(row.identifier, self._ids)))
-        by_id = set(filter(None, map(self._owner, ids)))
-        named = (self._others.get(_words(each), set()) for each in self._spellings(row) if each)
+        ids = {i: text for i in self._finders if (text := row.identifier(i))}
+        by_id = {student for i, text in ids.items() for student in self._owners(i, text)}
+        namesakes = _namesakes(self._people)
+        named = (namesakes.get(_words(each), set()) for each in self._spellings(row) if each)
         by_name = next(filter(None, named), set())
         if by_id:
             return by_id | by_name if by_id.isdisjoint(by_name) else by_id
         # A name does not overrule an id that nobody has.
-        return by_name if all(self._others.get(_words(each)) for each in ids) else set()
+        return by_name if all(_words(each) in namesakes for each in ids.values()) else set()
 
     def _spellings(self, row: Row) -> list[str]:
         parts = " ".join(filter(None, map(row.text, self._parts)))
         return [parts, *(row.text(i) for i in self._cells if not self._owner(row.identifier(i)))]
 
-    def _owner(self, handle: str) -> str:
-        if not handle:
+    def _share(self, column: int, untitled: bool = False) -> float:
+        """Of its filled cells, those that are someone's id."""
+        cells = [text for row in self._sample if (text := row.identifier(column))]
+        known = [
+            c for c in cells if self._owner(c) and not (untitled and _SHORT_NUMBER.fullmatch(c))
+        ]
+        return len(known) / (len(self._sample) if untitled else len(cells)) if known else 0
+
+    def _finders_for(self, column: int) -> list[_Finder]:
+        """One student's number in Canvas may be another's id, so the whole column decides."""
+        title, both = plain(self._header[column]), [self._by_handle, self._by_number]
+        if title not in map(plain, EITHER_ID):
+            return [self._by_number] if title in map(plain, CANVAS_ID) else []
+        counts = [sum(bool(find(row.identifier(column))) for row in self._sample) for find in both]
+        return [find for find, count in zip(both, counts, strict=True) if count == max(counts)]
+
+    def _owners(self, column: int, text: str) -> set[str]:
+        found = {student for find in self._finders[column] if (student := find(text))}
+        return found or set(filter(None, [self._owner(text)]))
+
+    def _by_handle(self, text: str) -> str | None:
+        student = self._handles.get(text.casefold()) or self._people.with_handle([text])
+        return student and self._people.main(student)
+
+    def _by_number(self, text: str) -> str | None:
+        student = self._numbers.get(text) or self._people.in_canvas(text)
+        return student and self._people.main(student)
+
+    def _owner(self, text: str) -> str:
+        if not (text := text.removeprefix("#")):
             return ""
-        if (student := self._people.main(handle.removeprefix("#"))) in self._people.students:
-            return student
-        owners = self._others.get(handle, set()) if handle.isdigit() else set()
-        return min(owners) if len(owners) == 1 else ""
+        found = self._by_handle(text) or self._by_number(text) or self._people.but_for_zeros([text])
+        return found if found and found not in self._people.removed else ""
+
+
+@lru_cache(1)
+def _namesakes(people: People) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for id_, student in people.students.items():
+        found[_words(student.name)].add(id_)
+    return dict(found)
 
 
 def _words(name: str) -> str:
     """The same for "Núñez, Ana" and "ana nunez"."""
-    return " ".join(sorted(map(plain, normalize("NFKD", name).replace(",", " ").split())))
+    return " ".join(sorted(map(plain, normalize("NFKD", name[:200]).replace(",", " ").split())))

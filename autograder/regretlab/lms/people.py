@@ -1,6 +1,7 @@
 """A student, and a student's file, as Canvas or Moodle names them."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from regretlab.record.decisions import Lms
 
@@ -33,3 +34,12 @@ class Upload:
     path: str
     late: bool = False
     attachment: int = 0
+
+
+def with_own_handles(people: list[Person]) -> list[Person]:
+    """An address that two accounts share identifies neither."""
+    uses = Counter(h for person in people for h in set(map(str.casefold, person.handles)))
+    return [
+        replace(person, handles=tuple(h for h in person.handles if h and uses[h.casefold()] == 1))
+        for person in people
+    ]

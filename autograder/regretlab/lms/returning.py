@@ -8,10 +8,14 @@ from zipfile import ZipFile
 
 import msgspec
 
+from regretkit.reading.cells import is_notebook
 from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
 from regretlab.files import add_to_zip, zipped
-from regretlab.record.decisions import Account
+from regretlab.lms.moodle import folder_name
+from regretlab.lms.routes import Routes, Undeliverable
+from regretlab.pages.feedback import Pages
+from regretlab.record.decisions import CANVAS, MOODLE, Account
 from regretlab.record.standing import Record, Standing
 from regretlab.result.annotated import as_block
 
@@ -21,9 +25,10 @@ _UNTRUSTED = """\
 # choose View > Activate Command Palette > Trust Notebook in JupyterLab."""
 _KERNEL = {"name": "python3", "display_name": "Python 3"}  # or Jupyter asks for one
 _UPLOAD = {
-    "Canvas": "Give it to Re-Upload Submissions, on the assignment's page in Canvas.",
-    "Moodle": 'Give it to "Upload multiple feedback files in a zip" in Moodle, after the marks.',
+    CANVAS: "Give it to Re-Upload Submissions, on the assignment's page in Canvas.",
+    MOODLE: 'Give it to "Upload multiple feedback files in a zip" in Moodle, after the marks.',
 }
+_AS_TEXT = (".json", ".txt", "")  # what a browser may make of a notebook's suffix
 
 
 @dataclass
@@ -33,10 +38,6 @@ class FeedbackZip:
     sent: list[Standing] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-
-
-class _Undeliverable(Exception):
-    """The message says why."""
 
 
 def require_import(record: Record, assignment: str) -> None:
@@ -50,49 +51,33 @@ def require_import(record: Record, assignment: str) -> None:
 def feedback_zip(
     record: Record, assignment: str, standings: list[Standing], archive: ZipFile
 ) -> FeedbackZip:
-    """Adds one student at a time, and only under an id that the LMS itself gave to that student."""
-    course, upload = record.course, FeedbackZip()
-    notebooks = [layout.name for layout in notebook_layouts(course.release(assignment))]
-    accounts: dict[str, Account] = {}
-    # Of a student's two accounts, the one that handed in the work comes last, and is used.
-    owners = {standing.owner for standing in standings}
-    for id_, account in sorted(record[assignment].accounts.items(), key=lambda r: r[0] in owners):
-        accounts[record.people.main(id_)] = account
+    """Adds one student or group at a time, and only under a number that the LMS gave to them."""
+    upload, routes, used = FeedbackZip(), Routes(record, assignment), dict[str, Account]()
+    notebooks = [layout.name for layout in notebook_layouts(record.course.release(assignment))]
+    pages = Pages(record, assignment)
     for standing in standings:
-        folder = course.feedback(standing.student, assignment)
-        pages = {name: (folder / f"{name}.html").read_text(encoding="utf-8") for name in notebooks}
         try:
-            entries = _entries(accounts.get(standing.student), pages, bool(standing.partners))
-            for name in sorted(entries.keys() - archive.NameToInfo.keys()):
-                add_to_zip(archive, name, entries[name])
+            account, group = routes.of(standing)
+            # One file reaches the whole group, and a second would reach it again.
+            team = account.team if group and account.lms == CANVAS else ""
+            if (readers := f"group {team}" if team else account.id) not in used:
+                folder = record.course.feedback(standing.student, assignment)
+                own = {name: (folder / f"{name}.html").read_text("utf-8") for name in notebooks}
+                name = _for_canvas if account.lms == CANVAS else _for_moodle
+                shown = pages.for_group(standing, group) if group else own
+                for path, content in name(account, shown).items():
+                    add_to_zip(archive, path, content)
+                used[readers] = account
             upload.sent.append(standing)
-        except _Undeliverable as reason:
+        except Undeliverable as reason:
             upload.left_out.setdefault(str(reason), []).append(standing.student)
-    used = [accounts[standing.student] for standing in upload.sent]
-    if any(each.lms == "Moodle" and each.listed is None for each in used):
-        upload.notes.append(
-            "There was no worksheet to check the numbers against. If this is a group assignment, "
-            "do not upload the zip: import again with --sheet first."
-        )
-    upload.notes += [_UPLOAD[lms] for lms in sorted({each.lms for each in used})]
+    upload.notes += [_UPLOAD[lms] for lms in sorted({each.lms for each in used.values()})]
     return upload
 
 
-def _entries(account: Account | None, pages: dict[str, str], in_group: bool) -> dict[str, bytes]:
-    if not account:
-        raise _Undeliverable(
-            "a partner uploaded the work. In a group assignment Canvas passes that page on; for "
-            "Moodle, import again with --sheet"
-            if in_group
-            else "their work did not come from the LMS"
-        )
-    if account.lms == "Canvas":
-        return _for_canvas(account, pages)
-    if account.listed is False:
-        raise _Undeliverable("their number may be a group's, as it is not theirs in the worksheet")
-    # Moodle reads the second part between underscores as the participant.
-    name = re.sub(r"[_/\\]", " ", account.name)
-    folder = f"{name}_{account.id}_assignsubmission_file"
+def _for_moodle(account: Account, pages: dict[str, str]) -> dict[str, bytes]:
+    """It reads the second part between underscores: a participant's number, or a group's."""
+    folder = f"{folder_name(account.name)}_{account.id}_assignsubmission_file"
     return {f"{folder}/{name}": page for name, page in _as_files(pages).items()}
 
 
@@ -101,22 +86,22 @@ def _for_canvas(account: Account, pages: dict[str, str]) -> dict[str, bytes]:
     kinds = {_kind(name): number for number, name in sorted(account.attachments.items())}
     if ".html" in kinds and len(pages) == 1:
         kind, content = ".html", "".join(pages.values()).encode()
-    elif ".ipynb" in kinds:
-        kind, content = ".ipynb", _as_notebook(pages)
-    elif ".zip" in kinds:
+    elif ".zip" in kinds and ".ipynb" not in kinds:
         kind, content = ".zip", zipped(_as_files(pages))
+    elif fitting := [each for each in (".ipynb", *_AS_TEXT) if each in kinds]:
+        kind, content = fitting[0], _as_notebook(pages)
     elif kinds:
-        raise _Undeliverable("they uploaded no notebook or zip for Canvas to answer")
+        raise Undeliverable("they uploaded no notebook or zip for Canvas to answer")
     else:
-        raise _Undeliverable("no upload of theirs is on record; import the download again")
+        raise Undeliverable("Canvas has no file of theirs to answer")
     # Canvas reads the first two numbers between underscores as the user and the upload.
-    name = account.name.replace("_", "")
+    name = re.sub(r"[\W_]", "", account.name.lower())
     name = "student" if name.isdigit() or name in ("", "anon") else name
     return {f"{name}_{account.id}_{kinds[kind]}_feedback{kind}": content}
 
 
 def _kind(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    return ".ipynb" if is_notebook(name) else PurePosixPath(name).suffix.lower()
 
 
 def _as_files(pages: dict[str, str]) -> dict[str, bytes]:

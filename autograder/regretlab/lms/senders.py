@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.download import Download, Parcel
+from regretlab.lms.download import Download
 from regretlab.lms.identity import KnownIds, details, name_and_number
-from regretlab.lms.moodle import MoodleWorksheet, group_key
+from regretlab.lms.moodle import DEFAULT_GROUP, MoodleWorksheet
+from regretlab.lms.parcels import Parcel
 from regretlab.lms.people import Person
 from regretlab.lms.sheet import Sheet
-from regretlab.record.decisions import Account, Importing, Merged
+from regretlab.lms.table import plain
+from regretlab.record.decisions import CANVAS, Account, Importing, Merged
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
@@ -61,27 +63,48 @@ class Senders:
         self._record, self._name, self._download, self._sheet = record, name, download, sheet
         self.worksheet = worksheet = sheet if isinstance(sheet, MoodleWorksheet) else None
         zipped = [parcel.person for parcel in download.parcels.values()]
-        self.groups = worksheet.groups(zipped) if worksheet else {}  # their members, by key
+        self._team_of, self._folders = worksheet.teams(zipped) if worksheet else ({}, {})
         rows = worksheet.people if worksheet else {}
+        at_work = {self._folders.get(p, self._team_of.get(p.id)) for p in zipped}
+        self.groups: dict[str, list[Person]] = {}  # the members of those with work in the zip
+        for id_, group in self._team_of.items():
+            if group in at_work:
+                self.groups.setdefault(group, []).append(rows[id_])
         teams, strays = self._not_participants(zipped, rows.keys())
         apart = teams + strays
         alone = [self._as_listed(each) for each in zipped if each not in apart]
         people = {p.id: p for group in [*self.groups.values(), alone] for p in group}
         lacking = [p for p in worksheet.senders() if p.id not in people] if worksheet else []
         known = KnownIds(record, name, download.lms, without={*map(name_and_number, apart)})
-        self.students = known.match(rows.values()) | known.enrol([*people.values(), *lacking])
+        self.students = known.match(sheet.people.values() if sheet else ()) | known.enrol(
+            [*people.values(), *lacking]
+        )
         self.second_ids = list(self._made_up_ids(people.values()))
         self.lacking = {self.students[each.id]: "" for each in lacking}  # with their times, if read
         roster = map(self._details, [*people.values(), *lacking])
         self.roster = [each for each in roster if each.id not in record.people.removed]
         self.by_owner = {self.students[each.id]: self._sender(each) for each in alone}
-        self.by_owner |= {name_and_number(p): self._sender(p, p in teams) for p in apart}
+        # A group keeps its folder when it is renamed.
+        kept = {each.id: owner for owner, each in record[name].accounts.items() if each.group}
+        self.by_owner |= {
+            kept.get(p.id) or name_and_number(p): self._sender(p, True) for p in teams
+        }
+        self.by_owner |= {name_and_number(p): self._sender(p) for p in strays}
+        self._note_canvass_groups()
 
-    def find(self, name: str) -> str:
-        """A student of this download by any of their ids, or else one who is known already."""
-        if name in self.by_owner:
-            return name
-        return self._by_handle.get(name.casefold()) or self._record.people.find(name, self.by_owner)
+    @cached_property
+    def everyone(self) -> dict[str, str]:
+        """As `students`, with the login of anyone else in the sheet, who may be known later."""
+        rows = self._sheet.people.values() if self._sheet else ()
+        return {p.id: next(iter(p.handles), name_and_number(p)) for p in rows} | self.students
+
+    @property
+    def handles(self) -> dict[str, str]:
+        """Who each login and address is, in lower case, as the course may not know them yet."""
+        rows = self._sheet.people.values() if self._sheet else ()
+        found = {f"participant {id_}": student for id_, student in self.everyone.items()}
+        found |= {handle.casefold(): self.everyone[p.id] for p in rows for handle in p.handles}
+        return found | {owner.casefold(): owner for owner in self.by_owner}
 
     def start(self) -> Importing:
         """Leaving out the sheet, or giving an older download, forgets nothing of an account."""
@@ -91,11 +114,13 @@ class Senders:
             student = self.students.get(id_)
             if student and not (student in known and known[student].sent):
                 accounts[student] = Account("Moodle", id_, row.name, [*row.handles], listed=True)
+                accounts[student].team = self._team_of.get(id_, "")
         for owner, sender in self.by_owner.items():
             accounts[owner] = new = sender.account
             old = known.get(owner, new)
             new.handles = new.handles or old.handles
-            new.listed = old.listed if new.listed is None else new.listed
+            if new.listed is None:
+                new.listed, new.team = old.listed, old.team
             new.attachments = max(new.attachments, old.attachments, key=lambda a: max(a, default=0))
         return Importing(
             assignment=self._name,
@@ -122,15 +147,19 @@ class Senders:
                     other=id_, student=student or "", why=f"By {self._download.lms}'s sheet."
                 )
 
-    @cached_property
-    def _by_handle(self) -> dict[str, str]:
-        accounts = ((owner, each.account) for owner, each in reversed(self.by_owner.items()))
-        return {
-            handle.casefold(): owner
-            for owner, account in accounts
-            for handle in (owner, *account.handles, account.id, f"Participant {account.id}")
-            if not account.group
-        }
+    def _note_canvass_groups(self) -> None:
+        """Canvas names a group's files after the group, and gives them one member's number."""
+        if not self._sheet or self._sheet.lms != CANVAS:
+            return
+        accounts, rows = [each.account for each in self.by_owner.values()], self._sheet.people
+        renamed = [
+            each
+            for each in accounts
+            if each.id in rows
+            and not any(plain(word) in plain(each.name) for word in rows[each.id].name.split())
+        ]
+        for account in renamed if 2 * len(renamed) > len(accounts) else ():
+            account.team = account.name
 
     def _not_participants(
         self, zipped: list[Person], numbers: Container[str]
@@ -139,7 +168,9 @@ class Senders:
         accounts, download = self._record[self._name].accounts.values(), self._download
         were_teams = {Person(each.id, each.name) for each in accounts if each.group}
         were_listed = {Person(each.id, each.name) for each in accounts if each.listed}
-        teams = [p for p in zipped if p in were_teams or group_key(p.name) in self.groups]
+        teams = [
+            p for p in zipped if p in were_teams or p in self._folders or p.id == DEFAULT_GROUP
+        ]
         if not (sheet := self._sheet):
             return teams, []
         unlisted = [p for p in zipped if p not in teams and not self._is_listed(p.id)]
@@ -148,6 +179,12 @@ class Senders:
                 f"Nobody in {download.name} is in {sheet.name}. Download both from the same "
                 "assignment."
             )
+        download.notes += [
+            f"The group {each} is not in {sheet.name}, or another has that name in the zip. If so, "
+            "rename one in Moodle, and download both files again."
+            for each in teams
+            if not self._folders.get(each)
+        ]
         download.notes += [f"{each} has no row in {sheet.name}." for each in unlisted]
         return teams, [p for p in unlisted if p.id in numbers and p not in were_listed]
 
@@ -172,5 +209,6 @@ class Senders:
         account = Account(self._download.lms, person.id, parcel.person.name, [*person.handles])
         account.sent, account.group, account.attachments = True, group, parcel.attachments
         account.listed = listed if self._sheet else None
-        members = self.groups.get(group_key(person.name), []) if group else []
+        account.team = self._folders.get(person, "") if group else self._team_of.get(person.id, "")
+        members = self.groups.get(account.team, []) if group else []
         return Sender(account, parcel, [person.id] if listed else [each.id for each in members])

@@ -1,12 +1,11 @@
 """What a Canvas gradebook and a Moodle worksheet have in common."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.people import Person
-from regretlab.lms.table import Row, Table
+from regretlab.lms.people import Person, with_own_handles
+from regretlab.lms.table import Row, Table, decimal_mark
 from regretlab.record.decisions import Lms
 
 
@@ -27,14 +26,10 @@ class Sheet(ABC):
         if not entries:
             raise RegretlabError(f"{self.name} lists no students. Download it again, unfiltered.")
         self.rows: dict[str, Row] = {}
-        self.people: dict[str, Person] = {}
-        uses = Counter(h for person, _ in entries for h in set(map(str.casefold, person.handles)))
         for person, row in entries:
-            if earlier := self.rows.get(person.id):
+            if (earlier := self.rows.setdefault(person.id, row)) is not row:
                 raise table.fault(row, f"{person} is on line {earlier.line} too. Keep one row.")
-            # An address that two accounts share identifies neither.
-            own = tuple(h for h in person.handles if h and uses[h.casefold()] == 1)
-            self.rows[person.id], self.people[person.id] = row, replace(person, handles=own)
+        self.people = {each.id: each for each in with_own_handles([p for p, _ in entries])}
 
     @abstractmethod
     def column(self, assignment: str, title: str | None) -> Column:
@@ -47,3 +42,7 @@ class Sheet(ABC):
     def is_locked(self, person_id: str) -> bool:
         """Whether the LMS will pass over this row."""
         return False
+
+    def decimal_mark(self, column: Column) -> str:
+        """The one with which to write marks."""
+        return decimal_mark(column.points) or self.table.decimal_mark or "."

@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice, starmap, takewhile
@@ -122,6 +123,10 @@ class Table:
             raise RegretlabError(f"{self.path.name} has two columns called {title!r}. Keep one.")
         return found[0] if found else None
 
+    def columns(self, titles: Iterable[str]) -> list[int]:
+        """All that have any of these titles, in the order of the titles."""
+        return [index for title in titles for index in self._columns.get(plain(title), ())]
+
     @cached_property
     def decimal_mark(self) -> str:
         """The one that its numbers use; empty if they show neither, or both."""
@@ -155,6 +160,13 @@ class Table:
 
     def fault(self, row: Row, problem: str) -> RegretlabError:
         return RegretlabError(f"{self.path.name}, line {row.line}: {problem}")
+
+    @contextmanager
+    def at(self, row: Row) -> Iterator[None]:
+        try:
+            yield
+        except RegretlabError as error:
+            raise self.fault(row, str(error)) from None
 
     def to_text(self) -> str:
         width = len(self.header)

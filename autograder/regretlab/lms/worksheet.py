@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta, tzinfo
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.moodle import MoodleWorksheet, group_key
+from regretlab.lms.allowing import news, own_date, usual_date
+from regretlab.lms.grouping import last_said, regroup
+from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Senders
-from regretlab.record.decisions import Decision, Due, Extended, Grouped, Importing
+from regretlab.record.decisions import MOODLE, Decision, Due, Importing
 from regretlab.record.facts import Assignment
 from regretlab.times import local
-
-MOODLE = "Moodle"  # who is logged for what it settled
 
 
 def take_worksheet(
@@ -20,9 +20,9 @@ def take_worksheet(
         return []
     record = assignment.facts
     zone = given or (record.zone if record.rules.timezone else None)
-    times = sheet.submission_times(zone) if zone else {}
+    times, drafts = sheet.submission_times(zone) if zone else {}, sheet.drafts()
     for sender in senders.by_owner.values():
-        sender.draft = any(map(sheet.is_draft, sender.rows)) if sender.rows else None
+        sender.draft = not drafts.isdisjoint(sender.rows) if sender.rows else None
         if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
             sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
     for id_, time in times.items():
@@ -35,11 +35,18 @@ def take_worksheet(
     if not zone:
         notes.append(f"The times and extensions in {sheet.name} were not read. Give --timezone.")
         return groups
-    usual = sheet.usual_due_date(zone, assignment.due)
+    dates = sheet.due_dates(zone)
+    usual = usual_date(dates.values(), assignment.due)
     if usual and assignment.due and assignment.due.replace(second=0) != usual:  # it has minutes
         notes.append(_other_due_date(assignment, sheet, usual, [*times.values()], bool(given)))
-    dates = sheet.extensions(zone, usual)
-    return [*groups, *_extensions(assignment, senders, sheet, dates)]
+    dates |= sheet.extensions(zone)
+    said = {
+        # Someone who is not known yet has their date under their address or username.
+        who: own_date(assignment, dates.get(id_), usual)
+        for id_, person in sheet.people.items()
+        if (who := senders.students.get(id_) or next(iter(person.handles), ""))
+    }
+    return [*groups, *news(assignment, MOODLE, said)]
 
 
 def _is_older(assignment: Assignment, senders: Senders) -> bool:
@@ -74,44 +81,12 @@ def _other_due_date(
     return f"{both} The date here counts."
 
 
-def _extensions(
-    assignment: Assignment, senders: Senders, sheet: MoodleWorksheet, dates: dict[str, datetime]
-) -> list[Extended]:
-    """Only those that Moodle has changed, so that a person's word since then stands."""
-    name, main, found = assignment.name, assignment.facts.people.main, []
-    log = assignment.facts.log.of(Extended, name)
-    last = {main(each.student): each.until for each in log if each.from_lms}
-    for id_, person in sheet.people.items():
-        # Someone who is not known yet has their extension under their address or username.
-        who = senders.students.get(id_) or next(iter(person.handles), "")
-        if who and (until := dates.get(id_)) != last.get(main(who)):
-            found.append(Extended(assignment=name, student=who, until=until, from_lms=True))
-            found[-1].by = MOODLE
-    return found
-
-
 def _groups(assignment: Assignment, senders: Senders) -> list[Decision]:
-    """Moodle's own list is logged first, so that the next import can tell what it has changed."""
-    name, main, now = assignment.name, assignment.facts.people.main, assignment.groups
-    earlier = [each.groups for each in assignment.facts.log.of(Grouped, name) if each.by == MOODLE]
-    said = earlier[-1] if earlier else {}
-    folders = {o: group_key(s.account.name) for o, s in senders.by_owner.items() if s.account.group}
-    folders = {owner: key for owner, key in folders.items() if key in senders.groups}
-    says = {id_: key for id_, key in said.items() if key not in senders.groups} | folders
-    says |= {senders.students[p.id]: key for key, group in senders.groups.items() for p in group}
-    changed = {main(id_) for id_ in said | says if said.get(id_) != says.get(id_)}
-    # A folder that is in no group gets back those of its members who are in none either.
-    lost = {key for owner, key in folders.items() if owner not in now}
-    changed |= {main(id_) for id_, key in says.items() if key in lost} - set(map(main, now))
-    if not changed:
-        return []
-    groups = {id_: key for id_, key in now.items() if main(id_) not in changed}
-    renamed = {key: groups[owner] for owner, key in folders.items() if owner in groups}
-    groups |= {id_: renamed.get(key, key) for id_, key in says.items() if main(id_) in changed}
-    then, later = ({main(id_): key for id_, key in each.items()} for each in (now, groups))
-    moved = {
-        s: (then[s], later.get(s, "")) for s in changed if then.get(s, "") not in ("", later.get(s))
-    }
-    ours = [Grouped(assignment=name, groups=groups, why="Moodle's, with the changes made here.")]
-    theirs = Grouped(assignment=name, by=MOODLE, groups=says, moved=moved)
-    return [theirs, *(ours if groups != says else [])]
+    """The download may be one section's, so the groups that it lacks stay as they were."""
+    folders = {o: s.account.team for o, s in senders.by_owner.items() if s.account.group}
+    folders = {owner: group for owner, group in folders.items() if group}
+    said = last_said(assignment, MOODLE)
+    anew = {*senders.groups, *(said.get(owner) for owner in folders)}
+    says = {id_: group for id_, group in said.items() if group not in anew} | folders
+    says |= {senders.students[p.id]: name for name, group in senders.groups.items() for p in group}
+    return regroup(assignment, MOODLE, says, folders)

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from markupsafe import Markup
@@ -28,6 +28,10 @@ from regretlab.result.loose import Piece
 from regretlab.result.record import ExerciseResult
 
 _MAX_NAME = 200  # bytes, which leaves a file name room for its suffixes
+_BEFORE_LATENESS = (
+    "This work was late, and this is its mark before any penalty. That depends on your own free "
+    "days, so see your grade for the mark that counts."
+)
 _NO_MARK = (Reason.UNREADABLE, Reason.REFUSED, Reason.ERROR)
 
 
@@ -77,7 +81,7 @@ def write_feedback(
     """For everyone whose page would be true, or for `students` alone, by any of their ids."""
     with course.locked():
         record = refresh(course, assignment)
-        found, pages = record.standings(assignment), _Pages(record, assignment)
+        found, pages = record.standings(assignment), Pages(record, assignment)
         names = dict.fromkeys(map(record.people.find, students)) if students else found.students
         wanted = [each for each in map(found.of, names) if each.owner]
         ready, written = [each for each in wanted if _has_page(each, partial)], list[Standing]()
@@ -119,7 +123,7 @@ def _has_page(standing: Standing, partial: bool) -> bool:
     )
 
 
-class _Pages:
+class Pages:
     """Holds what the whole class's pages share."""
 
     def __init__(self, record: Record, assignment: str) -> None:
@@ -129,6 +133,17 @@ class _Pages:
 
     def of(self, standing: Standing) -> dict[str, str]:
         return {layout.name: self._page(layout, standing) for layout in self._layouts}
+
+    def for_group(self, standing: Standing, members: list[Standing]) -> dict[str, str]:
+        """With nothing that is one member's own: an extension, an excuse, or their free days."""
+        counting = [each for each in members if not each.excused] or members
+        penalties, working = counting[0].penalties, counting[0].working
+        is_late = any(each.working for each in counting)
+        if is_late and (self._record.policy.free_days or len({e.working for e in counting}) > 1):
+            penalties, working = {}, _BEFORE_LATENESS
+        names = ", ".join(each.name or each.student for each in members)
+        shared = replace(standing, student=names, name="", partners=[], excused=False, due=None)
+        return self.of(replace(shared, penalties=penalties, working=working))
 
     def _page(self, layout: Layout, standing: Standing) -> str:
         course, outcome = self._record.course, standing.outcome

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from regretlab.record.decisions import Accepted, Collecting, Published
+from regretlab.record.decisions import CANVAS, MOODLE, Accepted, Collecting, Published
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
 from regretlab.times import read_stamp
 
+NO_GROUP = "no group"  # in Moodle, those in no group or in several share one submission
 # What people write in a list of groups for those who work alone.
 _NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
-_NO_REAL_GROUP |= {"no group", "no partner", "unassigned", "ungrouped", "not assigned"}
+_NO_REAL_GROUP |= {NO_GROUP, "no partner", "unassigned", "ungrouped", "not assigned"}
 
 
 @dataclass
@@ -88,13 +89,14 @@ class _Count:
             found.waits.append(Wait(Reason.WITHDRAWN, detail, version.key))
         if version.draft and version != accepted:
             found.waits.append(Wait(Reason.DRAFT, "Moodle has it as a draft.", version.key))
-        doubtful = self._group in _NO_REAL_GROUP and len(self._team) > len(found.owners)
+        members = self._assignment.members(self._team[0])
+        doubtful = self._group in _NO_REAL_GROUP and len(members) > len(found.owners)
         if (
             doubtful
             and not accepted
             and all(w.reason != Reason.DIFFERENT_WORK for w in found.waits)
         ):
-            detail = f"The group is called {self._group!r}, and not all of it handed in this work."
+            detail = f"They share this work as {self._group!r}, but not all of them handed it in."
             found.waits.append(Wait(Reason.DIFFERENT_WORK, detail, version.key))
         return found
 
@@ -227,7 +229,7 @@ class _Count:
         mailed = assignment.time_of(old) if old.source == BY_HAND else None
         if later and mailed and sent and mailed > sent and new.content != old.content:
             return None  # a person has dated the work in the folder after this
-        if later and new.content == old.content and new.source != "Moodle" and self._due:
+        if later and new.content == old.content and new.source != MOODLE and self._due:
             return bool(is_on_time(assignment, new, self._due))  # pressing Submit again is free
         if later is not None:
             return later
@@ -243,7 +245,13 @@ class _Count:
         return True if outcome and outcome.status in ("unreadable", "refused") else None
 
     def _is_later(self, new: Version, old: Version) -> bool | None:
-        if new.serial and old.serial and new.serial != old.serial:
+        # A file can be handed in again under its old number, so Canvas's own times come first.
+        if (
+            new.serial
+            and old.serial
+            and new.serial != old.serial
+            and not (new.origin and old.origin)
+        ):
             return new.serial > old.serial
         time, then = self._sent(new), self._sent(old)
         if time and not then:
@@ -260,6 +268,6 @@ class _Count:
         """Its place among the versions. A time that forgives lateness does not move it there."""
         assignment = self._assignment
         for each in reversed(assignment.corrections(version)):
-            if each.time and (each.by == "Moodle" or each.time == version.claimed):
+            if each.time and (each.by in (CANVAS, MOODLE) or each.time == version.claimed):
                 return each.time
         return read_stamp(version.stamp, assignment.facts.zone) or assignment.time_of(version)

@@ -1,12 +1,14 @@
 """What a person or their LMS settled. Each is a row of the log, which is only ever added to."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 from msgspec import UNSET, UnsetType
 
 Lms = Literal["Canvas", "Moodle"]
+CANVAS: Final = "Canvas"  # also who is logged for what it settled
+MOODLE: Final = "Moodle"
 
 
 class Decision(msgspec.Struct, kw_only=True, tag_field="kind", tag=str.lower, omit_defaults=True):
@@ -82,10 +84,11 @@ class Extended(Decision, kw_only=True):
     """With no days, time or excuse, it takes an extension back."""
 
     student: str = ""
-    days: float = 0
+    days: float = 0  # below 0 if the LMS has them due before the class
     until: datetime | None = None
     excused: bool = False
     from_lms: bool = False
+    doubt: str = ""  # why the LMS may have excused them
 
 
 class Grouped(Decision, kw_only=True):
@@ -189,6 +192,15 @@ class Account(msgspec.Struct, omit_defaults=True):
     listed: bool | None = None  # whether the sheet has them, if there was a sheet
     group: bool = False  # the id is a Moodle group's
     attachments: dict[int, str] = {}  # Canvas's files by their numbers, which rise with time
+    team: str = ""  # their group in the LMS, all of whom get what is sent to it
+
+
+class InCanvas(msgspec.Struct, omit_defaults=True):
+    """An assignment as Canvas has it."""
+
+    number: str
+    marks_groups: bool | None = None  # whether one member's mark becomes the whole group's
+    deducts: bool = False  # for lateness, from any mark that it is given
 
 
 class Importing(Decision, kw_only=True):
@@ -200,12 +212,14 @@ class Importing(Decision, kw_only=True):
     accounts: dict[str, Account] = {}
     lacking: dict[str, str] = {}  # who has work by the sheet, from when, and none in the zip
     unplaced: list[str] = []  # entries of the zip that could be anyone's
+    in_canvas: InCanvas | None = None
 
 
 class Imported(Decision, kw_only=True):
     """The work of these owners is in."""
 
     owners: list[str]
+    unfetched: dict[str, datetime] = {}  # but for an upload of this time, which Canvas withheld
 
 
 class Printed(Decision, kw_only=True):

@@ -18,12 +18,14 @@ from regretlab.course import Course
 from regretlab.dependencies import basis
 from regretlab.files import visible_entries
 from regretlab.record.decisions import (
+    CANVAS,
     Account,
     Due,
     Extended,
     Grouped,
     Imported,
     Importing,
+    InCanvas,
     Marked,
     Merged,
     Printed,
@@ -166,6 +168,11 @@ class Assignment:
         return {owner: account for each in imports for owner, account in each.accounts.items()}
 
     @property
+    def in_canvas(self) -> InCanvas | None:
+        imports = reversed(self._log.of(Importing, self.name))
+        return next(filter(None, (each.in_canvas for each in imports)), None)
+
+    @property
     def came_from_lms(self) -> bool:
         return any(account.sent for account in self.accounts.values())
 
@@ -199,8 +206,14 @@ class Assignment:
         return next((each.groups for each in reversed(self._log.of(Grouped, self.name))), {})
 
     @cached_property
+    def lacks_groups(self) -> bool:
+        """Canvas's zip has each group's work under one member, and does not name the others."""
+        in_groups = any(each.team and each.lms == CANVAS for each in self.accounts.values())
+        return in_groups and not self._log.of(Grouped, self.name)
+
+    @cached_property
     def moves(self) -> dict[str, tuple[int, str, str]]:
-        """Moodle's last move of each student: (row, from, to). It has only today's groups."""
+        """The LMS's last move of each student: (row, from, to). It has only today's groups."""
         lists, main = self._log.of(Grouped, self.name), self.facts.people.main
         return {main(s): (each.id, *move) for each in lists for s, move in each.moved.items()}
 
@@ -216,6 +229,10 @@ class Assignment:
         """The name of their group, and all who are in it."""
         return self._teams.get(student) or ("", [student])
 
+    def members(self, student: str) -> list[str]:
+        """As `team`, without a group's own folder."""
+        return [each for each in self.team(student)[1] if each in self.facts.people.known]
+
     @cached_property
     def owners_of(self) -> dict[str, list[str]]:
         """By student, or by a group's own folder."""
@@ -227,8 +244,7 @@ class Assignment:
     @cached_property
     def orphans(self) -> set[str]:
         """The folders of groups that have no members."""
-        known = self.facts.people.known
-        return {id_ for id_ in self.owners_of if known.isdisjoint(self.team(id_)[1])}
+        return {id_ for id_ in self.owners_of if not self.members(id_)}
 
     @cached_property
     def pages(self) -> dict[str, list[Returned]]:
@@ -261,18 +277,30 @@ class Assignment:
         """A group hands in one piece of work, so it has the longest of its members' extensions."""
         if not (due := self.due):
             return None
-        given = [e for member in self.team(student)[1] for e in self.extensions.get(member, ())]
-        ends = (e.until or times.days_after(due, e.days, self.facts.zone) for e in given)
-        return max([due, *ends])
+
+        def end(given: Extended) -> datetime:
+            if given.days:
+                return times.days_after(due, given.days, self.facts.zone)
+            return max(given.until or due, due)
+
+        def own(member: str) -> datetime:
+            return max(map(end, self.extensions.get(member, ())), default=due)
+
+        return max(map(own, self.members(student) or [student]))
 
     def longest_from_lms(self, student: str) -> datetime:
         """Of the extensions that it has given their group since a person's last word."""
+        longest = (self._longest.get(member, datetime.min) for member in self.team(student)[1])
+        return max(longest)
+
+    @cached_property
+    def _longest(self) -> dict[str, datetime]:
         longest: dict[str, datetime] = {}
         for each in self._log.of(Extended, self.name):
-            if (member := self.facts.people.main(each.student)) in self.team(student)[1]:
-                until = max(each.until or datetime.min, longest.get(member, datetime.min))
-                longest[member] = until if each.from_lms else datetime.min
-        return max(longest.values(), default=datetime.min)
+            student = self.facts.people.main(each.student)
+            until = max(each.until or datetime.min, longest.get(student, datetime.min))
+            longest[student] = until if each.from_lms else datetime.min
+        return longest
 
     def is_overdue(self, student: str) -> bool:
         """Whether missing work is 0 by now."""

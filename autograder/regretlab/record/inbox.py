@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from regretkit.intake.folder import is_clutter, printable
+from regretkit.intake.folder import MAX_ENTRIES, is_clutter, printable
 from regretlab import times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest, side_by_side, visible_entries, write_folder
@@ -69,7 +69,7 @@ class Inbox:
     def keep_all(self) -> None:
         for owner in self.owners:
             self.shelf(owner)
-        self._flush()
+        self.flush()
 
     def receive(self, work: Submission, source: Source, **details: Any) -> Version:
         """A version from elsewhere. It is stored with the change, but not put in the folder."""
@@ -77,10 +77,10 @@ class Inbox:
         version, self._unsaved[shelf.owner] = shelf.add(work, times.now(), source, **details), shelf
         self._unkept.update(work.files.values())
         if sum(map(len, self._unkept)) > _MOST_UNKEPT:
-            self._flush()
+            self.flush()
         return version
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         """Files go first, so that no version lacks them."""
         side_by_side(lambda content: store.keep(self._course, content), self._unkept)
         side_by_side(lambda shelf: shelf.save(self._course), self._unsaved.values())
@@ -91,7 +91,7 @@ class Inbox:
         if version.number in shelf.withdrawn:
             shelf.reinstate(version)
             self._unsaved[shelf.owner] = shelf
-            self._flush()
+            self.flush()
 
     def withdraw(self, owner: str) -> None:
         shelf = self.shelf(owner)
@@ -171,7 +171,7 @@ class Inbox:
         seen, folders = [repr(self._limits)], [str(folder)]
         recent = time.time_ns() - _SETTLED_NS
         try:
-            while folders and len(seen) <= self._limits.files:
+            while folders and len(seen) <= MAX_ENTRIES:
                 with os.scandir(folders.pop()) as listing:
                     for entry in (entry for entry in listing if not is_clutter(entry.name)):
                         status = entry.stat(follow_symlinks=False)

@@ -11,6 +11,8 @@ from regretlab.files import visible_entries
 from regretlab.record.decisions import Account, Enrolled, Merged, Removed
 from regretlab.record.gradebook import Log, Student
 
+_MOST_GUESSES = 10  # each searches the whole class
+
 
 class People:
     """`students` is by main id. `handles` has the roster's logins and addresses."""
@@ -50,6 +52,9 @@ class People:
             *((one.id, [one.lms_user_id]) for one in roster),
             *((id_, [account.id]) for id_, account in accounts if account.lms == "Canvas"),
         )
+        self._numbers: dict[str, set[str]] = defaultdict(set)
+        for handle in filter(str.isdecimal, self._owners):
+            self._numbers[_spelling(handle)] |= self._owners[handle]
         # A partner who has handed in nothing is a student too. A group's own folder is not.
         for member in map(self.main, in_groups):
             self.students.setdefault(member, Student(member))
@@ -78,7 +83,8 @@ class People:
 
     def main(self, name: str) -> str:
         """The student whose id, login, address or Canvas number this is; else `name` itself."""
-        return self.with_handle([name]) or self.in_canvas(name) or name
+        exact = self.with_handle([name]) or self.in_canvas(name)
+        return exact or self.but_for_zeros([name]) or name
 
     def in_canvas(self, number: str) -> str | None:
         owners = self._canvas_users.get(number, ())
@@ -93,6 +99,11 @@ class People:
                 return min(owners)
         return None
 
+    def but_for_zeros(self, handles: Iterable[str]) -> str | None:
+        """As `with_handle`, where a spreadsheet has made 412345 of 0412345, here or there."""
+        found = (self._numbers.get(_spelling(each), ()) for each in handles)
+        return next((min(owners) for owners in found if len(owners) == 1), None)
+
     def find(self, name: str, also: Iterable[str] = ()) -> str:
         """As `main`, for a student who must be known. `also` may be suggested too."""
         if (student := self.main(name)) in self.students:
@@ -104,9 +115,10 @@ class People:
         """As `find`. With no roster, though, a stranger may be a student yet to hand in work."""
         if self.has_roster or self.main(name) in self.students or not is_id(name):
             return self.find(name)
+        guess = self._guess(name) if len(notes) < _MOST_GUESSES else ""
         notes.append(
             f"{name!r} is not known yet, and there is no roster to check against. This will count "
-            f"for the student with that id, login or address.{self._guess(name)}"
+            f"for the student with that id, login or address.{guess}"
         )
         return name
 
@@ -123,10 +135,10 @@ class People:
         return owners
 
     def _join_spellings(self, known: dict[str, Student], folders: set[str]) -> None:
-        """The roster's AB12 is the ab12 of submitted/, unless the roster has both."""
+        """The roster's AB12 is the ab12 of submitted/, and 012 is 12, unless it has both."""
         spellings = defaultdict(list)
         for id_ in sorted(known.keys() - self._main.keys()):
-            spellings[id_.casefold()].append(id_)
+            spellings[_spelling(id_)].append(id_)
         for ids in (ids for ids in spellings.values() if ids[1:]):
             listed = (
                 [id_ for id_ in ids if id_ in self.handles]
@@ -148,6 +160,10 @@ class People:
             for other in named[account.name] if not (account.handles or account.group) else ():
                 self._lookalikes[student].add(other)
                 self._lookalikes[other].add(student)
+
+
+def _spelling(id_: str) -> str:
+    return id_.lstrip("0") if id_.isdecimal() else id_.casefold()
 
 
 def _enrolment(log: Log) -> tuple[dict[str, list[str]], set[str], bool]:

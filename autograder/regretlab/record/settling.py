@@ -10,6 +10,7 @@ from regretlab.errors import RegretlabError
 from regretlab.record.decisions import (
     Accepted,
     Enrolled,
+    Extended,
     Grouped,
     Marked,
     Recorded,
@@ -88,11 +89,13 @@ def _settle(change: Change, waits: Iterable[tuple[Standing, Wait]], choice: str)
             marks = {standing.student: {"zero": 0.0, "keep": standing.recorded}.get(choice)}
             change.decide(Recorded(assignment=name, out_of=standing.out_of, marks=marks))
         elif (
-            choice in ("ignore", "blank", "cut", "moved")
+            choice in ("ignore", "blank", "cut", "moved", "counts")
             or (choice == "back" and not _can_be_put_back(standing))
             or (choice in ("none", "tests", "zero") and has_another)
         ):
             _let_stand(change, standing, wait)
+        elif choice == "excused":
+            change.decide(Extended(assignment=name, student=standing.student, excused=True))
         elif choice == "stays":
             group = change.record[name].moves[standing.student][1]
             _regroup(change, name, {standing.student: group})

@@ -30,7 +30,7 @@ class Version(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: Source
     stamp: str = ""  # its time, as that was written
     moment: str = ""  # names that time for a correction
-    origin: str = ""  # its folder in the exchange, or its time on the clock of Moodle's worksheet
+    origin: str = ""  # its folder in the exchange, or its time as the LMS itself gave it
     claimed: datetime | None = None  # the time that it gave, if that was not believed
     serial: int = 0  # Canvas's number for its last file
     late: bool | None = None  # Canvas's verdict

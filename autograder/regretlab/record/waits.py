@@ -35,6 +35,7 @@ class Reason(StrEnum):
     TWO_VERSIONS = "two-versions"
     AFTER_FEEDBACK = "after-feedback"
     DRAFT = "draft"
+    MAYBE_EXCUSED = "maybe-excused"
     UNREADABLE = "unreadable"
     REFUSED = "refused"
     ERROR = "error"
@@ -58,18 +59,16 @@ class Reason(StrEnum):
 
 _GRADE, _DESK = "regretlab grade {assignment}", "regretlab desk"
 _VERSIONS = "regretlab accept {assignment} {student}"
+_IMPORT = "regretlab import {assignment} ZIP, or regretlab pull {assignment}"
 _RECORD = "regretlab record {assignment} FILE"
 _AS_BLANK = {"blank": "it counts, with 0 for each task that you don't mark"}
 _KEEP = {"keep": "the mark that a person gave stands"}
 _NEW_OR_OLD = {"new": "the version that came last counts", "old": "the one before it counts"}
 # For each reason, another command that settles it, and the choices of `accept --as`.
 REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
-    Reason.IMPORT_UNFINISHED: (
-        "regretlab import {assignment} ZIP",
-        {"ignore": "go on without the rest"},
-    ),
+    Reason.IMPORT_UNFINISHED: (_IMPORT, {"ignore": "go on without the rest"}),
     Reason.NOT_COLLECTED: (
-        "nbgrader collect {assignment} --update, or regretlab import {assignment} ZIP",
+        "nbgrader collect {assignment} --update, or " + _IMPORT,
         {"ignore": "go on without it"},
     ),
     Reason.UNKNOWN_STUDENT: (
@@ -99,6 +98,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     Reason.DRAFT: (
         "",
         {"submitted": "it counts", "gone": "only what they submitted before counts"},
+    ),
+    Reason.MAYBE_EXCUSED: (
+        "",
+        {"excused": "it is left out of their total", "counts": "it counts, and missing work is 0"},
     ),
     Reason.UNREADABLE: (_VERSIONS, _AS_BLANK),
     Reason.REFUSED: (_VERSIONS, _AS_BLANK),

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from regretkit.reading.cells import is_notebook
 from regretlab.classroom.exchange import Entry
-from regretlab.record.counting import Counted, counted
-from regretlab.record.decisions import Importing
+from regretlab.record.counting import NO_GROUP, Counted, counted
+from regretlab.record.decisions import CANVAS, MOODLE, Imported, Importing
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
@@ -27,12 +27,15 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
         entries = [e for e in assignment.inbound.get(member, ()) if _is_new(assignment, e, work)]
         waits += [Wait(Reason.NOT_COLLECTED, _IN_THE_EXCHANGE, each.name) for each in entries[-1:]]
     if (clock := assignment.in_worksheet.get(student)) is not None:
-        placed = [each.origin for each in work.versions if each.source == "Moodle" and each.origin]
+        placed = [each.origin for each in work.versions if each.source == MOODLE and each.origin]
         if (placed and clock > max(placed)) or not (work.version or student in people.dropped):
             detail = "Moodle has a submission of theirs, which no import has placed."
             waits.append(Wait(Reason.NOT_COLLECTED, detail, f"Moodle {clock}"))
+    waits += _unfetched(assignment, student, work)
+    doubts = (each.doubt for each in assignment.extensions.get(student, ()) if each.doubt)
+    waits += [Wait(Reason.MAYBE_EXCUSED, doubt, doubt) for doubt in doubts]
     if (move := assignment.moves.get(student)) and move[2] == assignment.team(student)[0]:
-        detail = f"An import moved them from {move[1]!r} to {move[2] or 'no group'!r}."
+        detail = f"An import moved them from {move[1] or NO_GROUP!r} to {move[2] or NO_GROUP!r}."
         waits.append(Wait(Reason.REGROUPED, detail, str(move[0])))
     if work.version:
         waits += _unread(assignment, work.version)
@@ -66,6 +69,18 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
     return (entry.claimed or datetime.max) > max(times, default=datetime.min)
 
 
+def _unfetched(assignment: Assignment, student: str, work: Counted) -> Iterator[Wait]:
+    """Until a later pull gets it, or other work is brought in."""
+    ends = assignment.facts.log.of(Imported, assignment.name)
+    pull = next((each for each in reversed(ends) if each.by == CANVAS), None)
+    if not pull or any(each.seen > pull.at for each in work.versions):
+        return
+    for owner, time in pull.unfetched.items():
+        if assignment.facts.people.main(owner) == student:
+            detail = "Canvas did not give the files of their last upload."
+            yield Wait(Reason.NOT_COLLECTED, detail, f"Canvas {time}")
+
+
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     """No submission becomes a 0, so look for where their work might be instead."""
     facts, owners = assignment.facts, assignment.owners_of
@@ -80,6 +95,9 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     if unclaimed := [other for other in others if counted(assignment, other).version]:
         detail = f"The work under {', '.join(unclaimed)} might be theirs."
         yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
+    if assignment.lacks_groups:
+        detail = "Canvas's zip has the work of groups. Give them with `regretlab groups`."
+        yield Wait(Reason.UNCLAIMED_WORK, detail)
     for each in imports:
         if each.unplaced and student not in assignment.in_worksheet:
             detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
@@ -102,7 +120,7 @@ def _strays(assignment: Assignment, student: str, is_absent: bool) -> Iterator[W
 def _unread(assignment: Assignment, version: Version) -> Iterator[Wait]:
     """Signs that newer work came, and that this version's mark is still that of the old."""
     before = assignment.shelf(version.owner).versions[: version.number - 1]
-    if version.source == "Moodle" and any(
+    if version.source == MOODLE and any(
         each.content == version.content and "" < each.origin < version.origin
         for each in before
         if not each.draft

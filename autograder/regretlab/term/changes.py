@@ -41,14 +41,16 @@ def extension(
     return Extended(assignment=assignment, days=days or 0, until=until, excused=excused)
 
 
-def enrol(change: Change, listed: dict[Student, list[str]]) -> tuple[list[str], list[str]]:
+def enrol(
+    change: Change, listed: dict[Student, list[str]], by: str = ""
+) -> tuple[list[str], list[str]]:
     """Make these the class. Returns who has joined and who has dropped since the last roster."""
     people, handles = change.record.people, {each.id: own for each, own in listed.items()}
     change.students, change.correct_names = list(listed), True
     added = {id_: own for id_, own in handles.items() if people.handles.get(id_) != own}
     gone = sorted(people.handles.keys() - handles.keys()) if people.has_roster else []
     if added or gone or not people.has_roster:
-        change.decide(Enrolled(added=added, dropped=gone, is_roster=True))
+        change.decide(Enrolled(by=by, added=added, dropped=gone, is_roster=True))
     before, now = people.enrolled, set(map(people.main, handles))
     return sorted(now - before) if before else [], sorted(before - now)
 

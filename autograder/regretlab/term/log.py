@@ -132,6 +132,10 @@ def _recorded(record: Record, decisions: list[Decision]) -> Iterator[Line]:
 def _in_words(record: Record, decision: Decision) -> Iterator[tuple[str, str]]:
     """(Whom it concerns, what was decided)."""
     match decision:
+        case kinds.Extended(student=student, doubt=doubt) if doubt:
+            yield student, f"may have excused them: {doubt}"
+        case kinds.Extended(student=student, days=days, excused=False) if days < 0:
+            yield student, f"made it due {-days:g} days before the class"
         case kinds.Extended(student=student, days=days, until=until, excused=excused):
             longer = f"until {record.shown(until)}" if until else f"by {days:g} days"
             change = f"extended {longer}" if until or days else "took the extension back"

@@ -49,7 +49,12 @@ def still_open(record: Record, name: str) -> Iterator[str]:
         yield f"{name} is not due until {record.shown(assignment.due)}."
     for student, given in sorted(assignment.extensions.items()):
         due = assignment.due_for(student) or given[-1].until
-        if due and due > now and due != assignment.due and not assignment.is_excused(student):
+        if (
+            due
+            and due > now
+            and due > (assignment.due or now)
+            and not assignment.is_excused(student)
+        ):
             yield f"{student} has an extension until {record.shown(due)}."
         elif not due and given[-1].days:
             yield f"{student} has an extension, and with no due date its end is unknown."

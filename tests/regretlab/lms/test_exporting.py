@@ -130,7 +130,10 @@ def test_what_the_sheet_already_holds_is_kept_or_reported(fill):
     export = fill(text.replace("bo,A,,,", "bo,A,,4.00,").replace(",104,010,wli2", ",105,011,new"))
 
     assert marks(export) == ["13.50", "4.00", "EX", ""]
-    assert export.filled[0].notes == ["ana had 9.00 in the sheet, and now has 13.5."]
+    assert export.filled[0].notes == [
+        "ana had 9.00 in the sheet, and now has 13.5.",
+        "Excused from tiny, as in Canvas: wli.",
+    ]
     assert export.filled[0].not_current == {"bo": "4.00 (unreadable)"}
     assert export.filled[0].blank["no row in the sheet"] == ["wli2"]
 
@@ -169,7 +172,7 @@ def test_work_that_was_never_imported_is_matched_by_address(course, fill):
     export = fill(MOODLE)
 
     assert [row[4] for row in cells(export.text)[1:]] == ["15.00", "", ""]
-    assert export.filled[0].notes == ["ana earned 17, but Moodle takes 15 at most."]
+    assert export.filled[0].notes[0] == "ana earned 17, but Moodle takes 15 at most."
 
 
 def test_a_groups_mark_never_goes_to_the_participant_with_its_number(course, fill, tmp_path):
@@ -182,7 +185,7 @@ def test_a_groups_mark_never_goes_to_the_participant_with_its_number(course, fil
     export = fill(MOODLE, partial=True)
 
     assert [row[4] for row in cells(export.text)[1:]] == ["", "10.00", ""]
-    assert "11 was 'Team' in the zip, but is 'Ana Núñez'" in export.filled[0].notes[-1]
+    assert "11 was 'Team' in the zip, but is 'Ana Núñez'" in export.filled[0].notes[0]
 
 
 def test_from_a_german_moodle_to_its_worksheet_by_the_command_line(tiny):

@@ -63,7 +63,7 @@ REFUSED = {
     "student,mark\nana,4/5\n": "line 2: '4/5' is not a mark out of 20",
     "student,mark\nana,3,5\n": "line 2: there are more cells",
     "student,mark\nana,1\nana@example.edu,2\n": "line 3: ana has another mark on line 2",
-    "student,mark\nana,1\n,2\n": "line 3: it has a mark, and names no student",
+    "student,mark\nana,1\n,2\n": "line 3: it names no student",
     "name,mark\nWei Li,2\n": "line 2: it could be wli or wli2",
     "student,name,mark\nana,Bo Chen,2\n": "line 2: it could be ana or bo",
     "student,name,mark\nana,,1\nbo2,Bo Chen,2\n": "line 3: There is no student 'bo2'",

@@ -9,6 +9,7 @@ import pytest
 from regretlab.grading.batch import grade_assignment
 from regretlab.lms.importing import import_download
 from regretlab.record.opening import standings
+from support.courses import submit
 from support.lms import (
     CANVAS,
     GERMAN,
@@ -21,7 +22,7 @@ from support.lms import (
     write_sheet,
     write_zip,
 )
-from support.term import regretlab, write
+from support.term import copy_tiny, regretlab, write
 
 TEAMS = """\
 Identifier,Full name,Username,Status,Group,Grade,Maximum grade,Grade can be changed,\
@@ -73,8 +74,8 @@ def test_a_moodle_groups_mark_and_page_reach_its_members_and_nobody_else(tiny, b
     filled = cells((tiny.root / "grades-tiny-moodle.csv").read_text(encoding="utf-8"))
     assert [row[5] for row in filled[1:]] == ["9.00", "9.00", "", ""]
     pages = {moodle_reupload(name): page.decode() for name, page in returned(tiny)[0].items()}
-    assert pages.keys() == {"11", "12", "14"}
-    assert "Ana Núñez (ana)" in pages["11"] and "Wei Li (wli)" in pages["12"]
+    assert pages.keys() == {"13"}  # the group's, which is all that Moodle reads here
+    assert "Ana Núñez, Cy Rao, Wei Li" in pages["13"]
 
 
 @pytest.mark.parametrize(
@@ -180,3 +181,29 @@ def test_a_groups_number_may_gain_a_decimal_and_a_failed_look_up_is_no_group(tin
         "ana": ["bo"],
         "bo": ["ana"],
     }
+
+
+@pytest.mark.parametrize("name", ["tiny.json", "tiny.txt", "tiny.ipynb.json"])
+def test_a_notebook_under_another_suffix_is_graded_and_answered(tiny, bring, work, name):
+    report = bring({f"ana_101_9001_{name}": work}, CANVAS)
+    grade_assignment(tiny, "tiny", jobs=1)
+    assert (standings(tiny, "tiny").of("ana").score(), report.notes) == (10, [])
+    assert list(map(canvas_reupload, returned(tiny)[0])) == [(101, 9001)]
+
+
+def test_partners_differing_marks_are_named_before_they_go_to_canvas(tiny, bring, work):
+    write(tiny, "regretlab.toml", "[late]\npercent_per_day = 10\nfree_days = 1")
+    copy_tiny(tiny, "first")
+    regretlab(tiny, "due first 2026-03-01")
+    submit(tiny, "ana", b"", "first", "2026-03-02 09:00:00 UTC")  # which spends her free day
+    write(tiny, "groups.csv", "student,partner\nana,bo\n")
+    bring({"red_LATE_102_9001_tiny.ipynb": work}, CANVAS, times="id,time\n102,2026-03-07 09:00")
+    for command in ("groups tiny groups.csv", "grade tiny --jobs 1"):
+        regretlab(tiny, command)
+
+    output = regretlab(tiny, "export tiny --sheet sheet.csv")
+
+    assert "Partners' marks differ: ana 9.00, bo 10.00." in output
+    pages, output = returned(tiny)
+    assert "for 2 students" in output and list(map(canvas_reupload, pages)) == [(102, 9001)]
+    assert b"before any penalty" in pages.popitem()[1]

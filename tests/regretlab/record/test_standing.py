@@ -281,7 +281,7 @@ def test_a_slip_gets_the_nearest_match_and_changes_nothing(course):
         ("groups tiny torn.csv", "day is in 'a' too"),
         ("import tiny --times times.csv", "line 3: .* day or the month"),
         ("import tiny time.zip", "There is no file 'time.zip'"),
-        ("roster escape.csv", "cannot be a student's id"),
+        ("roster escape.csv", "a student. Give their id"),
         ("roster --drop day --drop monht", "Did you mean 'month'"),
         ("mark tiny day centered 1", "Did you mean 'centred'"),
         ("mark tiny day centred 3.5", "0 to 3 points"),

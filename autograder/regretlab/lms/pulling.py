@@ -1,0 +1,281 @@
+"""Bring one assignment from Canvas's API into the record. Nothing is written to Canvas."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from regretlab.course import Course
+from regretlab.errors import RegretlabError, nearest
+from regretlab.lms import excusals
+from regretlab.lms.allowing import Said, canvas_date, news, not_assigned, own_date, usual_date
+from regretlab.lms.arrivals import Report, refuse_another_assignment
+from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
+from regretlab.lms.canvas_api import CanvasAssignment, CanvasCourse, Submission, User
+from regretlab.lms.canvas_session import CanvasSettings
+from regretlab.lms.grouping import last_said, regroup
+from regretlab.lms.people import Person, with_own_handles
+from regretlab.lms.roster import enrolled
+from regretlab.lms.table import plain
+from regretlab.lms.uploads import Upload, Uploads
+from regretlab.plurals import counted, some
+from regretlab.record.decisions import (
+    CANVAS,
+    Account,
+    Decision,
+    Due,
+    Enrolled,
+    Imported,
+    Importing,
+    InCanvas,
+    Undated,
+)
+from regretlab.record.facts import Assignment
+from regretlab.record.gradebook import Student
+from regretlab.record.opening import changing, read
+from regretlab.record.settling import retime
+from regretlab.record.standing import Record
+from regretlab.record.versions import Version
+from regretlab.record.writing import Change
+from regretlab.term.changes import MAX_DAYS, enrol
+from regretlab.times import in_utc, now
+
+
+def pull(
+    course: Course,
+    name: str,
+    title: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    say: Callable[[str], None] = lambda line: None,
+) -> Report:
+    """Everything but the files is read before anything changes."""
+    if not (settings := course.settings("canvas", CanvasSettings)):
+        raise RegretlabError(
+            'Add [canvas] to regretlab.toml, with site = "https://canvas.example.edu" and '
+            "course = 1234, as in the address of your course."
+        )
+    with course.locked():
+        found = _InCanvas(CanvasCourse(settings, say), read(course), name, title, say)
+        with changing(course, name) as change:  # from here until the end, no mark is final
+            earlier, change.backup = change.record[name], f"pull {name}"
+            before = {owner: earlier.shelf(owner).in_inbox for owner in found.uploads.of}
+            report = Report(f"{found.title} in Canvas", change.record)
+            found.decide(change, report.notes)
+        found.uploads.bring_in(change.record[name], progress)
+        with changing(course, name) as change:
+            brought = _finish(change, name, found.uploads)
+    report.record = change.record
+    for owner, version in brought.items():
+        report.add(earlier, before[owner], version)
+    for parcel in (own[-1].parcel for own in found.uploads.of.values()):
+        report.unplaced += [each for each in parcel.unplaced if each not in report.unplaced]
+        report.notes += [each for each in parcel.notes if each not in report.notes]
+    standings = report.record.standings(name).students.values()
+    report.late = [each.student for each in standings if each.late and not each.excused]
+    report.notes += _hazards(report.record[name], found.deducts)
+    return report
+
+
+class _InCanvas:
+    """All that Canvas says of an assignment. `_students` are by their number there."""
+
+    def __init__(
+        self,
+        canvas: CanvasCourse,
+        record: Record,
+        name: str,
+        title: str | None,
+        say: Callable[[str], None],
+    ) -> None:
+        self._name, self._asked_at, course_name = name, now(), canvas.name()
+        self._theirs = _assignment(canvas.assignments(), record[name], title)
+        self.title = repr(self._theirs.name)
+        say(f"Reading {self.title} in {course_name!r}.")
+        users, submissions = canvas.students(), canvas.submissions(self._theirs)
+        self._groups, self.deducts = canvas.groups(self._theirs), canvas.deducts_for_lateness()
+        listed = {each.user_id: each for each in submissions}
+        people = with_own_handles([_person(user, listed.get(user.id)) for user in users])
+        self._roster = enrolled(record, name, CANVAS, people)
+        self._people = dict(zip((each.id for each in self._roster), people, strict=True))
+        self._students = {int(person.id): id_ for id_, person in self._people.items()}
+        self._submissions = {
+            s: listed[user] for user, s in self._students.items() if user in listed
+        }
+        known = record.people
+        if (
+            not people
+            or known.enrolled
+            and known.enrolled.isdisjoint(map(known.main, self._people))
+        ):
+            raise RegretlabError(
+                f"Nobody in {course_name!r} is on the roster here. Check [canvas] in "
+                "regretlab.toml, or load that course's gradebook with `regretlab roster`."
+            )
+        self.uploads = Uploads(canvas.session)
+        for owner, last in self._submissions.items():
+            older = (e for e in last.submission_history if e.submitted_at != last.submitted_at)
+            for attempt in (each for each in [*older, last] if each.submitted_at):
+                self.uploads.add(owner, self._people[owner], attempt, bool(last.excused))
+        names = (own[-1].parcel.attachments.values() for own in self.uploads.of.values())
+        refuse_another_assignment(record.course, name, self.title, names)
+
+    def decide(self, change: Change, notes: list[str]) -> None:
+        assignment, theirs = change.record[self._name], self._theirs
+        self._enrol(change, notes)
+        teams = self._teams()
+        accounts = {owner: self._account(owner, teams.get(owner, "")) for owner in self._people}
+        as_one = bool(theirs.group_category_id and not theirs.grade_group_students_individually)
+        start = Importing(
+            assignment=self._name,
+            name=self.title,
+            downloaded=self._asked_at,
+            owners=[*self.uploads.of],
+            accounts={
+                o: each for o, each in accounts.items() if each != assignment.accounts.get(o)
+            },
+            in_canvas=InCanvas(str(theirs.id), as_one, bool(self.deducts)),
+        )
+        allowed = news(assignment, CANVAS, self._allowances(change, notes))
+        notes += excusals.note(assignment, allowed)
+        change.decide(start, *allowed, *self._regroup(assignment, teams))
+
+    def _enrol(self, change: Change, notes: list[str]) -> None:
+        """Whoever a person has added or dropped by name since the last sheet stays so."""
+        people, by_name = change.record.people, dict[str, bool]()
+        for each in change.record.log.of(Enrolled):
+            if not each.is_roster:
+                by_name |= dict.fromkeys(each.added, True) | dict.fromkeys(each.dropped, False)
+            elif each.by != CANVAS:
+                by_name = {}
+        out = people.removed | {id_ for id_, is_in in by_name.items() if not is_in}
+        listed = {each: own for each, own in self._roster.items() if each.id not in out}
+        added = {id_ for id_, is_in in by_name.items() if is_in} - self._people.keys() - out
+        listed |= {Student(id_): people.handles.get(id_, []) for id_ in sorted(added)}
+        joined, dropped = enrol(change, listed, CANVAS)
+        notes += [] if people.has_roster else [f"The roster has {counted(len(listed), 'student')}."]
+        notes += [f"Joined: {some(joined)}."] if joined else []
+        notes += [f"Dropped, with their work kept: {some(dropped)}."] if dropped else []
+
+    def _account(self, owner: str, team: str) -> Account:
+        person, own = self._people[owner], self.uploads.of.get(owner)
+        account = Account(CANVAS, person.id, person.name, [*person.handles], bool(own), True)
+        account.team, account.attachments = team, own[-1].parcel.attachments if own else {}
+        return account
+
+    def _teams(self) -> dict[str, str]:
+        """Each student's group today, which is the one that gets their marks and comments."""
+        members = ((user.id, group.name) for group in self._groups for user in group.users)
+        return {self._students[id_]: name for id_, name in members if id_ in self._students}
+
+    def _regroup(self, assignment: Assignment, teams: dict[str, str]) -> list[Decision]:
+        """Work is that of the group which handed it in, wherever its members have moved since."""
+        groups = {owner: self._submissions[owner].group for owner in self.uploads.of}
+        says = {owner: each.name for owner, each in groups.items() if each and each.name}
+        idle = {owner: team for owner, team in teams.items() if owner not in self.uploads.of}
+        said = last_said(assignment, CANVAS)
+        newcomers = {o for o, team in idle.items() if team in says.values() and said.get(o) != team}
+        return regroup(assignment, CANVAS, says | idle, newcomers=frozenset(newcomers))
+
+    def _allowances(self, change: Change, notes: list[str]) -> dict[str, Said]:
+        assignment, theirs = change.record[self._name], self._theirs
+        dates = {owner: _utc(each.cached_due_date) for owner, each in self._submissions.items()}
+        usual = _utc(theirs.due_at)
+        if not usual or theirs.only_visible_to_overrides or usual not in dates.values():
+            usual = usual_date([*filter(None, dates.values())], None) or usual
+        notes += _take_due_date(change, assignment, usual)
+        usual = min(filter(None, [usual, assignment.due]), default=None)
+        said = {owner: not_assigned(assignment, owner) for owner in self._people}
+        for owner, last in self._submissions.items():
+            never = usual + timedelta(days=MAX_DAYS) if usual and any(dates.values()) else None
+            late = last.seconds_late if last.late else None
+            date = canvas_date(dates[owner] or never, _utc(last.submitted_at), late)
+            said[owner] = {"excused": bool(last.excused), "doubt": ""}
+            said[owner] |= own_date(assignment, date, usual)
+        return said
+
+
+def _assignment(
+    theirs: list[CanvasAssignment], ours: Assignment, title: str | None
+) -> CanvasAssignment:
+    """By its title or number; or as in the last pull; or by the letters and digits of its name."""
+    for wanted in [title] if title else [ours.in_canvas and ours.in_canvas.number, ours.name]:
+        same = [each for each in theirs if wanted in (each.name, str(each.id))]
+        found = same or [each for each in theirs if wanted and plain(each.name) == plain(wanted)]
+        if len(found) == 1:
+            return found[0]
+    wanted = title or ours.name
+    choices = some([f"{each.name!r} ({each.id})" for each in found or theirs]) or "it has none"
+    guess = "" if found else nearest(wanted, [each.name for each in theirs])
+    raise RegretlabError(
+        f"Canvas has {len(found) or 'no'} assignments called {wanted!r}.{guess} Give --title, with "
+        f"a title or a number: {choices}."
+    )
+
+
+def _person(user: User, submission: Submission | None) -> Person:
+    """The roster withholds the login of someone who has yet to accept their invitation."""
+    fuller = user if user.login_id or not (submission and submission.user) else submission.user
+    handles = (fuller.login_id, fuller.sis_user_id, user.email)
+    return Person(str(user.id), user.sortable_name, tuple(dict.fromkeys(filter(None, handles))))
+
+
+def _take_due_date(change: Change, assignment: Assignment, theirs: datetime | None) -> list[str]:
+    """It follows Canvas's, unless a person has set another here."""
+    record, name, ours = change.record, assignment.name, assignment.due
+    given = sorted([*record.log.of(Due, name), *record.log.of(Undated, name)], key=lambda d: d.id)
+    last = given[-1] if given else None
+    follows = isinstance(last, Due) and (last.by, last.time) == (CANVAS, ours) or not (last or ours)
+    if not theirs or theirs == ours or not (follows or ours):
+        return []
+    if follows or not ours:
+        change.decide(Due(assignment=name, by=CANVAS, time=theirs))
+        assignment.due = theirs
+        return [f"{name} is due at {record.shown(theirs)}, as in Canvas."]
+    if record.shown(ours) == record.shown(theirs):
+        return []
+    both = f"{name} is due at {record.shown(ours)} here, and at {record.shown(theirs)} in Canvas."
+    return [f"{both} The later counts."]
+
+
+def _finish(change: Change, name: str, uploads: Uploads) -> dict[str, Version]:
+    """Each owner's last upload, of those that Canvas gave."""
+    assignment, brought, unfetched = change.record[name], {}, {}
+    for owner, own in uploads.of.items():
+        is_gone = not assignment.shelf(owner).inbox
+        versions = [(each, each.version(assignment, owner)) for each in own]
+        # A zip's version is of the last attempt that had those files.
+        for upload, version in {v.key: (u, v) for u, v in versions if v}.values():
+            if is_gone:
+                assignment.inbox.reinstate(version)
+            _keep_time(change, assignment, upload, version)
+            brought[owner] = version
+        if not versions[-1][1]:
+            unfetched[owner] = own[-1].time
+    change.arrivals += [(name, owner) for owner in brought]
+    change.decide(Imported(assignment=name, by=CANVAS, owners=[*uploads.of], unfetched=unfetched))
+    return brought
+
+
+def _keep_time(change: Change, assignment: Assignment, upload: Upload, version: Version) -> None:
+    """Unlike a zip, a pull is never old: work that Canvas now has as late is late."""
+    last, overrules = assignment.correction(version), upload.is_late and not version.late
+    known = assignment.time_of(version), bool(last and last.overrules_lms)
+    if (not last or last.by == CANVAS) and known != (upload.time, overrules):
+        retime(change, assignment.name, version, upload.time, by=CANVAS, overrules_lms=overrules)
+
+
+def _hazards(assignment: Assignment, deducts: bool | None) -> Iterator[str]:
+    """What Canvas would do to marks that are uploaded."""
+    policy, known = assignment.facts.policy, assignment.in_canvas
+    if deducts and policy.penalises:
+        yield TWO_PENALTIES
+    elif deducts is None and policy.penalises:
+        yield "The token may not read Canvas's late policy. See that it is off before you upload."
+    accounts = {o: each for o, each in assignment.accounts.items() if each.team}
+    teams = {(each.team, assignment.team(owner)[0]) for owner, each in accounts.items()}
+    is_split = len(teams) > len({theirs for theirs, _ in teams})
+    is_late = any(version.late for o in accounts for version in assignment.shelf(o).live)
+    if known and known.marks_groups and (is_split or (policy.free_days and is_late)):
+        yield f"Partners' marks may differ here. {ONE_MARK_A_GROUP}"
+
+
+def _utc(time: datetime | None) -> datetime | None:
+    return time and in_utc(time)
