@@ -12,6 +12,7 @@ from regretlab.errors import RegretlabError, nearest
 YEAR = re.compile(r"[0-9]{4}")
 _CLOCK = re.compile(r"[0-9](?:[:.h][0-9]{2}(?![0-9.])| ?[ap]\.?m\b)", re.IGNORECASE)
 _HOUR = re.compile(r"(?<![0-9:+-])([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9:])")
+_HALF_DAY = re.compile(r"\b[ap]\.?m\b", re.IGNORECASE)
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
 _AFTERNOON_AM = re.compile(r"[ T](1[3-9]|2[0-3])([:.][0-9]{2}){0,2}\s?a\.?m\b", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![0-9])([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{2,4})")
@@ -109,7 +110,13 @@ def in_one_order(texts: list[str]) -> list[str]:
 
 def days_in_words(texts: Iterable[str]) -> int:
     """How many different dates among them need dateparser, which takes milliseconds for each."""
-    return len({_HOUR.sub("", text, count=1) for text in texts if not _ISO.fullmatch(text)})
+    return len(
+        {
+            _HALF_DAY.sub("", _HOUR.sub("", text, count=1))
+            for text in texts
+            if not _ISO.fullmatch(text)
+        }
+    )
 
 
 def possible_times(text: str) -> list[datetime]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from regretlab.errors import RegretlabError
+from regretlab.lms.grouping import MAX_MEMBERS, require_small
 from regretlab.lms.listing import Listing
 from regretlab.lms.naming import Naming
 from regretlab.lms.table import Row, Table, plain
@@ -17,7 +18,6 @@ from regretlab.record.standing import Record
 # "Student 2", "Partner's email": the same word and number are the same member.
 _MEMBER = re.compile(r"(student|member(?!s)|partner|teammate)\D*([0-9]*)\D*")
 _MEMBER_TITLES = ("members", "partner", "student 1", "student 2", "member 1", "member 2")
-_MOST_MEMBERS = 20  # in a row
 # What people and failed look-ups write for those who work alone. They must not share a mark.
 _NOBODY = ("", "-", "–", "—", "none", "n/a", "#n/a", "na", "nan", "null", "#ref!", "#value!")
 
@@ -27,7 +27,9 @@ def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -
     listing, groups = Listing(path, (*GROUP, *_MEMBER_TITLES)), dict[str, str]()
     folders = {owner for owner, account in record[assignment].accounts.items() if account.group}
     reader = _Reader(record, listing, {each.casefold(): each for each in folders}, notes)
+    listing.table.require_a_class(len(listing.rows))
     for row, group, members in reader.entries():
+        listing.table.require_a_class(len(groups))
         for student in members:
             if groups.setdefault(student, group) != group:
                 raise listing.table.fault(
@@ -40,6 +42,7 @@ def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -
             groups[folder] = most[0]
         else:
             notes.append(f"The work in submitted/{folder} is in no group. List it as a member.")
+    require_small(groups)
     sizes = Counter(groups.values())
     if alone := [f"{student} ({group})" for student, group in groups.items() if sizes[group] == 1]:
         notes.append(f"Alone in their group: {some(alone)}. Is a group's name mistyped?")
@@ -90,9 +93,9 @@ class _Reader:
         for column, title in enumerate(self._table.header):
             if match := _MEMBER.fullmatch(plain(title)):
                 places[match[1], match[2]].append(column)
-        if len(places) > _MOST_MEMBERS:
+        if len(places) > MAX_MEMBERS:
             raise RegretlabError(
-                f"{self._table.path.name} is above the limit of {_MOST_MEMBERS} members in a row. "
+                f"{self._table.path.name} is above the limit of {MAX_MEMBERS} members in a row. "
                 "Give each student a row, with their group."
             )
         if places.keys() & {("partner", ""), ("partner", "1"), ("teammate", ""), ("teammate", "1")}:
@@ -103,7 +106,7 @@ class _Reader:
         """Give a column of its own to each of the members that share a cell."""
         table, start = self._table, len(self._table.header)
         cells = [re.split(r" ?[,;&] ?| and ", row.text(column)) for row in self._listing.rows]
-        if (width := max(2, *map(len, cells))) > _MOST_MEMBERS:
+        if (width := max(2, *map(len, cells))) > MAX_MEMBERS:
             raise RegretlabError(f"{table.path.name}: give each member of so large a group a row.")
         header = Row(table.filled[0].line, table.header + ["member"] * width)
         for row, members in zip(self._listing.rows, cells, strict=True):

@@ -2,8 +2,19 @@
 
 from collections.abc import Mapping
 
+from regretlab.errors import RegretlabError
 from regretlab.record.decisions import Decision, Grouped, Lms
 from regretlab.record.facts import Assignment
+
+MAX_MEMBERS = 30
+
+
+def require_small(groups: dict[str, str]) -> None:
+    if large := [name for name, members in _members(groups).items() if len(members) > MAX_MEMBERS]:
+        raise RegretlabError(
+            f"The group {large[0]!r} is above the limit of {MAX_MEMBERS} members, who would all "
+            "share one piece of work. Is it a section, or those who are in no group?"
+        )
 
 
 def last_said(assignment: Assignment, lms: Lms) -> dict[str, str]:
@@ -25,6 +36,7 @@ def regroup(
     """
     name, main, now = assignment.name, assignment.facts.people.main, assignment.groups
     said = last_said(assignment, lms)
+    require_small(says)
     changed = {main(id_) for id_ in said | says if said.get(id_) != says.get(id_)}
     # A folder that is in no group gets back those of its members who are in none either.
     lost = {group for owner, group in folders.items() if owner not in now}

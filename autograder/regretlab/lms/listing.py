@@ -14,12 +14,7 @@ class Listing:
     def __init__(self, path: Path, titles: Sequence[str] = ()) -> None:
         """`titles` are those that it should have, besides the student's."""
         self.table = Table.read(path, (*WHO, *titles))
-        header = self.table.filled[0].texts
-        self.rows = [
-            r
-            for r in self.table.filled[1:]
-            if r.text(0) != self.table.header[0] or r.texts != header
-        ]
+        self.rows = [row for row in self.table.filled[1:] if not self.table.repeats_header(row)]
         self._columns: dict[Sequence[str], list[int]] = {}
         if not self.rows:
             raise RegretlabError(f"{path.name} has a header, but no rows. Fill it in.")
@@ -44,7 +39,9 @@ class Listing:
             if (name := self.cell(row, ("assignment",))) not in names:
                 with self.table.at(row):
                     names[name] = course.assignment(name)
-        return [row for row in self.rows if names[self.cell(row, ("assignment",))] == assignment]
+        rows = [row for row in self.rows if names[self.cell(row, ("assignment",))] == assignment]
+        self.table.require_a_class(len(rows))
+        return rows
 
     def require(self, titles: Sequence[str]) -> None:
         if not self.columns(titles):

@@ -9,7 +9,7 @@ from regretlab.errors import RegretlabError
 from regretlab.lms.allowing import Said, canvas_date, own_date, usual_date
 from regretlab.lms.listing import Listing
 from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row
+from regretlab.lms.table import Row, readings
 from regretlab.lms.timing import read_all
 from regretlab.lms.titles import DAYS, EXCUSED, TIME, UNTIL
 from regretlab.plurals import some
@@ -98,18 +98,18 @@ def _times(
 
 
 def _days(listing: Listing, row: Row) -> float | None:
-    if (text := listing.cell(row, DAYS).lower()) in _NOTHING:
+    if (text := listing.cell(row, DAYS)).lower() in _NOTHING:
         return None
-    figure = text.removeprefix("+").removesuffix("s").removesuffix("day")
+    figure = text.lower().removeprefix("+").removesuffix("s").removesuffix("day")
     if (days := listing.table.number(figure)) is None:
         raise RegretlabError(f"{text!r} is not a number of days.")
     return days
 
 
 def _late(listing: Listing, row: Row) -> float | None:
-    if (text := listing.cell(row, _SECONDS).lower()) in _NOTHING:
+    if (text := listing.cell(row, _SECONDS)).lower() in _NOTHING:
         return None
-    seconds = listing.table.number(text)
+    seconds = max(readings(text).values(), default=None)  # they are whole, so 3,600 is an hour
     if seconds is None or seconds > MAX_DAYS * 86_400:
         raise RegretlabError(f"seconds_late is {text!r}. Give Canvas's number, or nothing.")
     return seconds

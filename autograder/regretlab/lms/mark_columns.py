@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from math import isclose
 
 from regretlab.errors import RegretlabError
@@ -21,6 +22,8 @@ _TITLE = re.compile(
       | [(\[] (?P<bracketed>[0-9.,]+) (?:[ ]points|[ ]pts|[ ]marks)? [)\]] )?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_STARTS_A_FIGURE = re.compile(r"[\s.,]*\d").match
+_ENOUGH_ROWS = 100  # to tell that a column is the sum of the others
 
 
 class Columns:
@@ -29,8 +32,9 @@ class Columns:
     def __init__(self, table: Table, who: Naming) -> None:
         self._name, self.header, rows = table.path.name, list(table.header), table.filled[1:]
         self._is_canvas = {"id", "section"} <= set(map(plain, self.header))
-        self._points = [r for r in rows if {*map(plain, r.texts)} & {*_MOST} and not who.known(r)]
-        self.rows = [r for r in rows if r not in self._points and r.texts != table.filled[0].texts]
+        self._points = [r for r in rows if _is_of_maximums(r) and not who.known(r)]
+        lines = {row.line for row in self._points}
+        self.rows = [r for r in rows if r.line not in lines and not table.repeats_header(r)]
         if self.rows and not self._is_canvas and _is_second_line(self.rows[0], who):
             below, above = self.rows.pop(0), ""
             for i, title in enumerate(self.header):  # a title over several columns is merged
@@ -81,12 +85,16 @@ class Columns:
         return stated.pop() if stated else None
 
     @cached_property
-    def _figures(self) -> dict[int, list[float]]:
-        """Of each column that has any, with 0 for a cell that has none."""
-        found = {i: [_figure(row.text(i)) for row in self.rows] for i in self._offered}
-        return {
-            i: [f or 0 for f in own] for i, own in found.items() if any(f is not None for f in own)
-        }
+    def _figures(self) -> list[int]:
+        """The columns that have any."""
+
+        def has_figure(column: int) -> bool:
+            cells = {"".join(row.cells[column : column + 1]) for row in self.rows}
+            return any(
+                _figure(each.strip()) is not None for each in filter(_STARTS_A_FIGURE, cells)
+            )
+
+        return list(filter(has_figure, self._offered))
 
     def _is_clear(self, column: int) -> bool:
         """It is alone, or the sum of the rest, or the one whose maximum the sheet states."""
@@ -94,9 +102,9 @@ class Columns:
         rest = [i for i in rest if plain(self.header[i]) not in _MOST]
         if not rest or column not in self._figures:
             return True
-        parts = zip(*(self._figures[i] for i in rest), strict=True)
-        pairs = zip(map(sum, parts), self._figures[column], strict=True)
-        if all(isclose(*pair, abs_tol=0.02) for pair in pairs):
+        rows = self.rows[:: len(self.rows) // _ENOUGH_ROWS + 1]
+        figures = ([_figure(row.text(i)) or 0 for i in (column, *rest)] for row in rows)
+        if all(isclose(total, sum(parts), abs_tol=0.02) for total, *parts in figures):
             return True
         return bool(self.maximum(column)) and not any(_WORDS.search(self._bare(i)) for i in rest)
 
@@ -108,6 +116,10 @@ class Columns:
         titles = [repr(title) for title in own if title and self.header.count(title) == 1]
         remedy = f"Name it with --column, out of: {', '.join(titles)}."
         return RegretlabError(f"{self._name} {problem}. {remedy if titles else _ONE_TITLE_EACH}")
+
+
+def _is_of_maximums(row: Row) -> bool:
+    return any(plain(cell) in _MOST for cell in islice(filter(str.strip, row.cells), 5))
 
 
 def _is_second_line(row: Row, who: Naming) -> bool:

@@ -50,6 +50,7 @@ def read_marks(
         )
     columns, exam = Columns(table, who), record.exams.get(name)
     others = [*record.names, *record.exams.keys() - {name}]
+    table.require_a_class(len(columns.rows))
     column = columns.titled(title) if title else columns.of_exam(name, others)
     # Gradescope gives the points so far of a script whose marking is not finished.
     status = table.column("Status")

@@ -78,6 +78,7 @@ def _from_sheet(record: Record, sheet: Sheet) -> Roster:
 
 def _from_list(record: Record, listing: Listing, notes: list[str]) -> Roster:
     listing.require(STUDENT)
+    listing.table.require_a_class(len(listing.rows))
     rows = _without_remarks(listing, notes)
     # "student" is the name if another column is the id, unless it has logins beside the names.
     is_login = listing.columns((*FULL_NAME, *LAST_NAME)) and not any(
@@ -127,7 +128,9 @@ def _without_remarks(listing: Listing, notes: list[str]) -> list[Row]:
         is_last = not any(has_id[place + 1 : place + 11])
         if has_id[place] and not (is_lone and is_apart):
             kept.append(row)
-        elif kept and is_last and (sizes[place] == 1 or not any(map(row.text, ids[1:])) and is_apart):
+        elif (
+            kept and is_last and (sizes[place] == 1 or not any(map(row.text, ids[1:])) and is_apart)
+        ):
             notes.append(f"Line {row.line} was left out, as a remark: {row.texts[0][:60]!r}.")
         else:
             raise listing.table.fault(

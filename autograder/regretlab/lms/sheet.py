@@ -25,6 +25,7 @@ class Sheet(ABC):
         self.table, self.name = table, table.path.name
         if not entries:
             raise RegretlabError(f"{self.name} lists no students. Download it again, unfiltered.")
+        table.require_a_class(len(entries))
         self.rows: dict[str, Row] = {}
         for person, row in entries:
             if (earlier := self.rows.setdefault(person.id, row)) is not row:

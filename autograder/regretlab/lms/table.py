@@ -20,7 +20,8 @@ from regretlab.lms.decoding import decode
 from regretlab.lms.workbook import Workbook, cell_name, is_workbook
 
 MAX_MB, MAX_WORKBOOK_MB = 12, 5
-MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000, 1_000, 1_600_000
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000, 1_000, 1_000_000
+MAX_STUDENTS = 3_000
 BOM = "\ufeff"
 _MAX_LINES = 2**20  # Excel may save every empty row that it has
 _MAX_ROW_MB = 1
@@ -33,7 +34,7 @@ _NUMBERS = {  # by decimal mark
     ".": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[, '’][0-9]{3}){1,4})(?:\.([0-9]+))?"),
     ",": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[. '’][0-9]{3}){1,4})(?:,([0-9]+))?"),
 }
-_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?E[+-][0-9]{2}")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee][+-][0-9]{2}")
 _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|style|body|div|table)", re.IGNORECASE)
 _STATED_SEPARATOR = re.compile(rf"sep=([{_SEPARATORS}])(?=[\r\n])")  # a first line, for Excel
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how Canvas stops Excel from changing a cell
@@ -146,6 +147,17 @@ class Table:
             if not self.decimal_mark:
                 raise RegretlabError(f"In {self.path.name}, {doubt}") from None
             return readings(cell)[self.decimal_mark]
+
+    def require_a_class(self, students: int) -> None:
+        if students > MAX_STUDENTS:
+            raise RegretlabError(
+                f"{self.path.name} is above the limit of {MAX_STUDENTS:,} students, or rows for "
+                "one assignment. Is it this class's alone?"
+            )
+
+    def repeats_header(self, row: Row) -> bool:
+        """As where two sheets were pasted together."""
+        return all(row.text(index) == title for index, title in enumerate(self.header))
 
     def end_after(self, is_entry: Callable[[Row], object]) -> None:
         """Drop the notes below the last entry."""

@@ -28,9 +28,13 @@ _COPIED = ".copied"  # says what a folder of autograded/ holds
 
 def refresh(record: Record, name: str, only: Collection[str] | None = None) -> None:
     """Bring every copy into line, for the class or `only` these ids. Call it in a transaction."""
-    assignment, standings = record[name], record.standings(name, only)
+    assignment, rows = record[name], _Rows(record.gradebook, name)
+    folders = record.course.root.glob(f"feedback/*/{name}")
+    with_pages = [folder.parent.name for folder in folders] if only is None else []
+    if only is None and not (assignment.owners or rows.owners() or with_pages):
+        return
+    standings = record.standings(name, only)
     counting = {each.owner: each for each in standings.works}
-    rows = _Rows(record.gradebook, name)
     owners = {owner for each in standings.students.values() for owner in each.work.owners}
     for owner in sorted(owners if only is not None else {*assignment.owners, *rows.owners()}):
         standing, shelf = counting.get(owner), assignment.shelf(owner)
@@ -45,8 +49,7 @@ def refresh(record: Record, name: str, only: Collection[str] | None = None) -> N
         else:
             rows.remove(owner)
     current = current_pages(record, name, standings.students.values())
-    folders = record.course.root.glob(f"feedback/*/{name}")
-    for student in standings.students if only is not None else [f.parent.name for f in folders]:
+    for student in with_pages if only is None else standings.students:
         if student not in current:
             _remove_pages(record, name, student)
 
