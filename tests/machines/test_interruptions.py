@@ -15,6 +15,7 @@ import sqlite3
 import sys
 import traceback
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
@@ -26,11 +27,13 @@ from regretlab.record import backups
 from regretlab.record.gradebook import Gradebook
 from regretlab.record.opening import read
 from regretlab.record.versions import Shelf, content_of, submission
+from support.canvas_site import CanvasSite
 from support.courses import copy_course, solved, submit
 from support.exchange import Classroom
 from support.lms import CANVAS, DUE, set_due, write_sheet, write_zip
 from support.marking import HALF_RIGHT, set_mark
 from support.quizzes import ask_about_code
+from support.term import write
 
 pytestmark = pytest.mark.slow
 CUTS = int(os.environ.get("REGRETLAB_CUTS", 2))  # of each kind, for each command
@@ -45,6 +48,7 @@ COMMANDS = [
     "solutions tiny",
     "gradescope tiny",
     "import tiny again.zip --sheet canvas.csv",
+    "pull tiny",
     "roster canvas.csv",
     "groups tiny groups.csv",
     "extend tiny wli --days 2",
@@ -68,7 +72,13 @@ _MARKS = """
 
 
 @pytest.fixture(scope="module")
-def in_mid_term(tiny_original, tmp_path_factory):
+def site():
+    with CanvasSite() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def in_mid_term(tiny_original, tmp_path_factory, site):
     """Three students are graded, one is marked, and more work waits in each place."""
     folder = tmp_path_factory.mktemp("term")
     course = copy_course(tiny_original.root, folder / "course")
@@ -91,7 +101,13 @@ def in_mid_term(tiny_original, tmp_path_factory):
     grade_assignment(course, "tiny", jobs=1)
     set_mark(course, "tiny", "ana", "why_centre", 3.5)
     submit(course, "newcomer", solved(course))
-    (course.root / "regretlab.toml").touch()
+    tiny = site.assignment("Tiny", DUE, groups={"Red": [102, 104]})
+    for number, login in enumerate(["ana", "bo", "wli", "wli2"], start=101):
+        site.enrol(number, login, login)
+        tiny.submit(
+            number, {"tiny.ipynb": (work + " " * number).encode()}, DUE + timedelta(number - 102)
+        )
+    write(course, "regretlab.toml", f'[canvas]\nsite = "{site.url}"\ncourse = {site.course_id}')
     (course.root / ".gitignore").touch()
     return course
 
@@ -192,6 +208,7 @@ def standings(course):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_next_run_finishes_the_job(in_mid_term, tmp_path, monkeypatch, command):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    monkeypatch.setenv("CANVAS_TOKEN", CanvasSite.token)
     course = fresh(in_mid_term, tmp_path / "home", command)
     status, changes = regretlab(course, command)
     assert status == 0 and changes

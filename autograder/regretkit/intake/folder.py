@@ -99,31 +99,31 @@ def file_name(name: str) -> str:
 
 
 def read_folder(
-    folder: Path, allowance: Allowance, notes: list[str], follow_links: bool = False
+    folder: Path,
+    allowance: Allowance,
+    notes: list[str],
+    follow_links: bool = False,
+    prefix: str = "",
 ) -> dict[str, bytes]:
-    """Raises Refused or OSError."""
-    files = {}
-
-    def read(inner: Path, prefix: str) -> None:
-        with os.scandir(inner) as listing:
-            entries = allowance.names_in(listing)
-        for entry in entries:
-            name = prefix + file_name(entry)
-            if is_clutter(name):
-                continue
-            path = inner / entry
-            path = path.resolve() if follow_links and path.exists() else path
-            status = path.lstat()
-            if stat.S_ISDIR(status.st_mode):
-                read(path, f"{name}/")
-                continue
-            allowance.count()
-            if not stat.S_ISREG(status.st_mode):
-                notes.append(f"{name} is a link or a special file, and was ignored.")
-            elif allowance.admits(name, status.st_size, partial(first_bytes, path)):
-                files[name] = first_bytes(path, status.st_size)
-
-    read(folder, "")
+    """Raises Refused or OSError. `prefix` starts each name."""
+    files: dict[str, bytes] = {}
+    with os.scandir(folder) as listing:
+        entries = allowance.names_in(listing)
+    for entry in entries:
+        name = prefix + file_name(entry)
+        if is_clutter(name):
+            continue
+        path = folder / entry
+        path = path.resolve() if follow_links and path.exists() else path
+        status = path.lstat()
+        if stat.S_ISDIR(status.st_mode):
+            files |= read_folder(path, allowance, notes, follow_links, f"{name}/")
+            continue
+        allowance.count()
+        if not stat.S_ISREG(status.st_mode):
+            notes.append(f"{name} is a link or a special file, and was ignored.")
+        elif allowance.admits(name, status.st_size, partial(first_bytes, path)):
+            files[name] = first_bytes(path, status.st_size)
     return files
 
 

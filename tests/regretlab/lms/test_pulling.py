@@ -1,8 +1,11 @@
 """`pull`, against a stand-in for Canvas. Right work earns 10, and a late day costs 1."""
 
+import os
 import subprocess
 import zipfile
 from datetime import timedelta
+from functools import partial
+from subprocess import PIPE
 
 import pytest
 
@@ -335,3 +338,19 @@ def test_a_new_term_does_not_pull_the_last_ones_class(course, tmp_path):
     regretlab(course, f"new-term {tmp_path / 'next'}")
     settings = (tmp_path / "next" / "regretlab.toml").read_text()
     assert "site =" in settings and "course =" not in settings
+
+
+@pytest.mark.slow
+def test_500_students_are_pulled_in_the_memory_that_50_take(course, site, tmp_path):
+    site.per_page, tiny, peaks = 100, site.assignment("Tiny", DUE), []
+    for size in (50, 500):
+        for number in range(1000 + len(site.uploads), 1000 + size):
+            site.enrol(number, f"Student, {number}", f"s{number}")
+            tiny.submit(number, {"tiny.ipynb": partial(bytes.ljust, b"%d" % number, 2**20)}, DUE)
+        root = copy_course(course.root, tmp_path / str(size)).root
+        with subprocess.Popen([BIN / "regretlab", "pull", "tiny"], cwd=root, stdout=PIPE) as child:
+            usage = os.wait4(child.pid, 0)[2]
+            assert f"{size} new".encode() in child.stdout.read()
+        peaks.append(usage.ru_maxrss / 1024)
+        print(f"{size} students: {peaks[-1]:.0f} MB, {usage.ru_utime + usage.ru_stime:.1f} CPU s")
+    assert peaks[1] < peaks[0] + 60  # MB, where the files take 450 more
