@@ -161,6 +161,7 @@ def extend(
             given[0].student = change.record.people.expect(str(student), notes)
         marks = final_marks(change.record, [assignment], [each.student for each in given])
         for extension in given:
+            changes.require_longer(change.record, extension)
             extension.why = why
             change.decide(extension)
     record = change.record

@@ -26,11 +26,10 @@ def news(assignment: Assignment, lms: Lms, said: dict[str, Said]) -> list[Extend
 
 
 def usual_date(dates: Collection[datetime], ours: datetime | None) -> datetime | None:
-    """The class's, among everyone's: the commonest, unless some have ours and it is earlier."""
+    """The class's, among everyone's: ours if anyone has that, or else the commonest."""
     uses = Counter(dates)
-    commonest = min(uses, key=lambda date: (-uses[date], date), default=None)
     same = [date for date in uses if ours and abs(date - ours) < _MINUTE]
-    return commonest and min([commonest, *same])
+    return min(same or uses, key=lambda date: (-uses[date], date), default=None)
 
 
 def own_date(assignment: Assignment, date: datetime | None, usual: datetime | None) -> Said:
@@ -41,13 +40,6 @@ def own_date(assignment: Assignment, date: datetime | None, usual: datetime | No
         return {"until": None, "days": 0}
     zone = assignment.facts.zone
     return {"until": None, "days": (local(date, zone) - local(first, zone)) / timedelta(days=1)}
-
-
-def canvas_date(
-    due: datetime | None, time: datetime | None, seconds_late: float | None
-) -> datetime | None:
-    """The date from which Canvas counts a student's lateness, which a teacher may have set."""
-    return time - timedelta(seconds=seconds_late) if time and seconds_late else due
 
 
 def not_assigned(assignment: Assignment, student: str) -> Said:

@@ -38,7 +38,7 @@ class Report:
             return self.new
         if there.content != old.content:
             return self.replaced
-        if (now.time_of(there), there.late) != (earlier.time_of(old), old.late):
+        if now.time_of(there) != earlier.time_of(old):
             return self.retimed
         is_news = brought.content != old.content and brought.seen > earlier.facts.now
         return self.passed_over if is_news else self.unchanged

@@ -59,6 +59,9 @@ class Attempt(Struct):
     submitted_at: datetime | None = None
     submission_type: str | None = None
     late: bool = False
+    late_policy_status: str | None = None  # if a teacher has set one
+    seconds_late: float | None = None
+    group: Named | None = None  # marking the last attempt makes this their present one
     body: str | None = None
     url: str | None = None
     attachments: list[Attachment] = []
@@ -69,10 +72,8 @@ class Submission(Attempt, kw_only=True):
 
     user_id: int
     cached_due_date: datetime | None = None
-    seconds_late: float | None = None
     excused: bool | None = None
     submission_history: list[Attempt] = []
-    group: Named | None = None
     user: User | None = None
 
 

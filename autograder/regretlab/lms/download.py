@@ -4,7 +4,7 @@ import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -94,6 +94,8 @@ class Download:
             self.unplaced.append((entry.filename, f"Its number belongs to {parcel.person}."))
             return
         parcel.late |= upload.late
+        with suppress(ValueError):  # a zip's date may be no date
+            parcel.written = max(parcel.written, datetime(*entry.date_time))
         read, outside = partial(self._read, entry), points_outside(entry, _path(entry))
         parcel.entries.append(Entry(upload.path, entry.filename, entry.file_size, read, outside))
         if upload.attachment:

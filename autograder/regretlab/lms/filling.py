@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
+from regretlab.lms.canvas import ONE_MARK_A_GROUP, TEST_STUDENT, TWO_PENALTIES
 from regretlab.lms.identity import KnownIds
+from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.sheet import Column, Sheet
 from regretlab.lms.table import readings
+from regretlab.lms.worksheet import require_imported
 from regretlab.plurals import some
 from regretlab.record.decisions import CANVAS, MOODLE, InCanvas
 from regretlab.record.facts import Assignment
@@ -55,7 +57,7 @@ def fill(
     students = _match(record, sheet, standings, filled.notes)
     if factor != 1:
         filled.notes.append(f"Marks are scaled from {standings.max_score:g} to {maximum:g} points.")
-    for person in sheet.people.values():
+    for person in (each for each in sheet.people.values() if each.name != TEST_STUDENT):
         row, student = sheet.rows[person.id], students.get(person.id, "")
         standing, before = standings.of(student), row.text(column.index)
         who, score = student or str(person), standing.score(partial)
@@ -111,15 +113,20 @@ def _what_canvas_changes(assignment: Assignment, cells: dict[str, str]) -> Itera
 def _match(record: Record, sheet: Sheet, standings: Standings, notes: list[str]) -> dict[str, str]:
     """The student for each row's id."""
     people = list(sheet.people.values())
-    if sheet.lms == MOODLE:
+    if isinstance(sheet, MoodleWorksheet):
         _refuse_another_worksheet(record, sheet, standings.assignment)
+        require_imported(record[standings.assignment], sheet)
     matched = KnownIds(record, standings.assignment, sheet.lms).match(people)
     students = {id_: record.people.main(student) for id_, student in matched.items()}
     for account in record[standings.assignment].accounts.values():
         row = (
             sheet.people.get(account.id) if account.lms == sheet.lms and not account.group else None
         )
-        if row and not (row.email in account.handles or sheet.could_be(row.id, account.name)):
+        if (
+            row
+            and row.name
+            and not (row.email in account.handles or sheet.could_be(row.id, account.name))
+        ):
             students.pop(row.id, None)
             notes.append(
                 f"Number {row.id} was {account.name!r} in the zip, but is {row.name!r} in the "

@@ -38,9 +38,11 @@ def regroup(
     said = last_said(assignment, lms)
     require_small(says)
     changed = {main(id_) for id_ in said | says if said.get(id_) != says.get(id_)}
-    # A folder that is in no group gets back those of its members who are in none either.
+    # A folder that is in no group gets its members back, unless a person has placed some of them.
     lost = {group for owner, group in folders.items() if owner not in now}
-    changed |= {main(id_) for id_, group in says.items() if group in lost} - set(map(main, now))
+    placed = set(map(main, now))
+    lost -= {group for id_, group in says.items() if main(id_) in placed and id_ in said}
+    changed |= {main(id_) for id_, group in says.items() if group in lost}
     if not changed:
         return []
     groups = {id_: group for id_, group in now.items() if main(id_) not in changed}
@@ -53,7 +55,7 @@ def regroup(
         old, new = then.get(student, ""), later.get(student, "")
         # It is only another name if the group's folder, or all of its members, came along.
         along = before.get(old, set()) & after.get(new, set())
-        is_renamed = old and (along & folders.keys() or not folders and along == before[old])
+        is_renamed = old and (along & folders.keys() or along == before[old])
         if (old and not is_renamed and old != new) or student in newcomers:
             moved[student] = old, new
     kept = [Grouped(assignment=name, groups=groups, why=f"{lms}'s, with the changes made here.")]

@@ -67,19 +67,23 @@ def import_download(
                 change.decisions += [start, *senders.second_ids, *decisions, *allowed]
             with changing(course, name) as change:
                 earlier, before, brought = change.record[name], {}, {}
-                for owner, sender in senders.by_owner.items():
-                    before[owner] = earlier.shelf(owner).in_inbox
-                    work = Submission(owner, sender.parcel.files(course.limits))
-                    brought[owner] = _receive(change, name, work, sender, listed.pop(owner, None))
-                    progress(len(brought), len(senders.by_owner))
+                stay_on_time = []
+                for done, (owner, sender) in enumerate(senders.by_owner.items(), start=1):
+                    home = senders.home(owner)
+                    before[home] = earlier.shelf(home).in_inbox
+                    work = Submission(home, sender.parcel.files(course.limits))
+                    brought[home] = _receive(change, name, work, sender, listed.pop(owner, None))
+                    if sender.parcel.late and not brought[home].late:
+                        stay_on_time.append(home)
+                    progress(done, len(senders.by_owner))
                 report = Report(download.lms, record, download.unplaced, download.notes)
                 _take_times(change, name, listed, report, brought)
                 change.arrivals += [(name, owner) for owner in brought]
-                change.decide(Imported(assignment=name, owners=[*brought]))
+                change.decide(Imported(assignment=name, owners=[*senders.by_owner]))
     report.record = change.record
     for owner, version in brought.items():
         report.add(earlier, before[owner], version)
-        if senders.by_owner[owner].parcel.late and not version.late:
+        if owner in stay_on_time and not earlier.correction(version):
             report.notes.append(f"{owner} stays on time, as another download had this upload.")
     report.late = [owner for owner, version in brought.items() if version.late]
     if report.late and not earlier.due:

@@ -1,12 +1,12 @@
 """The instructor's lists of extensions, and of times of submission."""
 
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from pathlib import Path
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.allowing import Said, canvas_date, own_date, usual_date
+from regretlab.lms.allowing import Said, own_date, usual_date
 from regretlab.lms.listing import Listing
 from regretlab.lms.naming import Naming
 from regretlab.lms.table import Row, readings
@@ -51,8 +51,13 @@ def read_times(
     dates, said = dict[str, datetime](), dict[str, Said]()
     for student, row in last.items():
         with listing.table.at(row):
-            if date := canvas_date(due.get(row.line), times.get(row.line), _late(listing, row)):
-                dates[student] = date
+            late = timedelta(seconds=_late(listing, row) or 0) if row.line in times else None
+            if row.line in due:
+                dates[student] = due[row.line]
+                if late and abs(due[row.line] + late - times[row.line]) > timedelta(minutes=1):
+                    times[row.line] = due[row.line] + late  # a teacher has set it
+            elif late:
+                dates[student] = times[row.line] - late
             if listing.columns(_DUE + _SECONDS) and _is_excused(listing, row):
                 said[student] = {"excused": True}
     # Without their due dates it tells only of the late, and most of those may have had longer.

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -32,6 +32,9 @@ _DATE = re.compile(r"[0-9]{4}.*[0-9]:[0-9]{2}")
 _STATUS = ("Status", "Statut", "Estado")
 _DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador)( \(|$)")
 _NO_DRAFT = re.compile("Submitted|Reopened|Zur Bewertung|Erneut|Remis|Rouvert|Enviado|Reabierto")
+_NOTHING = re.compile("No submission|Keine Abgabe|Pas de travail remis|Sin entrega")
+_LATE = re.compile(r" - (?:En retard de [^-]+|[^-:]+ (?:late|zu spät|después))")
+_UNITS = {"days": "day|Tag|jour|día", "hours": "hour|Stunde|heure|hora", "minutes": "[Mm]in"}
 _HANDLES = ("Username", "ID number")
 _MOST_COLUMNS = 30  # before the grade
 
@@ -157,6 +160,22 @@ class MoodleWorksheet(Sheet):
         found = {id_: _EXTENSION.search(status) for id_, status in self._statuses.items()}
         return self._times({id_: each["time"] for id_, each in found.items() if each}, zone)
 
+    def lateness(self) -> dict[str, timedelta]:
+        """As the status words it, for work that is less than a year late."""
+        found = {}
+        for id_, status in self._statuses.items():
+            if (late := _LATE.search(status)) and not re.search("year|Jahr|\\ban|año", late[0]):
+                counts = {
+                    u: re.search(f"([0-9]{{1,3}}) (?:{w})", late[0]) for u, w in _UNITS.items()
+                }
+                found[id_] = timedelta(**{unit: int(n[1]) for unit, n in counts.items() if n})
+        return found
+
+    def groups(self) -> dict[str, set[str]]:
+        """By participant, each cell that could be the name of their group."""
+        columns = [self.table.column("Group")] if self._english else self._before_grade
+        return {id_: set(map(row.text, columns)) for id_, row in self.rows.items()}
+
     def drafts(self) -> set[str]:
         """In a language that is not known here, whatever differs from most submissions."""
         states = {id_: status.partition(" -")[0] for id_, status in self._statuses.items()}
@@ -180,7 +199,8 @@ class MoodleWorksheet(Sheet):
             maximum = self.column("", None).index + 1
             index = maximum + 2 + self._has_workflow_after(maximum)
         cells = {id_: row.text(index) for id_, row in self.rows.items()}
-        return {id_: text for id_, text in cells.items() if text.lstrip("'") not in ("", "-")}
+        sent = {id_: text for id_, text in cells.items() if text.lstrip("'") not in ("", "-")}
+        return {id_: text for id_, text in sent.items() if not _NOTHING.match(self._statuses[id_])}
 
     @cached_property
     def _before_grade(self) -> range:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from regretkit.intake.folder import Allowance, Refused, is_clutter, is_zip
@@ -30,6 +31,7 @@ class Parcel:
 
     person: Person
     late: bool = False
+    written: datetime = datetime.min  # its newest file, by the zip
     entries: list[Entry] = field(default_factory=list)
     attachments: dict[int, str] = field(default_factory=dict)
     unplaced: list[tuple[str, str]] = field(default_factory=list)

@@ -6,16 +6,17 @@ from datetime import datetime, timedelta
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.lms import excusals
-from regretlab.lms.allowing import Said, canvas_date, news, not_assigned, own_date, usual_date
+from regretlab.lms.allowing import Said, news, not_assigned, own_date, usual_date
 from regretlab.lms.arrivals import Report, refuse_another_assignment
 from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
 from regretlab.lms.canvas_api import CanvasAssignment, CanvasCourse, Submission, User
 from regretlab.lms.canvas_session import CanvasSettings
+from regretlab.lms.fetching import fetch, finish
 from regretlab.lms.grouping import last_said, regroup
 from regretlab.lms.people import Person, with_own_handles
 from regretlab.lms.roster import enrolled
 from regretlab.lms.table import plain
-from regretlab.lms.uploads import Upload, Uploads
+from regretlab.lms.uploads import Uploads
 from regretlab.plurals import counted, some
 from regretlab.record.decisions import (
     CANVAS,
@@ -23,7 +24,6 @@ from regretlab.record.decisions import (
     Decision,
     Due,
     Enrolled,
-    Imported,
     Importing,
     InCanvas,
     Undated,
@@ -31,12 +31,10 @@ from regretlab.record.decisions import (
 from regretlab.record.facts import Assignment
 from regretlab.record.gradebook import Student
 from regretlab.record.opening import changing, read
-from regretlab.record.settling import retime
 from regretlab.record.standing import Record
-from regretlab.record.versions import Version
 from regretlab.record.writing import Change
 from regretlab.term.changes import MAX_DAYS, enrol
-from regretlab.times import in_utc, now
+from regretlab.times import in_utc
 
 
 def pull(
@@ -56,20 +54,21 @@ def pull(
         found = _InCanvas(CanvasCourse(settings, say), read(course), name, title, say)
         with changing(course, name) as change:  # from here until the end, no mark is final
             earlier, change.backup = change.record[name], f"pull {name}"
-            before = {owner: earlier.shelf(owner).in_inbox for owner in found.uploads.of}
+            before = {owner: earlier.shelf(owner).in_inbox for owner in earlier.owners}
             report = Report(f"{found.title} in Canvas", change.record)
             found.decide(change, report.notes)
-        found.uploads.bring_in(change.record[name], progress)
+        fetch(change.record[name], found.uploads, progress)
         with changing(course, name) as change:
-            brought = _finish(change, name, found.uploads)
+            brought = finish(change, name, found.uploads)
     report.record = change.record
     for owner, version in brought.items():
-        report.add(earlier, before[owner], version)
+        report.add(earlier, before.get(owner), version)
     for parcel in (own[-1].parcel for own in found.uploads.of.values()):
         report.unplaced += [each for each in parcel.unplaced if each not in report.unplaced]
         report.notes += [each for each in parcel.notes if each not in report.notes]
     standings = report.record.standings(name).students.values()
-    report.late = [each.student for each in standings if each.late and not each.excused]
+    report.late = [s.student for s in standings if s.late and not (s.excused or s.dropped)]
+    report.notes += found.differences(report.record[name])
     report.notes += _hazards(report.record[name], found.deducts)
     return report
 
@@ -85,7 +84,7 @@ class _InCanvas:
         title: str | None,
         say: Callable[[str], None],
     ) -> None:
-        self._name, self._asked_at, course_name = name, now(), canvas.name()
+        self._name, self._asked_at, course_name = name, record.now, canvas.name()
         self._theirs = _assignment(canvas.assignments(), record[name], title)
         self.title = repr(self._theirs.name)
         say(f"Reading {self.title} in {course_name!r}.")
@@ -110,18 +109,22 @@ class _InCanvas:
                 "regretlab.toml, or load that course's gradebook with `regretlab roster`."
             )
         self.uploads = Uploads(canvas.session)
-        for owner, last in self._submissions.items():
-            older = (e for e in last.submission_history if e.submitted_at != last.submitted_at)
-            for attempt in (each for each in [*older, last] if each.submitted_at):
-                self.uploads.add(owner, self._people[owner], attempt, bool(last.excused))
+        for student, last in self._submissions.items():
+            self.uploads.add(student, self._people[student], last)
+        members = ((user.id, group) for group in self._groups for user in group.users)
+        self._teams = {self._students[id_]: g for id_, g in members if id_ in self._students}
+        numbers = {student: str(group.id) for student, group in self._teams.items()}
+        self.uploads.house(record[name], numbers, self._groups)
         names = (own[-1].parcel.attachments.values() for own in self.uploads.of.values())
         refuse_another_assignment(record.course, name, self.title, names)
 
     def decide(self, change: Change, notes: list[str]) -> None:
         assignment, theirs = change.record[self._name], self._theirs
         self._enrol(change, notes)
-        teams = self._teams()
-        accounts = {owner: self._account(owner, teams.get(owner, "")) for owner in self._people}
+        accounts = {student: self._account(student) for student in self._people}
+        for number, folder in self.uploads.folders.items():
+            if name := self.uploads.group_names.get(number):
+                accounts[folder] = Account(CANVAS, number, name, sent=True, group=True, team=name)
         as_one = bool(theirs.group_category_id and not theirs.grade_group_students_individually)
         start = Importing(
             assignment=self._name,
@@ -135,7 +138,7 @@ class _InCanvas:
         )
         allowed = news(assignment, CANVAS, self._allowances(change, notes))
         notes += excusals.note(assignment, allowed)
-        change.decide(start, *allowed, *self._regroup(assignment, teams))
+        change.decide(start, *allowed, *self._regroup(assignment))
 
     def _enrol(self, change: Change, notes: list[str]) -> None:
         """Whoever a person has added or dropped by name since the last sheet stays so."""
@@ -154,41 +157,57 @@ class _InCanvas:
         notes += [f"Joined: {some(joined)}."] if joined else []
         notes += [f"Dropped, with their work kept: {some(dropped)}."] if dropped else []
 
-    def _account(self, owner: str, team: str) -> Account:
-        person, own = self._people[owner], self.uploads.of.get(owner)
+    def _account(self, student: str) -> Account:
+        """Its team is today's, which is the one that gets their marks and comments."""
+        person, own = self._people[student], self.uploads.of.get(student)
         account = Account(CANVAS, person.id, person.name, [*person.handles], bool(own), True)
-        account.team, account.attachments = team, own[-1].parcel.attachments if own else {}
+        account.team = self._teams[student].name if student in self._teams else ""
+        account.attachments = own[-1].parcel.attachments if own else {}
         return account
 
-    def _teams(self) -> dict[str, str]:
-        """Each student's group today, which is the one that gets their marks and comments."""
-        members = ((user.id, group.name) for group in self._groups for user in group.users)
-        return {self._students[id_]: name for id_, name in members if id_ in self._students}
-
-    def _regroup(self, assignment: Assignment, teams: dict[str, str]) -> list[Decision]:
+    def _regroup(self, assignment: Assignment) -> list[Decision]:
         """Work is that of the group which handed it in, wherever its members have moved since."""
-        groups = {owner: self._submissions[owner].group for owner in self.uploads.of}
-        says = {owner: each.name for owner, each in groups.items() if each and each.name}
-        idle = {owner: team for owner, team in teams.items() if owner not in self.uploads.of}
-        said = last_said(assignment, CANVAS)
-        newcomers = {o for o, team in idle.items() if team in says.values() and said.get(o) != team}
-        return regroup(assignment, CANVAS, says | idle, newcomers=frozenset(newcomers))
+        uploads, names, said = self.uploads, self.uploads.group_names, last_said(assignment, CANVAS)
+        lasts = {names[each.group]: each for each in uploads if each.group}
+        folders = {folder: names[id_] for id_, folder in uploads.folders.items() if id_ in names}
+        says = {student: team for team, last in lasts.items() for student in last.copies}
+        says = {s: team for s, team in says.items() if uploads.of[s][-1] is lasts[team]} | folders
+        for student, group in self._teams.items():
+            own = uploads.of.get(student)
+            if not own or not (own[-1].group or group.name in lasts):
+                says[student] = group.name
+        at_work = {team for student, team in says.items() if student in uploads.of}
+        idle = (s for s in says.keys() - uploads.of.keys() - folders.keys() if says[s] in at_work)
+        newcomers = frozenset(student for student in idle if said.get(student) != says[student])
+        # Those who have left the course stay in their group, and so does their extension.
+        renamed = {
+            said[id_]: says[id_] for id_ in says.keys() & said.keys() if id_ not in newcomers
+        }
+        gone = {s: renamed.get(g, g) for s, g in said.items() if s not in self._submissions}
+        return regroup(assignment, CANVAS, gone | says, folders, newcomers)
+
+    def differences(self, assignment: Assignment) -> Iterator[str]:
+        """Where a mark here does not follow Canvas."""
+        excused = [s for s in self.uploads.of if assignment.is_excused(s)]
+        if excused := [s for s in excused if not self._submissions[s].excused]:
+            yield f"Excused here but not in Canvas, and they have work: {some(excused)}."
+        lasts = {student: own[-1].copies.values() for student, own in self.uploads.of.items()}
+        if mixed := [s for s, own in lasts.items() if len({c.late_policy_status for c in own}) > 1]:
+            yield f"Partners' statuses differ in Canvas. The mildest counts for all: {some(mixed)}."
 
     def _allowances(self, change: Change, notes: list[str]) -> dict[str, Said]:
         assignment, theirs = change.record[self._name], self._theirs
         dates = {owner: _utc(each.cached_due_date) for owner, each in self._submissions.items()}
-        usual = _utc(theirs.due_at)
-        if not usual or theirs.only_visible_to_overrides or usual not in dates.values():
-            usual = usual_date([*filter(None, dates.values())], None) or usual
+        usual, given = _utc(theirs.due_at), list(filter(None, dates.values()))
+        if 2 * len(given) > len(dates) and (theirs.only_visible_to_overrides or usual not in given):
+            usual = usual_date(given, None)  # each section has a date of its own
+        never = usual and usual + timedelta(days=MAX_DAYS)
         notes += _take_due_date(change, assignment, usual)
         usual = min(filter(None, [usual, assignment.due]), default=None)
         said = {owner: not_assigned(assignment, owner) for owner in self._people}
         for owner, last in self._submissions.items():
-            never = usual + timedelta(days=MAX_DAYS) if usual and any(dates.values()) else None
-            late = last.seconds_late if last.late else None
-            date = canvas_date(dates[owner] or never, _utc(last.submitted_at), late)
             said[owner] = {"excused": bool(last.excused), "doubt": ""}
-            said[owner] |= own_date(assignment, date, usual)
+            said[owner] |= own_date(assignment, dates[owner] or never, usual)
         return said
 
 
@@ -235,33 +254,6 @@ def _take_due_date(change: Change, assignment: Assignment, theirs: datetime | No
     return [f"{both} The later counts."]
 
 
-def _finish(change: Change, name: str, uploads: Uploads) -> dict[str, Version]:
-    """Each owner's last upload, of those that Canvas gave."""
-    assignment, brought, unfetched = change.record[name], {}, {}
-    for owner, own in uploads.of.items():
-        is_gone = not assignment.shelf(owner).inbox
-        versions = [(each, each.version(assignment, owner)) for each in own]
-        # A zip's version is of the last attempt that had those files.
-        for upload, version in {v.key: (u, v) for u, v in versions if v}.values():
-            if is_gone:
-                assignment.inbox.reinstate(version)
-            _keep_time(change, assignment, upload, version)
-            brought[owner] = version
-        if not versions[-1][1]:
-            unfetched[owner] = own[-1].time
-    change.arrivals += [(name, owner) for owner in brought]
-    change.decide(Imported(assignment=name, by=CANVAS, owners=[*uploads.of], unfetched=unfetched))
-    return brought
-
-
-def _keep_time(change: Change, assignment: Assignment, upload: Upload, version: Version) -> None:
-    """Unlike a zip, a pull is never old: work that Canvas now has as late is late."""
-    last, overrules = assignment.correction(version), upload.is_late and not version.late
-    known = assignment.time_of(version), bool(last and last.overrules_lms)
-    if (not last or last.by == CANVAS) and known != (upload.time, overrules):
-        retime(change, assignment.name, version, upload.time, by=CANVAS, overrules_lms=overrules)
-
-
 def _hazards(assignment: Assignment, deducts: bool | None) -> Iterator[str]:
     """What Canvas would do to marks that are uploaded."""
     policy, known = assignment.facts.policy, assignment.in_canvas
@@ -269,10 +261,10 @@ def _hazards(assignment: Assignment, deducts: bool | None) -> Iterator[str]:
         yield TWO_PENALTIES
     elif deducts is None and policy.penalises:
         yield "The token may not read Canvas's late policy. See that it is off before you upload."
-    accounts = {o: each for o, each in assignment.accounts.items() if each.team}
+    accounts = {owner: each for owner, each in assignment.accounts.items() if each.team}
     teams = {(each.team, assignment.team(owner)[0]) for owner, each in accounts.items()}
     is_split = len(teams) > len({theirs for theirs, _ in teams})
-    is_late = any(version.late for o in accounts for version in assignment.shelf(o).live)
+    is_late = any(version.late for owner in accounts for version in assignment.shelf(owner).live)
     if known and known.marks_groups and (is_split or (policy.free_days and is_late)):
         yield f"Partners' marks may differ here. {ONE_MARK_A_GROUP}"
 

@@ -26,7 +26,7 @@ _UNTRUSTED = """\
 _KERNEL = {"name": "python3", "display_name": "Python 3"}  # or Jupyter asks for one
 _UPLOAD = {
     CANVAS: "Give it to Re-Upload Submissions, on the assignment's page in Canvas.",
-    MOODLE: 'Give it to "Upload multiple feedback files in a zip" in Moodle, after the marks.',
+    MOODLE: 'Give it to "Upload feedback files in a zip" in Moodle, after the marks.',
 }
 _AS_TEXT = (".json", ".txt", "")  # what a browser may make of a notebook's suffix
 

@@ -37,13 +37,16 @@ class Routes:
         return account, self._readers(standing, account)
 
     def _groups_account(self, standing: Standing, own: Account | None) -> Account:
-        owners = (self._assignment.accounts.get(each) for each in standing.work.owners)
-        for account in filter(None, owners):
-            is_theirs = not (own and own.team and account.team) or own.team == account.team
+        by_owner = (self._assignment.accounts.get(each) for each in standing.work.owners)
+        by_partner = map(self._accounts.get, standing.partners)
+        for account in filter(None, [*by_owner, *by_partner]):
             if account.id == DEFAULT_GROUP and account.group:
                 raise Undeliverable("Moodle takes no file for a student who is in no group")
+            is_theirs = not (own and own.team and account.team) or own.team == account.team
+            if is_theirs and account.group and account.lms == MOODLE:
+                return account
             # Canvas's zip has an account only for the member whose number it bears.
-            if is_theirs and (account.group or account.lms == CANVAS and (account.team or not own)):
+            if is_theirs and account.is_canvas_user and account.sent and (account.team or not own):
                 return account
         raise Undeliverable(
             "a partner uploaded the work, and the LMS is not known to have them in that group"

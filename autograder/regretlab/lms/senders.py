@@ -1,10 +1,13 @@
 """Whose work a bulk download holds: students, and in Moodle whole groups."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
+
+from msgspec import structs
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.download import Download
@@ -14,7 +17,7 @@ from regretlab.lms.parcels import Parcel
 from regretlab.lms.people import Person
 from regretlab.lms.sheet import Sheet
 from regretlab.lms.table import plain
-from regretlab.record.decisions import CANVAS, Account, Importing, Merged
+from regretlab.record.decisions import CANVAS, MOODLE, Account, Importing, Merged
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
@@ -62,6 +65,10 @@ class Senders:
             )
         self._record, self._name, self._download, self._sheet = record, name, download, sheet
         self.worksheet = worksheet = sheet if isinstance(sheet, MoodleWorksheet) else None
+        # What take_worksheet makes of the worksheet, for `start`.
+        self.clocks: dict[str, str] = {}
+        self.usual: datetime | None = None
+        self.fingerprint, self.is_older = "", False
         zipped = [parcel.person for parcel in download.parcels.values()]
         self._team_of, self._folders = worksheet.teams(zipped) if worksheet else ({}, {})
         rows = worksheet.people if worksheet else {}
@@ -108,20 +115,27 @@ class Senders:
 
     def start(self) -> Importing:
         """Leaving out the sheet, or giving an older download, forgets nothing of an account."""
-        known, accounts = self._record[self._name].accounts, {}
+        assignment, accounts = self._record[self._name], {}
+        known = assignment.accounts
         # A partner's feedback goes back under their own participant number.
         for id_, row in self.worksheet.people.items() if self.worksheet else ():
-            student = self.students.get(id_)
-            if student and not (student in known and known[student].sent):
-                accounts[student] = Account("Moodle", id_, row.name, [*row.handles], listed=True)
-                accounts[student].team = self._team_of.get(id_, "")
+            if student := self.students.get(id_):
+                account = Account(MOODLE, id_, row.name, [*row.handles], listed=True)
+                if student in known and known[student].sent:
+                    account = structs.replace(known[student])
+                account.team, account.clock = self._team_of.get(id_, ""), self.clocks.get(id_)
+                accounts[student] = account
         for owner, sender in self.by_owner.items():
             accounts[owner] = new = sender.account
             old = known.get(owner, new)
             new.handles = new.handles or old.handles
-            if new.listed is None:
+            new.clock = None if new.group else self.clocks.get(new.id)
+            if new.listed is None or assignment.last_pull:
                 new.listed, new.team = old.listed, old.team
             new.attachments = max(new.attachments, old.attachments, key=lambda a: max(a, default=0))
+        for owner in accounts.keys() & known.keys() if self.is_older or not self.worksheet else ():
+            accounts[owner].clock = known[owner].clock
+            accounts[owner].team = known[owner].team or accounts[owner].team
         return Importing(
             assignment=self._name,
             name=self._download.name,
@@ -130,6 +144,8 @@ class Senders:
             accounts={owner: each for owner, each in accounts.items() if each != known.get(owner)},
             lacking=self.lacking,
             unplaced=self._download.ownerless,
+            worksheet=self.fingerprint,
+            usual=self.usual,
         )
 
     def _made_up_ids(self, people: Iterable[Person]) -> Iterator[Merged]:
@@ -137,7 +153,7 @@ class Senders:
         known, accounts = self._record.people, self._record[self._name].accounts
         for person in people:
             id_, student = self.students[person.id], known.with_handle(person.handles)
-            is_made_up = id_ in accounts and not (accounts[id_].handles or id_ in known.handles)
+            is_made_up = id_ in accounts and not (accounts[id_].handles or known.handles.get(id_))
             if (
                 is_made_up
                 and id_.endswith(f"_{person.id}")
@@ -148,10 +164,10 @@ class Senders:
                 )
 
     def _note_canvass_groups(self) -> None:
-        """Canvas names a group's files after the group, and gives them one member's number."""
-        if not self._sheet or self._sheet.lms != CANVAS:
-            return
-        accounts, rows = [each.account for each in self.by_owner.values()], self._sheet.people
+        """Canvas gives each member the same files; or one member, under the group's name."""
+        accounts = [each.account for each in self.by_owner.values() if each.account.lms == CANVAS]
+        uses = Counter(max(each.attachments, default=0) for each in accounts)
+        rows = self._sheet.people if self._sheet else {}
         renamed = [
             each
             for each in accounts
@@ -160,6 +176,22 @@ class Senders:
         ]
         for account in renamed if 2 * len(renamed) > len(accounts) else ():
             account.team = account.name
+        for account in accounts:
+            if (serial := max(account.attachments, default=0)) and uses[serial] > 1:
+                account.team = f"upload {serial}"
+
+    def home(self, owner: str) -> str:
+        """The folder for their work, which is their group's if a pull has made that."""
+        assignment, sender = self._record[self._name], self.by_owner[owner]
+        for folder in assignment.team(owner)[1] if sender.account.lms == CANVAS else ():
+            if (group := assignment.accounts.get(folder)) and group.group:
+                serials = {each.serial for each in assignment.shelf(folder).versions}
+                if (
+                    plain(group.name) == plain(sender.account.name)
+                    or sender.details["serial"] in serials
+                ):
+                    return folder
+        return owner
 
     def _not_participants(
         self, zipped: list[Person], numbers: Container[str]

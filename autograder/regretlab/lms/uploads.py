@@ -1,41 +1,37 @@
-"""Make a version of each attempt that Canvas lists, fetching only those that are not on record."""
+"""The attempts that Canvas lists, each once, and the folders in which they belong."""
 
 import html
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
-from multiprocessing.pool import ThreadPool
 
 from regretkit.intake.folder import printable
-from regretlab.course import TIMESTAMP_FILE, Course
-from regretlab.intake.folder import Submission
-from regretlab.limits import MB
-from regretlab.lms.canvas_api import Attachment, Attempt
+from regretlab.lms.canvas_api import Attachment, Attempt, Group, Submission
 from regretlab.lms.canvas_session import Session, Withheld
+from regretlab.lms.identity import name_and_number
 from regretlab.lms.parcels import Entry, Parcel
 from regretlab.lms.people import Person
 from regretlab.record.decisions import CANVAS
 from regretlab.record.facts import Assignment
-from regretlab.record.opening import changing
-from regretlab.record.versions import Version, submission
+from regretlab.record.versions import Version
 from regretlab.times import in_utc, stamp
-
-_AT_ONCE = 4  # downloads; Canvas throttles many more
-_BATCH, _BATCH_BYTES = 40, 20 * MB  # what is held in memory, and lost if the pull is cut short
 
 
 @dataclass
 class Upload:
-    """One attempt. Canvas gives each member of a group a copy."""
+    """One attempt. Canvas gives each member of a group a copy, with a verdict of their own."""
 
-    attempt: Attempt
     time: datetime
     parcel: Parcel
-    verdicts: dict[str, bool | None] = field(default_factory=dict)  # by owner; None if excused
+    has_lost_files: bool  # as it may for a student who has changed groups
+    copies: dict[str, Attempt] = field(default_factory=dict)
+    late_times: list[datetime | None] = field(default_factory=list)  # None for one who is on time
+    group: str = ""  # by Canvas's number for it
+    owners: list[str] = field(default_factory=list)
 
     @property
     def serial(self) -> int:
@@ -44,57 +40,123 @@ class Upload:
     @property
     def is_late(self) -> bool:
         """A group has the longest of its members' extensions."""
-        verdicts = [late for late in self.verdicts.values() if late is not None]
-        return bool(verdicts) and all(verdicts)
+        return bool(self.late_times) and all(self.late_times)
+
+    @property
+    def counted_time(self) -> datetime:
+        """Where a teacher has set how late it is, the time that is that late."""
+        return min(filter(None, self.late_times)) if self.is_late else self.time
 
     def version(self, assignment: Assignment, owner: str) -> Version | None:
         """From an earlier pull, or from a zip, which has no times."""
         own = [v for v in reversed(assignment.shelf(owner).versions) if v.source == CANVAS]
-        timed = (v for v in own if v.origin == stamp(self.time))
+        timed = (v for v in own if v.origin == stamp(self.time) and self.serial in (0, v.serial))
         zipped = (
-            v
-            for v in own
-            if not v.origin and v.serial == self.serial
-            if all(
-                each.time == self.time for each in assignment.corrections(v) if each.by == CANVAS
-            )
+            version
+            for version in own
+            if not version.origin and version.serial == self.serial
+            if {each.time for each in assignment.corrections(version) if each.by == CANVAS}
+            <= {self.time, self.counted_time}
         )
         return next(timed, None) or next(zipped, None)
 
 
 class Uploads:
+    """`of` has each student's, oldest first. `folders` has each group's own, by its number."""
+
     def __init__(self, session: Session) -> None:
         self._session, self._all = session, dict[tuple[object, ...], Upload]()
-        self.of: dict[str, list[Upload]] = defaultdict(list)  # by owner, oldest first
+        self.of: dict[str, list[Upload]] = defaultdict(list)
+        self.folders: dict[str, str] = {}
+        self.group_names: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Upload]:
         return iter(sorted(self._all.values(), key=lambda each: each.time))
 
-    def add(self, owner: str, person: Person, attempt: Attempt, is_excused: bool) -> None:
-        assert attempt.submitted_at
-        parcel, time = self._parcel(person, attempt), in_utc(attempt.submitted_at)
-        key = (time, attempt.body, attempt.url, *parcel.attachments)
-        upload = self._all.setdefault(key, Upload(attempt, time, parcel))
-        upload.verdicts[owner] = None if is_excused else attempt.late
-        self.of[owner].append(upload)
+    def add(self, student: str, person: Person, last: Submission) -> None:
+        older = (each for each in last.submission_history if each.submitted_at != last.submitted_at)
+        for attempt in [*older, last]:
+            if not attempt.submitted_at:
+                continue
+            parcel, time = self._parcel(person, attempt), in_utc(attempt.submitted_at)
+            is_lost = attempt.submission_type == "online_upload" and not parcel.entries
+            key = (time, attempt.body, attempt.url, *parcel.attachments, is_lost and student)
+            if not (parcel.attachments or attempt.group and attempt.group.id):
+                key += (student,)  # two students may type the same words in the same second
+            upload = self._all.setdefault(key, Upload(time, parcel, is_lost))
+            upload.copies[student] = attempt
+            if attempt.late_policy_status == "late" and last.cached_due_date:
+                time = in_utc(last.cached_due_date) + timedelta(seconds=attempt.seconds_late or 0)
+            if not last.excused:
+                upload.late_times.append(time if attempt.late else None)
+            if attempt.group and attempt.group.id:
+                self.group_names[str(attempt.group.id)] = attempt.group.name or ""
+            self.of[student].append(upload)
 
-    def bring_in(self, assignment: Assignment, progress: Callable[[int, int], None]) -> None:
-        """Each batch is kept as it comes, and nobody who is marking waits for a download."""
-        course, name, done = assignment.facts.course, assignment.name, 0
-        wanted = [(each, owners) for each in self if (owners := _lacking(assignment, each))]
-        with ThreadPool(_AT_ONCE) as pool:  # which Ctrl-C does not wait for
-            for batch in _batches(wanted):
-                kept = [(each, _on_record(assignment, each)) for each, _ in batch]
-                fetched = []
-                for files in pool.imap(lambda pair: _files(course, *pair), kept):
-                    fetched.append(files)
-                    progress(done := done + 1, len(wanted))
-                with changing(course) as change:
-                    change.copies_at_once = False
-                    for (upload, owners), files in zip(batch, fetched, strict=True):
-                        for owner in owners if files else ():
-                            _receive(change.record[name], upload, Submission(owner, files))
-                    change.record[name].inbox.flush()
+    def house(self, assignment: Assignment, groups: dict[str, str], today: list[Group]) -> None:
+        """A group's work has one folder, so its marks stay with it whoever comes or goes.
+
+        `groups` has the number of each student's present group.
+        """
+        self.group_names |= {str(each.id): each.name for each in today}
+        self.folders = {a.id: owner for owner, a in assignment.accounts.items() if a.group}
+        self._rejoin(assignment)
+        self._find_groups(assignment, groups)
+        of_group: dict[str, list[Upload]] = defaultdict(list)
+        for upload in self:
+            of_group[upload.group].append(upload)
+        for upload in of_group.pop("", []):
+            upload.owners = list(upload.copies)
+        for group, uploads in of_group.items():
+            owners = self._homes(assignment, group, uploads)
+            for upload in uploads:
+                # Someone whose group has gone on without them keeps the work that they did.
+                left = (s for s in upload.copies if self.of[s][-1] is upload is not uploads[-1])
+                upload.owners = list(dict.fromkeys([*owners, *left]))
+
+    def _rejoin(self, assignment: Assignment) -> None:
+        """A copy that has lost its files is that of a known partner, from the same second."""
+        for key, lost in [pair for pair in self._all.items() if pair[1].has_lost_files]:
+            ((student, attempt),) = lost.copies.items()
+            theirs = (u for each in assignment.members(student) for u in self.of.get(each, ()))
+            if same := next((u for u in theirs if u.time == lost.time and u.serial), None):
+                same.copies[student] = attempt
+                same.late_times += lost.late_times
+                self.of[student] = [same if each is lost else each for each in self.of[student]]
+                del self._all[key]
+
+    def _find_groups(self, assignment: Assignment, groups: dict[str, str]) -> None:
+        sizes, last = Counter(groups.values()), dict[str, str]()
+        on_record = {
+            (version.origin, version.serial): group
+            for group, folder in self.folders.items()
+            for version in assignment.shelf(folder).versions
+        }
+        for upload in self:
+            named = Counter(
+                str(a.group.id) for a in upload.copies.values() if a.group and a.group.id
+            )
+            inside = Counter(groups.get(student) for student in upload.copies)
+            # Those who name the group, less those of its members who have no copy.
+            support = {group: named[group] + inside[group] - sizes[group] for group in named}
+            likeliest = max(support, key=support.__getitem__, default="")
+            is_shared = len(upload.copies) > 1 or likeliest in map(last.get, upload.copies)
+            upload.group = on_record.get((stamp(upload.time), upload.serial)) or (
+                likeliest if is_shared or support.get(likeliest, 0) > 0 else ""
+            )
+            last |= dict.fromkeys(upload.copies, upload.group)
+        for student, uploads in self.of.items():  # what they sent before they had a group
+            for upload in uploads:
+                upload.group = upload.group or last[student]
+
+    def _homes(self, assignment: Assignment, group: str, uploads: list[Upload]) -> list[str]:
+        """Its own folder, unless a zip has already put its work into its members'."""
+        if group not in self.folders:
+            members = {m for s in uploads[-1].copies for m in assignment.members(s) or [s]}
+            if zipped := [m for m in members if any(u.version(assignment, m) for u in uploads)]:
+                return sorted(zipped)
+            self.folders[group] = name_and_number(Person(group, self.group_names[group]))
+        return [self.folders[group]]
 
     def _parcel(self, person: Person, attempt: Attempt) -> Parcel:
         """Named as in Canvas's zip. A link's attachment is only Canvas's picture of the page."""
@@ -120,44 +182,3 @@ class Uploads:
 
 def _as_in_zip(name: str) -> str:
     return re.sub(r'[\0/\\:*?"<>|]+', "_", unicodedata.normalize("NFC", printable(name)))
-
-
-def _lacking(assignment: Assignment, upload: Upload) -> list[str]:
-    """Those who have no version of it, or only one that Canvas then had as late."""
-    versions = {owner: upload.version(assignment, owner) for owner in upload.verdicts}
-    return [owner for owner, v in versions.items() if not v or (v.late and not upload.is_late)]
-
-
-def _on_record(assignment: Assignment, upload: Upload) -> Version | None:
-    versions = (upload.version(assignment, owner) for owner in upload.verdicts)
-    return next(filter(None, versions), None)
-
-
-def _batches(wanted: list[tuple[Upload, list[str]]]) -> Iterator[list[tuple[Upload, list[str]]]]:
-    batch: list[tuple[Upload, list[str]]] = []
-    for each in wanted:
-        batch.append(each)
-        size = sum(entry.size for upload, _ in batch for entry in upload.parcel.entries)
-        if len(batch) == _BATCH or size > _BATCH_BYTES or each is wanted[-1]:
-            yield batch
-            batch = []
-
-
-def _files(course: Course, upload: Upload, kept: Version | None) -> dict[str, bytes]:
-    """Empty if Canvas withholds them, as it may from a student who has changed groups."""
-    if kept:
-        return submission(course, kept).files
-    try:
-        if upload.attempt.submission_type == "online_upload" and not upload.parcel.entries:
-            raise Withheld
-        return upload.parcel.files(course.limits)
-    except Withheld:
-        return {}
-
-
-def _receive(assignment: Assignment, upload: Upload, work: Submission) -> None:
-    work.files = work.files | {TIMESTAMP_FILE: stamp(upload.time).encode()}
-    # If only Canvas's verdict has changed, a time that a person has corrected still holds.
-    same = {"moment": old.moment} if (old := upload.version(assignment, work.student)) else {}
-    details = {"serial": upload.serial, "late": upload.is_late, "origin": stamp(upload.time)}
-    assignment.inbox.receive(work, CANVAS, **details, **same)

@@ -1,15 +1,22 @@
 """What an import takes from Moodle's worksheet: times, drafts, extensions and groups."""
 
-from datetime import datetime, timedelta, tzinfo
+from collections import Counter
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from regretlab.errors import RegretlabError
+from regretlab.files import digest
 from regretlab.lms.allowing import news, own_date, usual_date
 from regretlab.lms.grouping import last_said, regroup
 from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Senders
+from regretlab.plurals import some
+from regretlab.record.counting import NO_GROUP
 from regretlab.record.decisions import MOODLE, Decision, Due, Importing
 from regretlab.record.facts import Assignment
 from regretlab.times import local
+
+_ANY_ZONE = timedelta(hours=26)  # between the site's clock, which the zip has, and another
+_MINUTES, _QUARTER = timedelta(minutes=2), timedelta(minutes=15)
 
 
 def take_worksheet(
@@ -25,21 +32,32 @@ def take_worksheet(
         sender.draft = not drafts.isdisjoint(sender.rows) if sender.rows else None
         if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
             sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
-    for id_, time in times.items():
-        if zone and (student := senders.students.get(id_, "")) in senders.lacking:
-            senders.lacking[student] = f"{local(time, zone):%Y-%m-%d %H:%M}"
+    if zone:
+        clocks = {id_: f"{local(time, zone):%Y-%m-%d %H:%M}" for id_, time in times.items()}
+        senders.clocks = dict.fromkeys(sheet.people, "") | clocks
+        senders.lacking |= {
+            s: clocks[i] for i in clocks if (s := senders.students.get(i)) in senders.lacking
+        }
+        notes += _without_stale_times(senders, sheet)
+    file = sheet.table.path
+    senders.fingerprint = digest([(f"{file.stat().st_mtime_ns} {zone}", file.read_bytes())])[:16]
     if _is_older(assignment, senders):
         notes.append(f"{sheet.name} is older than one before it, so only its times are read.")
+        senders.is_older, senders.fingerprint = True, ""
         return []
     groups = _groups(assignment, senders)
     if not zone:
         notes.append(f"The times and extensions in {sheet.name} were not read. Give --timezone.")
         return groups
     dates = sheet.due_dates(zone)
-    usual = usual_date(dates.values(), assignment.due)
-    if usual and assignment.due and assignment.due.replace(second=0) != usual:  # it has minutes
-        notes.append(_other_due_date(assignment, sheet, usual, [*times.values()], bool(given)))
-    dates |= sheet.extensions(zone)
+    senders.usual = usual = _usual_date(assignment, sheet, dates)
+    extensions, ours = sheet.extensions(zone), assignment.due
+    theirs = usual or _implied_date(sheet, {i: times[i] for i in times.keys() - extensions}, ours)
+    if theirs and ours and ours.replace(second=0) != theirs:  # it has minutes
+        notes.append(_other_due_date(assignment, sheet, theirs, [*times.values()], bool(given)))
+    if usual and 2 * sum(date < usual for date in dates.values()) > len(dates):
+        notes.append(f"Most students are due before the class's date in {sheet.name}. That counts.")
+    dates |= extensions
     said = {
         # Someone who is not known yet has their date under their address or username.
         who: own_date(assignment, dates.get(id_), usual)
@@ -49,9 +67,50 @@ def take_worksheet(
     return [*groups, *news(assignment, MOODLE, said)]
 
 
+def _without_stale_times(senders: Senders, sheet: MoodleWorksheet) -> list[str]:
+    """A file that is newer than its row came after the worksheet, if the zip's dates are true."""
+    timed = {owner: each for owner, each in senders.by_owner.items() if each.time}
+    gaps = {o: each.parcel.written - each.time for o, each in timed.items() if each.time}
+    newer = [owner for owner, gap in gaps.items() if gap > _ANY_ZONE]
+    if not newer or 2 * sum(abs(gap) <= _ANY_ZONE for gap in gaps.values()) <= len(gaps):
+        return []
+    for owner in newer:
+        timed[owner].time, timed[owner].clock = None, ""
+    return [f"The zip has later work than {sheet.name}: {some(newer)}. Download that again."]
+
+
+def _usual_date(
+    assignment: Assignment, sheet: MoodleWorksheet, dates: dict[str, datetime]
+) -> datetime | None:
+    """One section's worksheet may not have the class's date at all, so that is remembered."""
+    imports = reversed(assignment.facts.log.of(Importing, assignment.name))
+    known = next(filter(None, (each.usual for each in imports)), None)
+    is_part = any(a.id not in sheet.rows for a in assignment.accounts.values() if a.listed)
+    if dates and known and (is_part or known in dates.values()):
+        return known
+    return usual_date(dates.values(), assignment.due)
+
+
+def _implied_date(
+    sheet: MoodleWorksheet, times: dict[str, datetime], ours: datetime | None
+) -> datetime | None:
+    """Moodle's due date, from how late it calls the work. None if that agrees with ours."""
+    late = [(by, times[id_]) for id_, by in sheet.lateness().items() if id_ in times]
+    if not (late and ours):
+        return None
+    by, time = min(late)
+    slack = timedelta(hours=1) if by.days else timedelta()  # it gives two units
+    return None if -_MINUTES <= time - by - ours <= slack + _MINUTES else time - by
+
+
 def _is_older(assignment: Assignment, senders: Senders) -> bool:
-    """Whether someone has handed in work since. A zone that is mended leaves the clock as it is."""
-    return any(
+    """Whether another worksheet has come since this very file, or someone has handed in work.
+
+    A zone that is mended leaves the clock as it is.
+    """
+    imports = assignment.facts.log.of(Importing, assignment.name)
+    earlier = [each.worksheet for each in imports if each.worksheet]
+    return (senders.fingerprint in earlier and senders.fingerprint != earlier[-1]) or any(
         version.origin > sender.clock and (assignment.time_of(version) or sender.time) > sender.time
         for owner, sender in senders.by_owner.items()
         for version in assignment.shelf(owner).versions
@@ -75,8 +134,9 @@ def _other_due_date(
     was_moved = imports and dates and dates[-1].id > imports[0].id
     if record.policy.penalises and not was_moved and any(ours < t <= theirs for t in times):
         raise RegretlabError(
-            f"{both} Work that Moodle took on time would be late. Check --timezone, or set "
-            "Moodle's date with `regretlab due`. You may move it after the import."
+            f"{both} Work that Moodle took on time would be late. Check --timezone. If that "
+            "is one section's date, import the whole class first. If it is the class's, set it "
+            "with `regretlab due`; you may move it after the import."
         )
     return f"{both} The date here counts."
 
@@ -85,8 +145,35 @@ def _groups(assignment: Assignment, senders: Senders) -> list[Decision]:
     """The download may be one section's, so the groups that it lacks stay as they were."""
     folders = {o: s.account.team for o, s in senders.by_owner.items() if s.account.group}
     folders = {owner: group for owner, group in folders.items() if group}
-    said = last_said(assignment, MOODLE)
+    said, main = last_said(assignment, MOODLE), assignment.facts.people.main
     anew = {*senders.groups, *(said.get(owner) for owner in folders)}
     says = {id_: group for id_, group in said.items() if group not in anew} | folders
     says |= {senders.students[p.id]: name for name, group in senders.groups.items() for p in group}
-    return regroup(assignment, MOODLE, says, folders)
+    settled = {group for owner, group in folders.items() if owner in said}
+    newcomers = (id_ for id_ in says.keys() - said.keys() if says[id_] in settled)
+    return regroup(assignment, MOODLE, says, folders, frozenset(map(main, newcomers)))
+
+
+def require_imported(assignment: Assignment, sheet: MoodleWorksheet) -> None:
+    """A fresh worksheet may show later work or other groups, and so that marks are out of date."""
+    known = {each.id: (o, each) for o, each in assignment.accounts.items() if each.listed}
+    if all(account.clock is None for _, account in known.values()):
+        return
+    times, groups, gaps, new = sheet.submission_times(UTC), sheet.groups(), {}, set()
+    for id_, person in sheet.people.items():
+        student, account = known.get(id_, (str(person), None))
+        if id_ in times and (not account or account.clock == ""):
+            new.add(student)
+        elif account and account.clock and id_ in times:
+            gaps[student] = times[id_] - datetime.fromisoformat(account.clock)
+        if account and account.team not in ("", NO_GROUP, *groups[id_]):
+            new.add(student)
+    # It may have been downloaded in another zone, whose clocks change on other days.
+    shifts = Counter(gap for gap in gaps.values() if abs(gap) <= _ANY_ZONE and not gap % _QUARTER)
+    shift = max(shifts, key=lambda gap: (shifts[gap], not gap), default=timedelta())
+    new |= {s for s, gap in gaps.items() if gap > shift + timedelta(hours=bool(shift))}
+    if new:
+        raise RegretlabError(
+            f"{sheet.name} has other work or groups than the last import, for {some(new)}. "
+            "Download the zip too, and import both first."
+        )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from regretlab.record.decisions import CANVAS, MOODLE, Accepted, Collecting, Published
+from regretlab.record.decisions import MOODLE, Accepted, Collecting, Published
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
@@ -229,7 +229,7 @@ class _Count:
         mailed = assignment.time_of(old) if old.source == BY_HAND else None
         if later and mailed and sent and mailed > sent and new.content != old.content:
             return None  # a person has dated the work in the folder after this
-        if later and new.content == old.content and new.source != MOODLE and self._due:
+        if later and new.has_the_work_of(old) and new.source != MOODLE and self._due:
             return bool(is_on_time(assignment, new, self._due))  # pressing Submit again is free
         if later is not None:
             return later
@@ -268,6 +268,6 @@ class _Count:
         """Its place among the versions. A time that forgives lateness does not move it there."""
         assignment = self._assignment
         for each in reversed(assignment.corrections(version)):
-            if each.time and (each.by in (CANVAS, MOODLE) or each.time == version.claimed):
+            if each.time and (each.by == MOODLE or each.time == version.claimed):
                 return each.time
         return read_stamp(version.stamp, assignment.facts.zone) or assignment.time_of(version)

@@ -190,9 +190,14 @@ class Account(msgspec.Struct, omit_defaults=True):
     handles: list[str] = []
     sent: bool = False  # whether the download had work of theirs
     listed: bool | None = None  # whether the sheet has them, if there was a sheet
-    group: bool = False  # the id is a Moodle group's
+    group: bool = False  # the id is a group's
     attachments: dict[int, str] = {}  # Canvas's files by their numbers, which rise with time
     team: str = ""  # their group in the LMS, all of whom get what is sent to it
+    clock: str | None = None  # when they last handed in, as Moodle's worksheet showed it
+
+    @property
+    def is_canvas_user(self) -> bool:
+        return self.lms == CANVAS and not self.group
 
 
 class InCanvas(msgspec.Struct, omit_defaults=True):
@@ -213,6 +218,8 @@ class Importing(Decision, kw_only=True):
     lacking: dict[str, str] = {}  # who has work by the sheet, from when, and none in the zip
     unplaced: list[str] = []  # entries of the zip that could be anyone's
     in_canvas: InCanvas | None = None
+    worksheet: str = ""  # a fingerprint of that file, its date and its zone
+    usual: datetime | None = None  # the class's due date in it
 
 
 class Imported(Decision, kw_only=True):

@@ -172,6 +172,13 @@ class Assignment:
         imports = reversed(self._log.of(Importing, self.name))
         return next(filter(None, (each.in_canvas for each in imports)), None)
 
+    @cached_property
+    def last_pull(self) -> Imported | None:
+        """Of those that finished."""
+        return next(
+            (e for e in reversed(self._log.of(Imported, self.name)) if e.by == CANVAS), None
+        )
+
     @property
     def came_from_lms(self) -> bool:
         return any(account.sent for account in self.accounts.values())
@@ -208,7 +215,7 @@ class Assignment:
     @cached_property
     def lacks_groups(self) -> bool:
         """Canvas's zip has each group's work under one member, and does not name the others."""
-        in_groups = any(each.team and each.lms == CANVAS for each in self.accounts.values())
+        in_groups = any(each.team and each.is_canvas_user for each in self.accounts.values())
         return in_groups and not self._log.of(Grouped, self.name)
 
     @cached_property
@@ -216,6 +223,15 @@ class Assignment:
         """The LMS's last move of each student: (row, from, to). It has only today's groups."""
         lists, main = self._log.of(Grouped, self.name), self.facts.people.main
         return {main(s): (each.id, *move) for each in lists for s, move in each.moved.items()}
+
+    @cached_property
+    def movers(self) -> dict[str, list[str]]:
+        """By the group that they left or joined."""
+        found = defaultdict(list)
+        for student, (_, *groups) in self.moves.items():
+            for group in filter(None, groups):
+                found[group].append(student)
+        return dict(found)
 
     @cached_property
     def _teams(self) -> dict[str, tuple[str, list[str]]]:

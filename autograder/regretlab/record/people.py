@@ -50,7 +50,7 @@ class People:
         )
         self._canvas_users = self._index(
             *((one.id, [one.lms_user_id]) for one in roster),
-            *((id_, [account.id]) for id_, account in accounts if account.lms == "Canvas"),
+            *((id_, [account.id]) for id_, account in accounts if account.is_canvas_user),
         )
         self._numbers: dict[str, set[str]] = defaultdict(set)
         for handle in filter(str.isdecimal, self._owners):

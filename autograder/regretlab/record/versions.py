@@ -3,6 +3,7 @@
 An owner is the id under which work lies: a student's, a second one of theirs, or a group's.
 """
 
+import re
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -42,6 +43,16 @@ class Version(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def key(self) -> str:
         return f"{self.owner}/{self.number}/{self.content[:8]}"
+
+    def has_the_work_of(self, other: "Version") -> bool:
+        """Canvas calls a second hw1.ipynb hw1-1.ipynb."""
+
+        def files(version: Version) -> list[tuple[str, str]]:
+            own = (item for item in version.files.items() if item[0] != TIMESTAMP_FILE)
+            return sorted((re.sub(r"-[0-9]+(?=\.|$)", "", name), kept) for name, kept in own)
+
+        in_canvas = self.source == other.source == "Canvas"
+        return self.content == other.content or (in_canvas and files(self) == files(other))
 
     @property
     def is_kept(self) -> bool:

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     UNKNOWN_STUDENT = "unknown-student"
     UNCLAIMED_WORK = "unclaimed-work"
     REGROUPED = "regrouped"
+    PARTNER_MOVED = "partner-moved"
     NOT_GRADED = "not-graded"
     OUT_OF_DATE = "out-of-date"
     WITHDRAWN = "withdrawn"
@@ -83,6 +84,7 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
         "",
         {"moved": "the new group did this work", "stays": "the earlier group did"},
     ),
+    Reason.PARTNER_MOVED: ("regretlab overview {assignment}", {}),
     Reason.NOT_GRADED: (_GRADE, {}),
     Reason.OUT_OF_DATE: (_GRADE, {}),
     Reason.WITHDRAWN: (

@@ -7,7 +7,7 @@ from datetime import datetime
 from regretkit.reading.cells import is_notebook
 from regretlab.classroom.exchange import Entry
 from regretlab.record.counting import NO_GROUP, Counted, counted
-from regretlab.record.decisions import CANVAS, MOODLE, Imported, Importing
+from regretlab.record.decisions import MOODLE, Importing
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
@@ -29,14 +29,12 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
     if (clock := assignment.in_worksheet.get(student)) is not None:
         placed = [each.origin for each in work.versions if each.source == MOODLE and each.origin]
         if (placed and clock > max(placed)) or not (work.version or student in people.dropped):
-            detail = "Moodle has a submission of theirs, which no import has placed."
+            detail = "Moodle has work of theirs that no import has placed, or has reopened it."
             waits.append(Wait(Reason.NOT_COLLECTED, detail, f"Moodle {clock}"))
     waits += _unfetched(assignment, student, work)
     doubts = (each.doubt for each in assignment.extensions.get(student, ()) if each.doubt)
     waits += [Wait(Reason.MAYBE_EXCUSED, doubt, doubt) for doubt in doubts]
-    if (move := assignment.moves.get(student)) and move[2] == assignment.team(student)[0]:
-        detail = f"An import moved them from {move[1] or NO_GROUP!r} to {move[2] or NO_GROUP!r}."
-        waits.append(Wait(Reason.REGROUPED, detail, str(move[0])))
+    waits += _moves(assignment, student)
     if work.version:
         waits += _unread(assignment, work.version)
     if work.version or student not in people.dropped:
@@ -69,12 +67,27 @@ def _is_new(assignment: Assignment, entry: Entry, work: Counted) -> bool:
     return (entry.claimed or datetime.max) > max(times, default=datetime.min)
 
 
+def _moves(assignment: Assignment, student: str) -> Iterator[Wait]:
+    """An extension or a mark may go with a member, so both of their groups wait with them."""
+    own_row = assignment.moves.get(student, (0, "", ""))[0]
+    for mover in dict.fromkeys([student, *assignment.movers.get(assignment.team(student)[0], ())]):
+        row, old, new = assignment.moves.get(mover, (0, "", ""))
+        if not row or new != assignment.team(mover)[0] or assignment.is_excused(mover):
+            continue
+        detail = f"An import moved them from {old or NO_GROUP!r} to {new or NO_GROUP!r}."
+        wait = Wait(Reason.REGROUPED, detail, str(row))
+        if mover == student:
+            yield wait
+        elif old and row != own_row and assignment.unsettled(mover, [wait]):
+            yield Wait(Reason.PARTNER_MOVED, f"It is in doubt whether {mover} is in their group.")
+
+
 def _unfetched(assignment: Assignment, student: str, work: Counted) -> Iterator[Wait]:
-    """Until a later pull gets it, or other work is brought in."""
-    ends = assignment.facts.log.of(Imported, assignment.name)
-    pull = next((each for each in reversed(ends) if each.by == CANVAS), None)
-    if not pull or any(each.seen > pull.at for each in work.versions):
+    """What the last pull did not get, unless other work has been brought in since."""
+    if not (pull := assignment.last_pull) or any(each.seen > pull.at for each in work.versions):
         return
+    if work.version:
+        yield from _too_early(assignment, student)
     for owner, time in pull.unfetched.items():
         if assignment.facts.people.main(owner) == student:
             detail = "Canvas did not give the files of their last upload."
@@ -88,9 +101,8 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     if due and due < facts.now:
         if not assignment.is_brought_in:
             yield Wait(Reason.NOT_COLLECTED, "It is due, and the class's work is not in.")
-        elif imports and all(min(each.downloaded, each.at) < due for each in imports):
-            detail = "They could still hand in work when the last download was made."
-            yield Wait(Reason.NOT_COLLECTED, detail, f"by {due}")
+        else:
+            yield from _too_early(assignment, student)
     others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
     if unclaimed := [other for other in others if counted(assignment, other).version]:
         detail = f"The work under {', '.join(unclaimed)} might be theirs."
@@ -102,6 +114,14 @@ def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
         if each.unplaced and student not in assignment.in_worksheet:
             detail = f"{each.name} has work that could not be placed: {each.unplaced[0]}."
             yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(each.unplaced))
+
+
+def _too_early(assignment: Assignment, student: str) -> Iterator[Wait]:
+    imports, due = assignment.facts.log.of(Importing, assignment.name), assignment.due_for(student)
+    last = max((min(each.downloaded, each.at) for each in imports), default=datetime.max)
+    if due and last < due < assignment.facts.now:
+        detail = "They could still hand in work when the last download was made."
+        yield Wait(Reason.NOT_COLLECTED, detail, f"by {due}")
 
 
 def _strays(assignment: Assignment, student: str, is_absent: bool) -> Iterator[Wait]:

@@ -18,6 +18,7 @@ from regretlab.record.gradebook import Student
 from regretlab.record.people import is_id
 from regretlab.record.standing import Record
 from regretlab.record.writing import Change
+from regretlab.times import days_after
 
 MAX_DAYS = 366
 
@@ -39,6 +40,19 @@ def extension(
             "is not within the year after it. Check the date."
         )
     return Extended(assignment=assignment, days=days or 0, until=until, excused=excused)
+
+
+def require_longer(record: Record, given: Extended) -> None:
+    """Days count from the class's date, and their section may have a later one."""
+    assignment = record[given.assignment]
+    own = assignment.extensions.get(given.student, [])
+    theirs = max((each.until for each in own if each.from_lms and each.until), default=None)
+    until = assignment.due and days_after(assignment.due, given.days, record.zone)
+    if given.days and theirs and until and until <= theirs:
+        raise RegretlabError(
+            f"The LMS has {given.student} due at {record.shown(theirs)}, and days count from the "
+            f"class's date, to {record.shown(until)}. Give the time with --until."
+        )
 
 
 def enrol(

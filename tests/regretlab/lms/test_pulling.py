@@ -1,6 +1,7 @@
 """`pull`, against a stand-in for Canvas. Right work earns 10, and a late day costs 1."""
 
 import os
+import shutil
 import subprocess
 import zipfile
 from datetime import timedelta
@@ -9,8 +10,9 @@ from subprocess import PIPE
 
 import pytest
 
+from regretlab import times
 from regretlab.errors import RegretlabError
-from regretlab.lms import canvas_session, uploads
+from regretlab.lms import canvas_session, fetching
 from regretlab.lms.table import csv_text
 from regretlab.record.opening import read, standings
 from regretlab.record.waits import Reason
@@ -203,6 +205,99 @@ def test_a_groups_upload_is_fetched_once_and_answered_once(course, site, hand_in
     assert not any(b"0 left" in page for page in pages.values())
 
 
+@pytest.mark.parametrize("change", ["leaves", "moves"])
+def test_a_groups_marks_stay_with_its_work_when_a_member_goes(course, site, hand_in, change):
+    tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO], "Blue": [CY, DI]})
+    tiny.override(ANA, DUE + DAY)
+    hand_in(tiny, ANA, 8, DAY + HOUR)
+    hand_in(tiny, CY, 10)
+    pull(course)
+    regretlab(course, "mark tiny bo average 0")
+    before = marks(course)
+    assert before["bo"] < 7.2
+    if change == "leaves":
+        site.enrol(ANA, "Lee, Ana", "ana", state="completed")
+    else:
+        tiny.move(ANA, "Blue")
+        tiny.excuse(ANA, False)  # any marking rewrites the group of her submission
+
+    pull(course)
+
+    assert (marks(course), waits(course)) == (before, {})
+
+
+def test_a_member_whose_group_goes_on_without_them_keeps_their_own_work(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO, CY]})
+    hand_in(tiny, DI, 8, -2 * DAY)
+    hand_in(tiny, ANA, 8, -DAY)
+    tiny.move(ANA, None)
+    tiny.move(DI, "Red")
+    hand_in(tiny, BO, 10)
+    pull(course)
+    assert (marks(course), waits(course)) == ({"ana": 8, "bo": 10, "cy": 10, "di": 10}, {})
+
+    hand_in(tiny, BO, 8, timedelta())
+    (course.root / "all.zip").write_bytes(tiny.zip())
+    for command in ("import tiny all.zip", "grade tiny --jobs 1"):
+        regretlab(course, command)
+    assert marks(course) == dict.fromkeys(["ana", "bo", "cy", "di"], 8)
+
+
+def test_lateness_that_a_teacher_sets_is_that_attempts_alone(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE)
+    hand_in(tiny, ANA, 10, 5 * DAY)
+    hand_in(tiny, BO, 10)
+    for user in (ANA, BO):
+        tiny.set_status(user, "late", seconds_late=2 * 86_400)
+    pull(course)
+    assert marks(course) == {"ana": 8, "bo": 8}
+    assert {each.due for each in standings(course, "tiny").students.values()} == {DUE}
+    regretlab(course, "extend tiny ana --days 1")
+    hand_in(tiny, BO, 8, 3 * DAY)
+    pull(course)
+    assert marks(course) == {"ana": 9, "bo": 5.6}
+
+
+def test_a_pull_undoes_nothing_that_a_person_did(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE)
+    for user in (ANA, BO, CY, DI):
+        hand_in(tiny, user, 10)
+    hand_in(tiny, CY, 10, 3 * DAY)  # the same again, which Canvas calls tiny-1.ipynb
+    tiny.override(DI, DUE + 2 * DAY)
+    pull(course)
+    shutil.rmtree(course.submitted("ana", "tiny"))
+    (course.submitted("bo", "tiny") / "tiny.ipynb").write_text(worth(course, 8))
+    with pytest.raises(RegretlabError, match="days count from the class's date"):
+        regretlab(course, "extend tiny di --days 1")
+
+    pull(course)
+
+    assert marks(course) == {"bo": 8, "cy": 10, "di": 10}
+
+
+def test_work_that_was_pulled_before_the_due_date_waits_after_it(
+    course, site, hand_in, monkeypatch
+):
+    hand_in(site.assignment("Tiny", DUE), ANA, 8, -DAY)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(times, "now", lambda: DUE - HOUR)
+        pull(course)
+        assert waits(course) == {}
+    assert "ana" in waits(course)[Reason.NOT_COLLECTED]
+    pull(course)
+    assert waits(course) == {}
+
+
+def test_partners_who_are_graded_apart_get_no_private_page_by_a_zip(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO]}, individually=True)
+    hand_in(tiny, ANA, 10)
+    (course.root / "all.zip").write_bytes(tiny.zip())
+    for command in ("import tiny all.zip", "grade tiny --jobs 1"):
+        regretlab(course, command)
+    with pytest.raises(RegretlabError, match="Canvas would show their page to leebo_102"):
+        regretlab(course, "feedback tiny --zip")
+
+
 def test_the_token_goes_to_the_site_alone_and_is_kept_nowhere(course, site, hand_in, tmp_path):
     hand_in(site.assignment("Tiny", DUE), ANA, 10)
     (tmp_path / "netrc").write_text("default login someone password secret")
@@ -250,12 +345,12 @@ def test_a_refusal_names_its_cause_and_changes_nothing(course, site, hand_in, mo
         assert site.token not in str(refusal.value)
 
     refused("Nobody in 'Online Learning' is on the roster here")
-    for fault, times, cause in [
+    for fault, count, cause in [
         ("expired", 1, "The token has expired"),
         ("403-rate", 3, "limiting the rate of requests. Pull again later"),
         ("html", 1, "did not give the course's submissions as Canvas does"),
     ]:
-        site.fail(fault, times, after=1, path="/submissions")
+        site.fail(fault, count, after=1, path="/submissions")
         refused(cause)
     site.withheld = ["submissions"]
     for site.older in (False, True):
@@ -275,7 +370,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(course, site, hand_in, mo
 def test_a_pull_that_is_cut_short_holds_everyone_and_goes_on_from_there(
     course, site, hand_in, monkeypatch
 ):
-    monkeypatch.setattr(uploads, "_BATCH", 2)
+    monkeypatch.setattr(fetching, "_BATCH", 2)
     tiny = site.assignment("Tiny", DUE)
     for user in (ANA, BO, CY, DI):
         hand_in(tiny, user, 10)

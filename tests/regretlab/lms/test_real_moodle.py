@@ -1,6 +1,5 @@
 """Downloads from real Moodle sites, from import to upload. Work is out of 7 here, and 100 there."""
 
-import csv
 import re
 import shutil
 import zipfile
@@ -11,6 +10,7 @@ import nbformat
 import pytest
 
 from regretlab.errors import RegretlabError
+from regretlab.lms.table import csv_text
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
 from support.courses import CHECKOUT, copy_course
@@ -150,6 +150,82 @@ def test_each_group_gets_its_grade_and_one_page_with_nothing_private(course):
         returned(course, "hw2")
 
 
+def edited(course, name, *changes):
+    """A later or narrower download of a worksheet. Each change is (pattern, replacement)."""
+    text = (course.root / name).read_text(encoding="utf-8")
+    for pattern, replacement in changes:
+        text, count = re.subn(pattern, replacement, text)
+        assert count
+    write(course, "edited.csv", text)
+    return "edited.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("hw1", ("Friday, 4 December 2026, 3:10 PM", "Friday, 4 December 2026, 3:40 PM")),
+        ("hw2", ("(ana@.*)R&D", r"\1Quiet")),
+    ],
+    ids=["later work", "another group"],
+)
+def test_a_worksheet_with_news_is_not_filled_in_before_it_is_imported(course, name, change):
+    regretlab(course, f"import {name} {name}-flat.zip --sheet {name}-worksheet.csv")
+    fresh = edited(course, f"{name}-worksheet.csv", change)
+    with pytest.raises(RegretlabError, match=f"than the last import, for {address('ana')}\\. "):
+        filled(course, name, fresh)
+    regretlab(course, f"import {name} {name}-flat.zip --sheet {fresh}")
+    assert "Wrote" in filled(course, name, fresh)[1]
+
+
+def test_those_whom_moodle_moves_wait_with_their_partners_and_an_old_sheet_moves_nobody(course):
+    bring = "import hw2 hw2-flat.zip --sheet"
+    regretlab(course, f"{bring} hw2-worksheet.csv")
+    moves = ('(jose@.*)"Équipe 3"', r"\1Quiet"), ("(eve@.*)Quiet", r"\1Team_B")
+    regretlab(course, f"{bring} {edited(course, 'hw2-worksheet.csv', *moves)}")
+    found = held(course, "hw2")
+    assert (found[Reason.REGROUPED], found[Reason.PARTNER_MOVED]) == ({"jose", "eve"}, {"zoe"})
+    regretlab(course, "accept hw2 --waiting regrouped --as stays")
+
+    assert "is older than one before it" in regretlab(course, f"{bring} hw2-worksheet.csv")
+
+    grade(course, "hw2", ana=2, wli1=1, zoe=1.5, dee=0)
+    pages, output = returned(course, "hw2")
+    assert pages.keys() == {"1", "3"} and f"show their page to {address('eve')}" in output
+
+
+def test_a_groups_work_does_not_go_to_the_member_who_was_taken_out(course):
+    regretlab(course, bring := "import hw2 hw2-flat.zip --sheet hw2-worksheet.csv")
+    write(course, "groups.csv", f"student,group\n{address('ana')},mine\n")
+    regretlab(course, "groups hw2 groups.csv")
+    regretlab(course, bring)
+    assert held(course, "hw2")[Reason.UNCLAIMED_WORK] == {"ana", "sean"}
+
+
+def test_one_sections_worksheet_does_not_move_the_classs_date(course):
+    regretlab(course, "import hw1 solo-folders.zip --sheet solo-worksheet-en.csv")
+    section = edited(course, "solo-worksheet-en.csv", (r'"Participant (?!15).*\n', ""))
+    regretlab(course, f"import hw1 solo-folders.zip --sheet {section}")
+    assert standings(course, "hw1").of(address("zoe")).due == datetime(2026, 12, 7, 15)
+
+
+def test_moodles_own_words_for_lateness_show_a_forgotten_zone(course):
+    write(course, "regretlab.toml", SETTINGS.replace("Europe/Berlin", "America/New_York"))
+    with pytest.raises(RegretlabError, match="Give --timezone"):
+        regretlab(course, "import hw2 hw2-flat.zip --sheet hw2-worksheet.csv")
+
+
+def test_a_file_that_is_days_newer_than_its_row_has_no_time(course):
+    with (
+        zipfile.ZipFile(course.root / "hw2-flat.zip") as old,
+        zipfile.ZipFile(course.root / "later.zip", "w") as new,
+    ):
+        for name in old.namelist():
+            day = 22 if name.startswith("Team B") else 19
+            new.writestr(zipfile.ZipInfo(name, (2026, 12, day, 9, 0, 0)), old.read(name))
+    regretlab(course, "import hw2 later.zip --sheet hw2-worksheet.csv")
+    assert held(course, "hw2")[Reason.TIME_UNKNOWN] == {"wli1", "wli2"}
+
+
 @pytest.mark.parametrize("language", ["en", "de", "de-workflow", "fr", "es"])
 def test_overrides_extensions_and_drafts_count_in_each_language(course, language):
     regretlab(course, f"import hw1 solo-folders.zip --sheet solo-worksheet-{language}.csv")
@@ -169,8 +245,7 @@ def test_a_worksheet_in_an_unknown_language_is_read_by_its_order_or_stops_the_im
         row[3] = row[3].replace("Zur Bewertung", "Til vurdering").replace("Entwurf", "Kladde")
 
     def bring(rows):
-        with (course.root / "other.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
+        write(course, "other.csv", csv_text(rows))
         regretlab(course, "import hw1 solo-folders.zip --sheet other.csv")
 
     with pytest.raises(RegretlabError, match="which column of other.csv has the due dates"):
@@ -211,6 +286,19 @@ def test_groups_of_one_name_are_told_apart_once_one_is_renamed(course):
     uploaders = list(map(partial(author, course, "hw1"), ["zoe", "luk", "ana"]))
     assert uploaders == ["jose", "luk", "sean"]
     assert held(course, "hw1").keys() == {Reason.NOT_GRADED, Reason.DIFFERENT_WORK}
+
+
+def test_groups_that_are_marked_anonymously_get_their_grades(course):
+    rows = cells((course.root / "hw2-worksheet.csv").read_text(encoding="utf-8"))
+    write(course, "blind.csv", csv_text(row[:1] + row[3:] for row in rows))
+    regretlab(course, "import hw2 hw2-flat.zip --sheet blind.csv")
+    regretlab(course, "grade hw2 --jobs 1")
+    regretlab(course, "mark hw2 student_18 effect_of_a_shift 2")
+    assert [row[3] for row in filled(course, "hw2", "blind.csv")[0][1:4]] == [
+        "100.00",
+        "100.00",
+        "",
+    ]
 
 
 def test_anonymous_marking_goes_by_the_participants_numbers(course):

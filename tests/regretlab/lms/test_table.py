@@ -164,7 +164,7 @@ REFUSED = {
     "limit of 5 MB": b"PK\x03\x04" + bytes(6_000_000),
     "limit of 20,000 rows": b"a\n" * (MAX_ROWS + 1),
     "cell ALM1 is above the limit of 1,000 columns": b"a," * (MAX_COLUMNS + 1),
-    "cell ALL1, is above the limit of 1,600,000 cells": b"a," * 999 + b"\na" * 1600,
+    "cell ALL1, is above the limit of 1,000,000 cells": b"a," * 999 + b"\na" * 1600,
     "limit of 1 MB in a row": b"a\n" + (b"a" * 1000 + b',"\n",') * 1100,
 }
 
