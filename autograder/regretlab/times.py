@@ -16,6 +16,7 @@ _HALF_DAY = re.compile(r"\b[ap]\.?m\b", re.IGNORECASE)
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
 _AFTERNOON_AM = re.compile(r"[ T](1[3-9]|2[0-3])([:.][0-9]{2}){0,2}\s?a\.?m\b", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![0-9])([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{2,4})")
+_AS_IN_EXCEL = re.compile(r"^([0-9]{1,2})-([A-Za-z]{3})-([0-9]{2})\b")  # 10-Mar-26
 _YEAR_FIRST = re.compile(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])([0-9]{1,2})(?::?([0-5][0-9]))?", re.IGNORECASE)
 _LAST_WORD = re.compile(rf"(.*\S) +\(?({_OFFSET.pattern}|[A-Za-z][A-Za-z_/+-]*)\)?")
@@ -95,15 +96,19 @@ def read_stamp(text: str, zone: tzinfo) -> datetime | None:
 
 
 def in_one_order(texts: list[str]) -> list[str]:
-    """A column's dates, such as 03/06/2026, with the year first if some of them show the order."""
+    """A column's dates, such as 03/06/26, with the year first if some of them show the order."""
     dates = [found for text in texts if (found := _DAY_OR_MONTH_FIRST.search(text[:100]))]
     day_places = {place for found in dates for place in (1, 3) if int(found[place]) > 12}
+    firsts = [int(found[1]) for found in dates]
+    # 26/03/07 has its year first, which would vary little.
+    has_year_last = day_places == {3} or max(firsts, default=0) - min(firsts, default=0) > 1
 
     def rewritten(found: re.Match[str]) -> str:
-        if len(day_places) != 1 or not YEAR.fullmatch(found[4]):
+        year = f"20{found[4]}" if len(found[4]) == 2 and has_year_last else found[4]
+        if len(day_places) != 1 or not YEAR.fullmatch(year):
             return found[0]
         day = min(day_places)
-        return f"{found[4]}-{int(found[4 - day]):02}-{int(found[day]):02}"
+        return f"{year}-{int(found[4 - day]):02}-{int(found[day]):02}"
 
     return [_DAY_OR_MONTH_FIRST.sub(rewritten, text, count=1) for text in texts]
 
@@ -137,7 +142,7 @@ def _read(text: str, zone: tzinfo) -> datetime:
 
 def _read_clock(text: str, zone: tzinfo) -> datetime:
     words = _GMT_OFFSET.sub(r" \1", " ".join(text[:100].replace("−", "-").split()))
-    words = _DAY_OR_MONTH_FIRST.sub(_year_first, words)
+    words = _DAY_OR_MONTH_FIRST.sub(_year_first, _AS_IN_EXCEL.sub(r"\1 \2 20\3", words))
     last = _LAST_WORD.fullmatch(words)
     clock = _parse(last[1]) if last and _has_clock(last[1]) else None
     if last and clock and not clock.tzinfo and (named := _named_zone(last[2], clock, zone)):

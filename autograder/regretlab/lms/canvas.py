@@ -93,6 +93,7 @@ class CanvasGradebook(Sheet):
         for row in table.filled[1:]:
             name = ", ".join(filter(None, map(row.text, names)))
             if re.fullmatch("[0-9]+", user := row.identifier(ids)):
+                row.put(ids, user)  # Canvas does not know 101.0
                 entries.append((Person(user, name, tuple(map(row.identifier, handles))), row))
             elif plain(name) == "pointspossible":
                 self._points = row

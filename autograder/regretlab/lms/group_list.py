@@ -13,10 +13,15 @@ from regretlab.lms.naming import Naming
 from regretlab.lms.table import Row, Table, plain
 from regretlab.lms.titles import ALL_GROUPS, FULL_NAME, GROUP, STUDENT
 from regretlab.plurals import some
+from regretlab.record.counting import NO_REAL_GROUP
 from regretlab.record.standing import Record
 
 # "Student 2", "Partner's email": the same word and number are the same member.
-_MEMBER = re.compile(r"(student|member(?!s)|partner|teammate)\D*([0-9]*)\D*")
+_MEMBER = re.compile(
+    r"(student|member(?!s)|partner|teammate|(?:team|group)?lead)(?:([a-e])$|\D*([0-9]*)\D*)"
+)
+_REMARK = re.compile(r"^[*(]|:")
+_DITTO = ('"', "''", "”", "〃", "ditto")
 _MEMBER_TITLES = ("members", "partner", "student 1", "student 2", "member 1", "member 2")
 # What people and failed look-ups write for those who work alone. They must not share a mark.
 _NOBODY = ("", "-", "–", "—", "none", "n/a", "#n/a", "na", "nan", "null", "#ref!", "#value!")
@@ -24,17 +29,27 @@ _NOBODY = ("", "-", "–", "—", "none", "n/a", "#n/a", "na", "nan", "null", "#
 
 def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -> dict[str, str]:
     """Each student's group, and that of each folder that holds a Moodle group's work."""
-    listing, groups = Listing(path, (*GROUP, *_MEMBER_TITLES)), dict[str, str]()
+    listing = Listing(path, notes, (*GROUP, *_MEMBER_TITLES), record[assignment])
     folders = {owner for owner, account in record[assignment].accounts.items() if account.group}
-    reader = _Reader(record, listing, {each.casefold(): each for each in folders}, notes)
-    listing.table.require_a_class(len(listing.rows))
+    reader, groups = (
+        _Reader(record, listing, {f.casefold(): f for f in folders}, notes),
+        dict[str, str](),
+    )
     for row, group, members in reader.entries():
         listing.table.require_a_class(len(groups))
         for student in members:
             if groups.setdefault(student, group) != group:
-                raise listing.table.fault(
-                    row, f"{student} is in {groups[student]!r} too. Keep one."
-                )
+                problem = f"{student} is in {groups[student]!r} too. Keep one."
+                raise listing.table.fault(row, problem)
+    if len(groups) == len({*groups.values()}) > 1 and reader.may_be_merged:
+        raise RegretlabError(
+            f"No group in {path.name} has two members. If cells are merged, give each student a "
+            "row with their group. For no groups, give --clear."
+        )
+    if vague := sorted({*groups.values()} & NO_REAL_GROUP):
+        notes.append(
+            f"Those in {vague[0]!r} wait if their work differs. If they work alone, leave it blank."
+        )
     for folder in sorted(folders - groups.keys()):  # a Moodle group's work goes with most of it
         former = record[assignment].members(folder)
         votes = Counter(groups[each] for each in former if each in groups)
@@ -55,6 +70,9 @@ class _Reader:
     ) -> None:
         self._people, self._listing, self._table = record.people, listing, listing.table
         self._folders, self._notes = folders, notes
+        self.may_be_merged = (
+            any(not self._group(row) for row in listing.rows) or "" in self._table.header
+        )
 
     def entries(self) -> Iterator[tuple[Row, str, list[str]]]:
         """Each row that names a group, with that and its members."""
@@ -70,6 +88,7 @@ class _Reader:
         listing.require_students(who)
         listing.require(GROUP)
         self._refuse_several()
+        self._refuse_two_meanings()
         for row in listing.rows:
             if group := self._group(row):
                 yield row, group, [self._student(who, row)]
@@ -80,7 +99,7 @@ class _Reader:
             named = [
                 who for who in places if who.known(row) or who.label(row).lower() not in _NOBODY
             ]
-            if len(named) == 1 and not named[0].known(row) and " " in named[0].label(row):
+            if len(named) == 1 and not named[0].known(row) and _REMARK.search(named[0].label(row)):
                 self._notes.append(f"Line {row.line} names no student, and was left out.")
                 continue
             members = [self._student(who, row) for who in named]
@@ -92,7 +111,7 @@ class _Reader:
         places = defaultdict(list)
         for column, title in enumerate(self._table.header):
             if match := _MEMBER.fullmatch(plain(title)):
-                places[match[1], match[2]].append(column)
+                places[match[1], match[2] or match[3]].append(column)
         if len(places) > MAX_MEMBERS:
             raise RegretlabError(
                 f"{self._table.path.name} is above the limit of {MAX_MEMBERS} members in a row. "
@@ -105,7 +124,9 @@ class _Reader:
     def _spread(self, column: int) -> list[list[int]]:
         """Give a column of its own to each of the members that share a cell."""
         table, start = self._table, len(self._table.header)
-        cells = [re.split(r" ?[,;&] ?| and ", row.text(column)) for row in self._listing.rows]
+        texts = ["".join(row.cells[column : column + 1]).strip() for row in self._listing.rows]
+        comma = "" if any(";" in text for text in texts) else ","  # or it is in "Núñez, Ana"
+        cells = [re.split(rf"[;&/\n{comma}]| and ", text) for text in texts]
         if (width := max(2, *map(len, cells))) > MAX_MEMBERS:
             raise RegretlabError(f"{table.path.name}: give each member of so large a group a row.")
         header = Row(table.filled[0].line, table.header + ["member"] * width)
@@ -123,6 +144,8 @@ class _Reader:
 
     def _group(self, row: Row) -> str:
         group = unicodedata.normalize("NFKC", self._listing.cell(row, GROUP)[:300]).casefold()
+        if group in _DITTO:
+            raise self._table.fault(row, "its group is a ditto mark. Write the group's name.")
         return "" if group in _NOBODY else re.sub(r"[.,]0+$", "", group)
 
     def _refuse_several(self) -> None:
@@ -134,3 +157,19 @@ class _Reader:
                 raise self._table.fault(
                     row, f"they are in several groups: {cell}. Keep the one for this assignment."
                 )
+
+    def _refuse_two_meanings(self) -> None:
+        """A tutorial's group beside a project's, or each section's own group 1."""
+        table, rows = self._table, [row for row in self._listing.rows if self._group(row)]
+        columns = [i for i in self._listing.columns(GROUP) if any(row.text(i) for row in rows)]
+        kinds = {len({row.text(i).casefold() for row in rows}) for i in columns}
+        if len(kinds) > 1:
+            titles = " and ".join(repr(table.header[i]) for i in columns)
+            raise RegretlabError(f"{table.path.name} has groups under {titles}. Keep one column.")
+        sizes = Counter((self._group(row), self._listing.cell(row, ("section",))) for row in rows)
+        spans = Counter(group for (group, _), size in sizes.items() if size > 1)
+        if 2 * sum(count > 1 for count in spans.values()) > len(spans):
+            raise RegretlabError(
+                f"In {table.path.name}, several sections have groups of the same names. Give each "
+                "group a name of its own; or remove the sections, if they work together."
+            )

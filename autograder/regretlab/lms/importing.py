@@ -55,7 +55,7 @@ def import_download(
             start, listed, said = senders.start(), dict[str, datetime](), dict[str, Said]()
             if times_path:
                 known = senders.handles, senders.everyone
-                listed, said = read_times(record[name], times_path, zone, *known)
+                listed, said = read_times(record[name], times_path, zone, download.notes, *known)
             if isinstance(sheet, CanvasGradebook):
                 _take_gradebook(record, start, senders, sheet, column, said)
                 others = senders.everyone, {name: None}, download.notes
@@ -96,7 +96,7 @@ def import_times(course: Course, name: str, path: Path, timezone: str | None) ->
     zone = time_zone(timezone) if timezone else None
     with course.locked(), changing(course, name) as change:
         report, assignment = Report(path.name, change.record), change.record[name]
-        times, said = read_times(assignment, path, zone)
+        times, said = read_times(assignment, path, zone, report.notes)
         _take_times(change, name, times, report, {})
         change.decisions += (allowed := news(assignment, CANVAS, said))
         report.notes += excusals.note(assignment, allowed)

@@ -28,15 +28,16 @@ def read_times(
     assignment: Assignment,
     path: Path,
     zone: tzinfo | None,
+    notes: list[str],
     handles: Mapping[str, str] = {},
     numbers: Mapping[str, str] = {},
 ) -> tuple[dict[str, datetime], dict[str, Said]]:
     """By student: the time of their last attempt, and whatever else it has from Canvas."""
-    listing, record = Listing(path, TIME), assignment.facts
+    listing, record = Listing(path, notes, TIME, assignment), assignment.facts
     who = Naming(listing.table, record.people, handles=handles, numbers=numbers)
     listing.require_students(who)
     listing.require(TIME)
-    rows, zone = listing.about(record.course, assignment.name), zone or record.zone
+    rows, zone = listing.rows, zone or record.zone
 
     def read(row: Row, text: str) -> datetime:
         is_utc = listing.cell(row, TIME) == listing.cell(row, ("submitted_utc",))
@@ -71,11 +72,11 @@ def read_times(
 def read_extensions(
     record: Record, assignment: str, path: Path, zone: tzinfo, notes: list[str]
 ) -> list[Extended]:
-    listing, given = Listing(path, (*DAYS, *UNTIL, *EXCUSED)), dict[str, Extended]()
+    listing = Listing(path, notes, (*DAYS, *UNTIL, *EXCUSED), record[assignment])
     who, blank = Naming(listing.table, record.people), list[str]()
     listing.require_students(who)
     listing.require((*DAYS, *UNTIL, *EXCUSED))
-    rows = listing.about(record.course, assignment)
+    rows, given = listing.rows, dict[str, Extended]()
     deadlines = _times(listing, rows, UNTIL, lambda _, text: read_deadline(text, zone))
     for row in rows:
         with listing.table.at(row):

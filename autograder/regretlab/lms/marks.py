@@ -36,17 +36,12 @@ def read_marks(
     record: Record, name: str, path: Path, out_of: float | None, title: str | None = None
 ) -> Marks:
     """Every row is taken, or none. With no `out_of`, it is the sheet's, or the exam's so far."""
-    table = Table.read(path, WHO)
+    table = Table.read(path, WHO, name)
     who = Naming(table, record.people)
     if not who.columns:
         raise RegretlabError(
             f"{path.name} has no column called 'student'. Its first row must name the columns, and "
             f"has: {', '.join(map(repr, table.filled[0].texts))}."
-        )
-    if len(table.tabs) > 1:
-        raise RegretlabError(
-            f"{path.name} may have marks on several tabs: {', '.join(map(repr, table.tabs))}. Save "
-            "each that you want as a CSV file, and record them in turn."
         )
     columns, exam = Columns(table, who), record.exams.get(name)
     others = [*record.names, *record.exams.keys() - {name}]

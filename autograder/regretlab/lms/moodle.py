@@ -30,6 +30,7 @@ _EXTENSION = re.compile(r"(?:^| - )[^0-9:：]+[:：] ?(?P<time>[^:：]*[0-9]{4}.
 _DATE = re.compile(r"[0-9]{4}.*[0-9]:[0-9]{2}")
 # English, German, French and Spanish.
 _STATUS = ("Status", "Statut", "Estado")
+_GRADE = ("Bewertung", "Note", "Calificación")
 _DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador)( \(|$)")
 _NO_DRAFT = re.compile("Submitted|Reopened|Zur Bewertung|Erneut|Remis|Rouvert|Enviado|Reabierto")
 _NOTHING = re.compile("No submission|Keine Abgabe|Pas de travail remis|Sin entrega")
@@ -266,7 +267,8 @@ class MoodleWorksheet(Sheet):
         ]
 
     def _grade_index(self) -> int:
-        if len(found := self._grade_places) != 1:
+        found = self._grade_places
+        if len(found) != 1 or found[0] not in (self.table.columns(_GRADE) or found):
             raise RegretlabError(
                 f"{self.name} has no column of grades followed by their maximum. Use Moodle's "
                 "grading worksheet as downloaded, for a grade of type Point, or name the --column."

@@ -119,9 +119,10 @@ class Naming:
         return student and self._people.main(student)
 
     def _owner(self, text: str) -> str:
-        if not (text := text.removeprefix("#")):
+        if not (bare := text.removeprefix("#")):  # Brightspace puts that before an id
             return ""
-        found = self._by_handle(text) or self._by_number(text) or self._people.but_for_zeros([text])
+        found = self._by_handle(text) or self._by_handle(bare) or self._by_number(bare)
+        found = found or self._people.but_for_zeros([bare])
         return found if found and found not in self._people.removed else ""
 
 

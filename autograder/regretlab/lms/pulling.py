@@ -93,17 +93,13 @@ class _InCanvas:
         listed = {each.user_id: each for each in submissions}
         people = with_own_handles([_person(user, listed.get(user.id)) for user in users])
         self._roster = enrolled(record, name, CANVAS, people)
-        self._people = dict(zip((each.id for each in self._roster), people, strict=True))
+        self._people = {each.id: p for each, p in zip(self._roster, people, strict=True)}
         self._students = {int(person.id): id_ for id_, person in self._people.items()}
         self._submissions = {
             s: listed[user] for user, s in self._students.items() if user in listed
         }
-        known = record.people
-        if (
-            not people
-            or known.enrolled
-            and known.enrolled.isdisjoint(map(known.main, self._people))
-        ):
+        known = record.people.enrolled
+        if not people or (known and known.isdisjoint(map(record.people.main, self._people))):
             raise RegretlabError(
                 f"Nobody in {course_name!r} is on the roster here. Check [canvas] in "
                 "regretlab.toml, or load that course's gradebook with `regretlab roster`."
@@ -180,9 +176,7 @@ class _InCanvas:
         idle = (s for s in says.keys() - uploads.of.keys() - folders.keys() if says[s] in at_work)
         newcomers = frozenset(student for student in idle if said.get(student) != says[student])
         # Those who have left the course stay in their group, and so does their extension.
-        renamed = {
-            said[id_]: says[id_] for id_ in says.keys() & said.keys() if id_ not in newcomers
-        }
+        renamed = {said[folder]: team for folder, team in folders.items() if folder in said}
         gone = {s: renamed.get(g, g) for s, g in said.items() if s not in self._submissions}
         return regroup(assignment, CANVAS, gone | says, folders, newcomers)
 
@@ -241,14 +235,14 @@ def _take_due_date(change: Change, assignment: Assignment, theirs: datetime | No
     record, name, ours = change.record, assignment.name, assignment.due
     given = sorted([*record.log.of(Due, name), *record.log.of(Undated, name)], key=lambda d: d.id)
     last = given[-1] if given else None
-    follows = isinstance(last, Due) and (last.by, last.time) == (CANVAS, ours) or not (last or ours)
-    if not theirs or theirs == ours or not (follows or ours):
-        return []
-    if follows or not ours:
+    follows = (isinstance(last, Due) and (last.by, last.time) == (CANVAS, ours)) or not (
+        last or ours
+    )
+    if theirs and theirs != ours and follows:
         change.decide(Due(assignment=name, by=CANVAS, time=theirs))
-        assignment.due = theirs
+        assignment.due = theirs  # each student's date is measured from it
         return [f"{name} is due at {record.shown(theirs)}, as in Canvas."]
-    if record.shown(ours) == record.shown(theirs):
+    if not (ours and theirs) or record.shown(ours) == record.shown(theirs):
         return []
     both = f"{name} is due at {record.shown(ours)} here, and at {record.shown(theirs)} in Canvas."
     return [f"{both} The later counts."]

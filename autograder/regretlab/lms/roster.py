@@ -21,6 +21,7 @@ from regretlab.lms.titles import (
     LAST_NAME,
     NAME,
     STUDENT,
+    WHO,
 )
 from regretlab.record.decisions import CANVAS, MOODLE, Extended, Lms
 from regretlab.record.gradebook import Student
@@ -33,7 +34,7 @@ _LIKE_AN_ID = re.compile(r"#?\w[\w.@+'’-]*")
 
 def read_roster(record: Record, path: Path, notes: list[str]) -> tuple[Roster, list[Extended]]:
     """With the excusals that Canvas's gradebook has."""
-    listing = Listing(path)
+    listing = Listing(path, notes)
     table = listing.table
     if canvas.is_gradebook(table) and len(listing.columns(("Section", "ID"))) == 2:
         book = canvas.CanvasGradebook(table)
@@ -78,14 +79,16 @@ def _from_sheet(record: Record, sheet: Sheet) -> Roster:
 
 def _from_list(record: Record, listing: Listing, notes: list[str]) -> Roster:
     listing.require(STUDENT)
-    listing.table.require_a_class(len(listing.rows))
-    rows = _without_remarks(listing, notes)
+    who = listing.columns(WHO)  # someone may have filled in a form twice
+    rows = [*{tuple(map(r.text, who)): r for r in _without_remarks(listing, notes)}.values()]
     # "student" is the name if another column is the id, unless it has logins beside the names.
     is_login = listing.columns((*FULL_NAME, *LAST_NAME)) and not any(
         " " in listing.cell(row, ("student",)) for row in rows
     )
     no_ids = CANVAS_ID if is_login else ("student", *CANVAS_ID)
     ids = listing.columns(tuple(each for each in STUDENT if each not in no_ids))
+    numbering = [str(place) for place in range(1, len(rows) + 1)]
+    ids = [i for i in ids if [row.identifier(i) for row in rows] != numbering] or ids
     names = NAME if ids and not is_login else FULL_NAME
     cells = {row.line: [*map(row.identifier, ids or listing.columns(STUDENT))] for row in rows}
     uses = Counter(handle for own in cells.values() for handle in set(map(str.casefold, own)))
@@ -95,7 +98,9 @@ def _from_list(record: Record, listing: Listing, notes: list[str]) -> Roster:
         with listing.table.at(row):
             first, *others = [each for each in cells[row.line] if each] or [""]
             if not is_id(first):
-                raise RegretlabError(f"{first!r} cannot be a student's id. Mend the row.")
+                given = listing.cell(row, STUDENT)
+                cause = "cannot be a student's id" if first else "has lost digits to a spreadsheet"
+                raise RegretlabError(f"{given!r} {cause}. Mend the row.")
             # An address that two students share identifies neither.
             handles = [first, *(each for each in others if uses[each.casefold()] == 1)]
             number, alike = listing.cell(row, CANVAS_ID), people.but_for_zeros(handles)
@@ -107,8 +112,12 @@ def _from_list(record: Record, listing: Listing, notes: list[str]) -> Roster:
         last, first = (plain_name(listing.cell(row, each)) for each in (LAST_NAME, FIRST_NAME))
         if not (last or first):
             last, _, first = plain_name(listing.cell(row, names)).partition(", ")
-        elif not last:  # beside a first name, "Name" is the last
-            last = plain_name(listing.cell(row, ("name", "nom"))).removeprefix(f"{first} ")
+        elif not (last and first):  # then "Name" is the other part, or the whole
+            other = plain_name(listing.cell(row, ("name", "nom")))
+            rest = " ".join(
+                word for word in other.split() if word.strip(",") not in (last + first).split()
+            )
+            last, first = last or rest, first or rest
         found[Student(id_, last, first, listing.cell(row, EMAIL)[:128], number)] = handles
     return found
 
@@ -121,12 +130,13 @@ def _without_remarks(listing: Listing, notes: list[str]) -> list[Row]:
     if not any(has_id):  # its ids are names
         has_id = [not re.search(r"^\W|:", listing.cell(row, STUDENT)) for row in rows]
     are_full = sum(size > 1 for size in sizes) * 2 > len(rows)
-    kept = []
+    kept: list[Row] = []
     for place, row in enumerate(rows):
         is_apart = place > 0 and row.line > rows[place - 1].line + 1
         is_lone = are_full and sizes[place] == 1
         is_last = not any(has_id[place + 1 : place + 11])
-        if has_id[place] and not (is_lone and is_apart):
+        is_count = row is rows[-1] and row.texts == [str(len(kept))]
+        if has_id[place] and not (is_lone and is_apart) and not is_count:
             kept.append(row)
         elif (
             kept and is_last and (sizes[place] == 1 or not any(map(row.text, ids[1:])) and is_apart)

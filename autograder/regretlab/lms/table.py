@@ -55,8 +55,8 @@ class Row:
         return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else cell
 
     def identifier(self, column: int | None) -> str:
-        """Without the decimals that a spreadsheet adds. Empty if it has rounded the digits away."""
-        text = re.sub(r"^([0-9]+)[.,]0+$", r"\1", self.text(column))
+        """Without what a spreadsheet or a footnote adds. Empty if its digits are rounded away."""
+        text = re.sub(r"^([0-9]+)[.,]0+$", r"\1", self.text(column).lstrip("'").rstrip("*†"))
         return "" if _SCIENTIFIC.fullmatch(text) else text
 
     def put(self, column: int, text: str) -> None:
@@ -78,27 +78,35 @@ class Table:
     separator: str = ","
     newline: str = "\r\n"
     bom: str = ""
-    tabs: Sequence[str] = ()  # of a workbook: this one, and any with as likely a header
     may_hide_shares: bool = False  # whether a cell that is read as 0.85 may be shown as 85%
 
     @classmethod
-    def read(cls, path: Path, titles: Sequence[str] = ()) -> "Table":
-        """The header is the row with most of these `titles`, or else with most cells."""
+    def read(cls, path: Path, titles: Sequence[str] = (), tab: str = "") -> "Table":
+        """The header is the row with most of these `titles`, or else with most cells.
+
+        If several tabs of a workbook have such a header, one must be called `tab`.
+        """
         known = set(map(plain, titles))
         with path.open("rb") as file:
             content = file.read(MAX_MB * MB + 1)
-        most_mb, read = (MAX_WORKBOOK_MB, _workbook) if is_workbook(content) else (MAX_MB, _csv)
+        most_mb = MAX_WORKBOOK_MB if is_workbook(content) else MAX_MB
         if len(content) > most_mb * MB:
             raise RegretlabError(
                 f"{path.name} is above the limit of {most_mb} MB. Is it the sheet?"
             )
-        table = read(path, content, known)
+        table = (
+            _workbook(path, content, known, tab)
+            if is_workbook(content)
+            else _csv(path, content, known)
+        )
         if not table.filled:
             raise RegretlabError(f"{path.name} is empty. Download it again.")
         del table.filled[: _header(table.filled, known)[1]]
-        fewest = max(1, len(table.filled) - _SUMMARIES_WITHIN)
-        while len(table.filled) > fewest and _is_summary(table.filled[-1]):
-            table.filled.pop()
+        for place in reversed(range(1, len(table.filled))[-_SUMMARIES_WITHIN:]):
+            if _is_summary(table.filled[place]):
+                del table.filled[place]
+            elif len(table.filled[place].texts) > 1:  # a footnote may follow the totals
+                break
         for row in table.filled:
             if "".join(row.cells[len(table.header) :]).strip():
                 raise table.fault(
@@ -282,9 +290,9 @@ def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
         ) from None
 
 
-def _workbook(path: Path, content: bytes, titles: set[str]) -> Table:
+def _workbook(path: Path, content: bytes, titles: set[str], tab: str) -> Table:
     try:
-        return capped(partial(_likeliest_tab, path, content, titles))
+        return capped(partial(_likeliest_tab, path, content, titles, tab))
     except OverCap:
         raise RegretlabError(
             f"{path.name} takes over {MEMORY_MB} MB or {CPU_SECONDS} seconds to read. The usual "
@@ -298,22 +306,28 @@ def _workbook(path: Path, content: bytes, titles: set[str]) -> Table:
         ) from None
 
 
-def _likeliest_tab(path: Path, content: bytes, titles: set[str]) -> Table:
+def _likeliest_tab(path: Path, content: bytes, titles: set[str], wanted: str) -> Table:
     book = Workbook(path, content)
     likeness = {
         tab: _header(list(starmap(Row, islice(book.rows(tab), _HEADER_WITHIN))), titles)[0]
         for tab in book.tabs
     }
-    best = max(likeness.values(), default=None)
-    tabs = [tab for tab in book.tabs if likeness[tab] == best]
-    if not tabs:
+    best = max(likeness.values(), default=(0, 0))
+    tabs = [t for t, own in likeness.items() if own == best or own[0] >= max(best[0] - 1, 2)]
+    if not tabs or not best[1]:
         return Table(path, [])
+    tabs = [tab for tab in tabs if plain(tab) == plain(wanted)][:1] or tabs
+    if len(tabs) > 1:
+        raise RegretlabError(
+            f"{path.name} has several tabs that could be meant: {', '.join(map(repr, tabs))}. Put "
+            "the rows that count on one, and save that alone."
+        )
     rows = _within_limits(f"{path.name}, tab {tabs[0]!r}", starmap(Row, book.rows(tabs[0])))
     width = max((len(row.cells) for row in rows), default=0)
     margin = min((len(list(takewhile(not_, row.cells))) for row in rows), default=0)
     for row in rows:
         row.cells = row.cells[margin:] + [""] * (width - len(row.cells))
-    return Table(path, rows, tabs=tabs, may_hide_shares=book.may_hide_shares())
+    return Table(path, rows, may_hide_shares=book.may_hide_shares())
 
 
 def _within_limits(where: str, rows: Iterable[Row]) -> list[Row]:

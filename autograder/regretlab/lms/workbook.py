@@ -11,7 +11,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from zipfile import ZipFile
 
-from python_calamine import CalamineError, CellError, SheetTypeEnum, load_workbook
+from python_calamine import CalamineError, CellError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from regretlab.errors import RegretlabError
 from regretlab.limits import MB
@@ -32,6 +32,7 @@ class Workbook:
         self._path = path
         self._archive = ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
         parts = self._archive.infolist() if self._archive else []
+        self._is_ods = any(part.filename == "content.xml" for part in parts)
         if sum(part.file_size for part in parts) > MAX_UNPACKED_MB * MB:
             raise RegretlabError(
                 f"{path.name} is above the limit of {MAX_UNPACKED_MB} MB unpacked. Save the one "
@@ -41,23 +42,34 @@ class Workbook:
             self._book = load_workbook(io.BytesIO(content))
         except CalamineError:
             self._book = load_workbook(path)  # only with a suffix to go by does it give the cause
-        self.tabs = [t.name for t in self._book.sheets_metadata if t.typ == SheetTypeEnum.WorkSheet]
-        for place, tab in enumerate(self.tabs, start=1):
-            self._refuse_far_cells(tab, self._part(f"xl/worksheets/sheet{place}.xml"))
+        sheets = [t for t in self._book.sheets_metadata if t.typ == SheetTypeEnum.WorkSheet]
+        self.tabs = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        for place, sheet in enumerate(sheets, start=1):
+            if sheet.name in self.tabs:
+                self._refuse_far_cells(sheet.name, self._part(f"xl/worksheets/sheet{place}.xml"))
 
     def rows(self, tab: str) -> Iterator[tuple[int, list[str]]]:
         """The number and the cells of each row that is not blank, from column A to its last."""
-        sheet = self._book.get_sheet_by_name(tab, load_merged_cells=False)
+        sheet = self._book.get_sheet_by_name(tab, load_merged_cells=not self._is_ods)
         margin = [""] * (sheet.start[1] if sheet.start else 0)
+        # A cell that is merged down a column stands in each of those rows.
+        merged = () if self._is_ods else sheet.merged_cell_ranges or ()
+        ends = {top: end[0] for top, end in merged if top[1] == end[1]}
+        columns, above = {column for _, column in ends}, dict[int, tuple[int, str]]()
         lines: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-        for line, values in enumerate(lines, start=1):
+        for line, values in enumerate(lines):
             if values.count("") == len(values):
                 continue
             cells = margin + list(map(_text, values))
+            for column in columns.intersection(range(len(cells))) if columns else ():
+                if (line, column) in ends:
+                    above[column] = ends[line, column], cells[column]
+                elif column in above and line <= above[column][0]:
+                    cells[column] = above[column][1]
             while cells and not cells[-1].strip():
                 cells.pop()
             if cells:
-                yield line, cells
+                yield line + 1, cells
 
     def may_hide_shares(self) -> bool:
         """True too if its formats cannot be seen, as in .xls."""

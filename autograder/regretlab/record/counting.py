@@ -11,8 +11,9 @@ from regretlab.times import read_stamp
 
 NO_GROUP = "no group"  # in Moodle, those in no group or in several share one submission
 # What people write in a list of groups for those who work alone.
-_NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
-_NO_REAL_GROUP |= {NO_GROUP, "no partner", "unassigned", "ungrouped", "not assigned"}
+NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
+NO_REAL_GROUP |= {NO_GROUP, "no partner", "unassigned", "ungrouped", "not assigned"}
+NO_REAL_GROUP |= {"keine gruppe", "aucun groupe", "no hay grupo"}  # as Moodle's overview has it
 
 
 @dataclass
@@ -90,7 +91,7 @@ class _Count:
         if version.draft and version != accepted:
             found.waits.append(Wait(Reason.DRAFT, "Moodle has it as a draft.", version.key))
         members = self._assignment.members(self._team[0])
-        doubtful = self._group in _NO_REAL_GROUP and len(members) > len(found.owners)
+        doubtful = self._group in NO_REAL_GROUP and len(members) > len(found.owners)
         if (
             doubtful
             and not accepted

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+import openpyxl
 import pytest
 
 from regretlab.errors import RegretlabError
@@ -94,6 +95,9 @@ def test_a_row_that_may_be_no_student_is_queried(give, rest):
         "Student 1 name,Student 1 ID,Student 2 name,Student 2 ID\n,ana,Bo Chen,bo\n,cy,,nan\n",
         'Team,Members\n1,"ana, bo"\n2,Cy Rao & Nan Wu\n',
         'name,group\nAna Nunez,1\n"Chen, Bo",1\nCy Rao,2\nNan Wu,2\n',
+        "Team lead,Partner A\nana,bo\ncy,nan\n",
+        'Team,Members\n1,"Núñez, Ana; Chen, Bo"\n2,"cy\nnan"\n',
+        "HW,student,group\nTINY,ana,1\ntiny,bo,1\ntiny,cy,2\ntiny,nan,2\nTotal,,4\n* a note\n",
         "Account,Team\nana,A\nbo,a\nAccount,Team\ncy,B\nnan,B\n",
     ],
 )
@@ -104,16 +108,56 @@ def test_groups_are_read_however_they_are_laid_out(tiny, give, text):
     assert partners == {"ana": ["bo"], "bo": ["ana"], "cy": ["nan"], "nan": ["cy"]}
 
 
-def test_partners_who_disagree_are_refused(give):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("student,partner\nana,bo\nbo,cy\n", "line 3: bo is in 'line 2' too"),
+        ("student,group\nana,1\nbo,\ncy,2\nnan,\n", "If cells are merged"),
+        ('student,group\nana,1\nbo,""""\n', "ditto"),
+        ("student,group,team\nana,A,1\nbo,A,1\ncy,A,2\n", "under 'group' and 'team'"),
+        ("student,section,group\nana,A,1\nbo,A,1\ncy,B,1\nnan,B,1\n", "several sections"),
+        ("student,group\ntiny\nana,1\nbo,1\n", "line 2: it is a heading"),
+        ("assignment,student,group\nother,ana,1\n,bo,1\n", "line 3: it names no assignment"),
+    ],
+)
+def test_groups_that_could_be_read_two_ways_are_refused(tiny, give, text, cause):
+    copy_tiny(tiny, "other")
     give("roster", CLASS)
-    with pytest.raises(RegretlabError, match="line 3: bo is in 'line 2' too"):
-        give("groups tiny", "student,partner\nana,bo\nbo,cy\n")
+    with pytest.raises(RegretlabError, match=cause):
+        give("groups tiny", text)
+
+
+def test_a_workbooks_tab_for_the_assignment_is_read_with_its_merged_cells(tiny, give):
+    give("roster", CLASS)
+    book = openpyxl.Workbook()
+    for title, partner in (("Old", "nan"), ("Other", "cy"), ("Tiny", "bo")):
+        tab = book.create_sheet(title)
+        for row in (["student", "group"], ["ana", 1], [partner]):
+            tab.append(row)
+        tab.merge_cells("B2:B3")
+    book["Old"].sheet_state = "hidden"
+    book.save(tiny.root / "list.xlsx")
+
+    regretlab(tiny, "groups tiny list.xlsx")
+
+    assert everyone(tiny)["ana"].partners == ["bo"]
+    with pytest.raises(RegretlabError, match="could be meant: 'Other', 'Tiny'\\. "):
+        regretlab(tiny, "roster list.xlsx")
+
+
+def test_a_forms_numbers_staff_and_refused_requests_are_left_out(tiny, give):
+    rows = "1,ana,Ana,Núñez,Student\n2,bo*,Bo,Chen,Student\n3,tess,Tess,Lee,Instructor\n"
+    assert "line 4 (Instructor)" in give("roster", f"ID,Student number,Name,Surname,Role\n{rows}")
+    rows = "ana,10-Mar-26,09:00,Yes\nbo,10-Mar-26,09:00,No\n"
+    give("extend tiny --csv", f"student,until,time,Approved?\n{rows}")
+    found = {each.who: each.due for each in everyone(tiny).values()}
+    assert found == {"Ana Núñez (ana)": datetime(2026, 3, 10, 9), "Bo Chen (bo)": DUE}
 
 
 def test_one_date_that_shows_its_order_settles_the_others(tiny, give):
     give("roster", CLASS)
     text = "student,until,days\nana,3/9/2026 4:05 PM,\nbo,{},\ncy,,2 days\nnan,,\n"
-    assert "rows are blank: nan" in give("extend tiny --csv", text.format("3/13/2026"))
+    assert "rows are blank: nan" in give("extend tiny --csv", text.format("3/13/26"))
     due = [f"{each.due:%m-%d %H:%M}" for each in everyone(tiny).values()]
     assert due == ["03-09 16:05", "03-13 23:59", "03-08 15:00", "03-06 15:00"]
     with pytest.raises(RegretlabError, match="line 2: .* day or the month"):

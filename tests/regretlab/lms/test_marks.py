@@ -134,7 +134,7 @@ def test_a_workbook_that_hides_percentages_or_more_marks_is_refused(marks_in):
         with pytest.raises(RegretlabError, match="a workbook holds as 0.85"):
             read_book()
     book.copy_worksheet(book.active).title = "Section B"
-    with pytest.raises(RegretlabError, match="several tabs: 'Sheet', 'Section B'"):
+    with pytest.raises(RegretlabError, match="could be meant: 'Sheet', 'Section B'"):
         read_book()
 
 
