@@ -205,6 +205,9 @@ def _has_clock(text: str) -> bool:
 def _year_first(numbers: re.Match[str]) -> str:
     """A spreadsheet saves dates in its country's order. Only a day can be above 12."""
     month, day = sorted([int(numbers[1]), int(numbers[3])])
+    if numbers[2] == "." and day <= 12 and YEAR.fullmatch(numbers[4]):
+        # Wherever dates have points, the day comes first.
+        return f"{numbers[4]}-{int(numbers[3]):02}-{int(numbers[1]):02}"
     if month < day <= 12 or not YEAR.fullmatch(numbers[4]):
         raise RegretlabError(
             f"{numbers.string!r} does not say whether the day or the month comes first. Write it "

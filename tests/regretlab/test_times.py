@@ -91,3 +91,14 @@ def test_a_day_is_a_calendar_day_when_the_clocks_change(saturday, hours):
 def test_ngshares_stamp_is_in_utc_and_a_typed_one_in_the_courses_zone():
     assert read_stamp("2026-01-10 12:00:00.123456", BERLIN).hour == 12
     assert read_stamp("2026-01-10 12:00:00", BERLIN).hour == 11
+
+
+def test_a_date_with_points_has_its_day_first():
+    assert read_deadline("09.03.2026 17:00", UTC) == datetime(2026, 3, 9, 17)
+
+
+@pytest.mark.parametrize("hour", range(24))
+def test_every_hour_is_read_in_words_on_either_clock(hour):
+    time = datetime(2026, 3, 6, hour, 59, 30)
+    for form in ("%A, %d %B %Y, %I:%M:%S %p", "%d. März %Y, %H:%M:%S", "%d %b %Y %-I:%M:%S%P"):
+        assert read_deadline(time.strftime(form), UTC) == time

@@ -33,7 +33,8 @@ class Report:
 
     def _fate(self, earlier: Assignment, old: Version | None, brought: Version) -> list[str]:
         now = self.record[earlier.name]
-        there = now.shelf(brought.owner).in_inbox or brought
+        if not (there := now.shelf(brought.owner).in_inbox):  # a person has withdrawn it
+            return self.unchanged
         if not old:
             return self.new
         if there.content != old.content:

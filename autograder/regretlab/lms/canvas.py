@@ -109,7 +109,7 @@ class CanvasGradebook(Sheet):
 
     def keep_only(self, columns: list[int]) -> None:
         """Canvas reads every assignment's column, and an old one would undo later changes."""
-        titled = (i for i, each in enumerate(self.table.header) if is_assignment(each))
+        titled = (i for i, each in enumerate(self.table.header) if is_assignment(each) or not each)
         self.table.drop_columns(set(titled) - set(columns))
 
     def no_column(self, title: str) -> RegretlabError:

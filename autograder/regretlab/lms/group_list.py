@@ -24,7 +24,21 @@ _REMARK = re.compile(r"^[*(]|:")
 _DITTO = ('"', "''", "”", "〃", "ditto")
 _MEMBER_TITLES = ("members", "partner", "student 1", "student 2", "member 1", "member 2")
 # What people and failed look-ups write for those who work alone. They must not share a mark.
-_NOBODY = ("", "-", "–", "—", "none", "n/a", "#n/a", "na", "nan", "null", "#ref!", "#value!")
+_NOBODY: tuple[str, ...] = (
+    "",
+    "-",
+    "–",
+    "—",
+    "none",
+    "n/a",
+    "#n/a",
+    "na",
+    "nan",
+    "null",
+    "#ref!",
+    "#value!",
+)
+_NOBODY += ("no group", "keine gruppe", "aucun groupe", "sin grupo")  # in Moodle's overview
 
 
 def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -> dict[str, str]:
@@ -168,7 +182,7 @@ class _Reader:
             raise RegretlabError(f"{table.path.name} has groups under {titles}. Keep one column.")
         sizes = Counter((self._group(row), self._listing.cell(row, ("section",))) for row in rows)
         spans = Counter(group for (group, _), size in sizes.items() if size > 1)
-        if 2 * sum(count > 1 for count in spans.values()) > len(spans):
+        if 2 * sum(count > 1 for count in spans.values()) >= len(spans) > 0:
             raise RegretlabError(
                 f"In {table.path.name}, several sections have groups of the same names. Give each "
                 "group a name of its own; or remove the sections, if they work together."

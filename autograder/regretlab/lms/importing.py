@@ -51,6 +51,7 @@ def import_download(
             uploads = ([each.name for each in own.entries] for own in download.parcels.values())
             refuse_another_assignment(course, name, download.name, uploads)
             senders = Senders(record, name, download, sheet)
+            homes = {owner: senders.home(owner) for owner in senders.by_owner}
             decisions = take_worksheet(record[name], senders, zone, download.notes)
             start, listed, said = senders.start(), dict[str, datetime](), dict[str, Said]()
             if times_path:
@@ -69,7 +70,7 @@ def import_download(
                 earlier, before, brought = change.record[name], {}, {}
                 stay_on_time = []
                 for done, (owner, sender) in enumerate(senders.by_owner.items(), start=1):
-                    home = senders.home(owner)
+                    home = homes[owner]
                     before[home] = earlier.shelf(home).in_inbox
                     work = Submission(home, sender.parcel.files(course.limits))
                     brought[home] = _receive(change, name, work, sender, listed.pop(owner, None))

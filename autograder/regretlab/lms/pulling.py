@@ -166,8 +166,9 @@ class _InCanvas:
         uploads, names, said = self.uploads, self.uploads.group_names, last_said(assignment, CANVAS)
         lasts = {names[each.group]: each for each in uploads if each.group}
         folders = {folder: names[id_] for id_, folder in uploads.folders.items() if id_ in names}
-        says = {student: team for team, last in lasts.items() for student in last.copies}
-        says = {s: team for s, team in says.items() if uploads.of[s][-1] is lasts[team]} | folders
+        own_lasts = ((student, own[-1]) for student, own in uploads.of.items() if own[-1].group)
+        says = {s: names[last.group] for s, last in own_lasts if last is lasts[names[last.group]]}
+        says |= folders
         for student, group in self._teams.items():
             own = uploads.of.get(student)
             if not own or not (own[-1].group or group.name in lasts):

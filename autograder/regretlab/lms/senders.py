@@ -183,13 +183,17 @@ class Senders:
     def home(self, owner: str) -> str:
         """The folder for their work, which is their group's if a pull has made that."""
         assignment, sender = self._record[self._name], self.by_owner[owner]
-        for folder in assignment.team(owner)[1] if sender.account.lms == CANVAS else ():
-            if (group := assignment.accounts.get(folder)) and group.group:
+        team = assignment.team(self._record.people.main(owner))[1]
+        for folder, group in assignment.accounts.items() if assignment.last_pull else ():
+            is_named = group.group and plain(group.name) == plain(sender.account.name)
+            if is_named and folder not in team:
+                raise RegretlabError(
+                    f"{self._download.name} has {owner} in {group.name!r}, and they are not in it "
+                    "here. Pull again, or give the groups with `regretlab groups`."
+                )
+            if group.group and folder in team:
                 serials = {each.serial for each in assignment.shelf(folder).versions}
-                if (
-                    plain(group.name) == plain(sender.account.name)
-                    or sender.details["serial"] in serials
-                ):
+                if is_named or sender.details["serial"] in serials:
                     return folder
         return owner
 

@@ -108,11 +108,14 @@ class Uploads:
         for upload in of_group.pop("", []):
             upload.owners = list(upload.copies)
         for group, uploads in of_group.items():
-            owners = self._homes(assignment, group, uploads)
+            folder = name_and_number(Person(group, self.group_names.get(group, "")))
+            folder = self.folders.setdefault(group, folder)
             for upload in uploads:
                 # Someone whose group has gone on without them keeps the work that they did.
                 left = (s for s in upload.copies if self.of[s][-1] is upload is not uploads[-1])
-                upload.owners = list(dict.fromkeys([*owners, *left]))
+                members = sorted({m for s in upload.copies for m in [s, *assignment.members(s)]})
+                kept = (each for each in members if upload.version(assignment, each))
+                upload.owners = list(dict.fromkeys([*kept, folder, *left]))
 
     def _rejoin(self, assignment: Assignment) -> None:
         """A copy that has lost its files is that of a known partner, from the same second."""
@@ -148,15 +151,6 @@ class Uploads:
         for student, uploads in self.of.items():  # what they sent before they had a group
             for upload in uploads:
                 upload.group = upload.group or last[student]
-
-    def _homes(self, assignment: Assignment, group: str, uploads: list[Upload]) -> list[str]:
-        """Its own folder, unless a zip has already put its work into its members'."""
-        if group not in self.folders:
-            members = {m for s in uploads[-1].copies for m in assignment.members(s) or [s]}
-            if zipped := [m for m in members if any(u.version(assignment, m) for u in uploads)]:
-                return sorted(zipped)
-            self.folders[group] = name_and_number(Person(group, self.group_names[group]))
-        return [self.folders[group]]
 
     def _parcel(self, person: Person, attempt: Attempt) -> Parcel:
         """Named as in Canvas's zip. A link's attachment is only Canvas's picture of the page."""

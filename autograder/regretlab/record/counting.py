@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from regretlab.record.decisions import MOODLE, Accepted, Collecting, Published
+from regretlab.record.decisions import CANVAS, MOODLE, Accepted, Collecting, Published
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
@@ -13,7 +13,6 @@ NO_GROUP = "no group"  # in Moodle, those in no group or in several share one su
 # What people write in a list of groups for those who work alone.
 NO_REAL_GROUP = {"0", "?", "tbd", "tba", "solo", "alone", "individual", "single", "self", "no"}
 NO_REAL_GROUP |= {NO_GROUP, "no partner", "unassigned", "ungrouped", "not assigned"}
-NO_REAL_GROUP |= {"keine gruppe", "aucun groupe", "no hay grupo"}  # as Moodle's overview has it
 
 
 @dataclass
@@ -178,9 +177,16 @@ class _Count:
                 latest[version.owner], doubts[version.owner] = version, (old, version)
         if not latest:
             return None
-        by_time = sorted(latest.values(), key=self._when)
+        by_time = sorted(latest.values(), key=self._order)
         first_copy = next(each for each in by_time if each.content == by_time[-1].content)
-        others = [each for each in by_time if each.content != first_copy.content]
+        # Canvas gives each member a copy, which the group's later work replaces too.
+        replaced = {each.serial for each in self._shelves[by_time[-1].owner].versions} - {0}
+        others = [
+            each
+            for each in by_time
+            if each.content != first_copy.content
+            and not (each.source == CANVAS and each.serial in replaced)
+        ]
         main, about = self._assignment.facts.people.main, " ".join(each.key for each in by_time)
         if others and len({main(each.owner) for each in by_time}) > 1:
             detail = f"{' and '.join(sorted(latest))} handed in different work."
@@ -261,6 +267,10 @@ class _Count:
             return None
         as_claimed = (new.claimed or time) > (old.claimed or then)
         return as_claimed if as_claimed == (time > then) else None
+
+    def _order(self, version: Version) -> tuple[datetime, int, bool]:
+        """A repair of a Canvas upload comes after a partner's copy of that."""
+        return *self._when(version), bool(version.serial and version.source == BY_HAND)
 
     def _when(self, version: Version) -> tuple[datetime, int]:
         return self._sent(version) or datetime.min, version.serial

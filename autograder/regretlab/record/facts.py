@@ -155,6 +155,15 @@ class Assignment:
     def shelf(self, owner: str) -> Shelf:
         return self.inbox.shelf(owner)
 
+    @cached_property
+    def copies(self) -> dict[int, list[Version]]:
+        """Of each upload that a pull has found to be a group's, by Canvas's number for it."""
+        found = defaultdict(list)
+        for owner in self.owners if self.last_pull and self.groups else ():
+            for version in (each for each in self.shelf(owner).versions if each.serial):
+                found[version.serial].append(version)
+        return dict(found)
+
     def outcome(self, version: Version) -> Outcome | None:
         return self.shelf(version.owner).outcomes.get(version.content)
 

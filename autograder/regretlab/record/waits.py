@@ -33,6 +33,7 @@ class Reason(StrEnum):
     OUT_OF_DATE = "out-of-date"
     WITHDRAWN = "withdrawn"
     DIFFERENT_WORK = "different-work"
+    OTHER_COPY = "other-copy"
     TWO_VERSIONS = "two-versions"
     AFTER_FEEDBACK = "after-feedback"
     DRAFT = "draft"
@@ -94,6 +95,10 @@ REMEDIES: dict[Reason, tuple[str, dict[str, str]]] = {
     Reason.DIFFERENT_WORK: (
         _VERSIONS,
         {"latest": "the group's latest work counts for all", "alone": "each works alone"},
+    ),
+    Reason.OTHER_COPY: (
+        "regretlab export {assignment} --log",
+        {"ignore": "go on with what was decided for this copy"},
     ),
     Reason.TWO_VERSIONS: (_VERSIONS, _NEW_OR_OLD),
     Reason.AFTER_FEEDBACK: (_VERSIONS, _NEW_OR_OLD),

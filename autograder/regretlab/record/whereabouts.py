@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from msgspec import UNSET
+
 from regretkit.reading.cells import is_notebook
 from regretlab.classroom.exchange import Entry
 from regretlab.record.counting import NO_GROUP, Counted, counted
-from regretlab.record.decisions import MOODLE, Importing
+from regretlab.record.decisions import CANVAS, MOODLE, Importing
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import BY_HAND, Version
 from regretlab.record.waits import Reason, Wait
@@ -37,6 +39,7 @@ def doubts_about_work(assignment: Assignment, student: str) -> list[Wait]:
     waits += _moves(assignment, student)
     if work.version:
         waits += _unread(assignment, work.version)
+        waits += dict.fromkeys(_other_copies(assignment, work.version, work.owners))
     if work.version or student not in people.dropped:
         waits += _strays(assignment, student, is_absent=not work.version)
     if work.version and people.is_stranger(student):
@@ -92,6 +95,29 @@ def _unfetched(assignment: Assignment, student: str, work: Counted) -> Iterator[
         if assignment.facts.people.main(owner) == student:
             detail = "Canvas did not give the files of their last upload."
             yield Wait(Reason.NOT_COLLECTED, detail, f"Canvas {time}")
+
+
+def _other_copies(assignment: Assignment, version: Version, owners: list[str]) -> Iterator[Wait]:
+    """What a person decided on the same upload in another folder, and which does not count here."""
+
+    def points(copy: Version) -> dict[str, object]:
+        outcome = assignment.outcome(copy)
+        answers = {each.answer for each in outcome.tasks.values()} if outcome else set()
+        given = (m for m in assignment.marks(copy.owner) if m.answer in answers)
+        return {each.task: each.points for each in given if each.points is not UNSET}
+
+    for copy in assignment.copies.get(version.serial, ()):
+        if copy.owner == version.owner:
+            continue
+        theirs, ours, timed = points(copy), points(version), assignment.correction(copy)
+        if copy.owner in owners:  # a group shares its marks, and only one of two can count
+            is_lost = any(ours.get(task, given) != given for task, given in theirs.items())
+        else:
+            is_changed = copy.source == BY_HAND or bool(timed and timed.by != CANVAS)
+            is_lost = is_changed or any(task not in ours for task in theirs)
+        if is_lost:
+            detail = f"This work has another mark, time or repair in submitted/{copy.owner}."
+            yield Wait(Reason.OTHER_COPY, detail, f"{copy.owner} {copy.serial}")
 
 
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:

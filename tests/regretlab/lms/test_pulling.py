@@ -243,6 +243,42 @@ def test_a_member_whose_group_goes_on_without_them_keeps_their_own_work(course, 
     assert marks(course) == dict.fromkeys(["ana", "bo", "cy", "di"], 8)
 
 
+def test_a_member_who_moves_on_has_the_work_that_they_last_handed_in(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE, groups={"Blue": [CY, DI], "Red": [ANA, BO]})
+    hand_in(tiny, CY, 8, -3 * DAY)
+    hand_in(tiny, ANA, 8, -2 * DAY, notes=b"")
+    (course.root / "all.zip").write_bytes(tiny.zip())  # which has Blue's work under cy
+    write(course, "canvas.csv", site.gradebook_csv())
+    regretlab(course, "import tiny all.zip --sheet canvas.csv")
+    pull(course)
+    regretlab(course, "mark tiny di average 0")
+    tiny.move(CY, None)
+    tiny.move(BO, "Blue")
+    hand_in(tiny, DI, 10)
+    (course.root / "all.zip").write_bytes(tiny.zip())
+    with pytest.raises(RegretlabError, match="has bo in 'Blue', and they are not in it here"):
+        regretlab(course, "import tiny all.zip")
+
+    pull(course)
+    regretlab(course, "accept tiny --waiting regrouped --as moved")
+
+    assert (marks(course), waits(course)) == ({"ana": 8, "bo": 10, "cy": 6, "di": 10}, {})
+
+
+def test_a_mark_on_a_groups_work_is_not_lost_in_silence_to_one_who_leaves(course, site, hand_in):
+    tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO]})
+    hand_in(tiny, ANA, 8, -DAY)
+    pull(course)
+    regretlab(course, "mark tiny bo average 0")
+    tiny.move(BO, None)
+    hand_in(tiny, ANA, 10)
+    pull(course)
+    regretlab(course, "accept tiny --waiting regrouped --as moved")
+    assert waits(course)[Reason.OTHER_COPY] == ["bo"]
+    regretlab(course, "mark tiny bo average 0")
+    assert marks(course)["bo"] == 6
+
+
 def test_lateness_that_a_teacher_sets_is_that_attempts_alone(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE)
     hand_in(tiny, ANA, 10, 5 * DAY)
