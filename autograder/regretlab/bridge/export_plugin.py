@@ -8,7 +8,7 @@ from nbgrader.plugins import ExportPlugin
 
 from regretlab.course import Course
 from regretlab.errors import RegretlabError
-from regretlab.lms.table import as_text, csv_text
+from regretlab.lms.tables.table import as_text, csv_text
 from regretlab.record.opening import read
 from regretlab.record.standing import Record, Standing
 from regretlab.record.waits import Status

@@ -14,7 +14,7 @@ from regretlab.errors import RegretlabError
 from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
-    from regretlab.lms.marks import Marks
+    from regretlab.lms.lists.marks import Marks
     from regretlab.quiz.folder import Written
     from regretlab.record.standing import Record
     from regretlab.sandbox import Confinement
@@ -97,7 +97,7 @@ def record(
 ) -> None:
     """Bring in the marks of a quiz or an exam. They count in the totals under its name."""
     from regretlab.course import Course
-    from regretlab.lms.marks import read_marks
+    from regretlab.lms.lists.marks import read_marks
     from regretlab.record.opening import changing
     from regretlab.term import changes
 

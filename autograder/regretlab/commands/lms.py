@@ -70,7 +70,7 @@ def pull(
         raise RegretlabError(
             'pull needs the canvas extra. Run `pip install ".[canvas]"` in the checkout.'
         )
-    from regretlab.lms import pulling
+    from regretlab.lms.pull import pulling
 
     with progress(f"Pulling {assignment}") as advance:
         report = pulling.pull(

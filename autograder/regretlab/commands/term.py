@@ -30,7 +30,7 @@ def roster(
 ) -> None:
     """Load the class from a sheet, change it, or list it."""
     from regretlab.course import Course
-    from regretlab.lms.roster import read_roster
+    from regretlab.lms.lists.roster import read_roster
     from regretlab.record.opening import changing, read
     from regretlab.term import changes
 
@@ -89,7 +89,7 @@ def groups(
 ) -> None:
     """Say who works together, so that one submission's mark and feedback reach them all."""
     from regretlab.course import Course
-    from regretlab.lms.group_list import read_groups
+    from regretlab.lms.lists.groups import read_groups
     from regretlab.record.decisions import Grouped
     from regretlab.record.opening import changing, standings
 
@@ -140,7 +140,7 @@ def extend(
 ) -> None:
     """Give a student longer, or excuse them. It works before they have handed anything in."""
     from regretlab.course import Course
-    from regretlab.lms.lists import read_extensions
+    from regretlab.lms.lists.dates import read_extensions
     from regretlab.record.opening import changing, named
     from regretlab.term import changes
     from regretlab.times import read_deadline, time_zone

@@ -10,7 +10,7 @@ from statistics import median
 from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person, Upload
 from regretlab.lms.sheet import Column, Sheet
-from regretlab.lms.table import Row, Table, plain
+from regretlab.lms.tables.table import Row, Table, plain
 
 # What follows the name, which is in lower case. A typed answer has no attachment number.
 _AFTER_NAME = re.compile(

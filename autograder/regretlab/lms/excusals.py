@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from regretlab.lms.allowing import Said, last_words, news, not_assigned
 from regretlab.lms.canvas import CanvasGradebook, is_assignment
-from regretlab.lms.table import Row
+from regretlab.lms.tables.table import Row
 from regretlab.record.decisions import CANVAS, Extended
 from regretlab.record.facts import Assignment, Facts
 from regretlab.record.standing import Record
@@ -22,11 +22,13 @@ def of(
         student = students[id_]
         old = last.get(assignment.facts.people.main(student))
         if titles := [sheet.table.header[i] for i in unknown if _is_excuse(row, i)]:
-            said[student] = {"doubt": f"Canvas has EX for them in {titles[0]!r}. Is that this?"}
+            said[student] = {
+                "doubt": f"Canvas has EX for them in {titles[0]!r}, which may be this."
+            }
         elif column is None:
             continue
         elif _is_excuse(row, column):
-            said[student] = {"excused": True, "doubt": ""}
+            said[student] = _excuse(assignment, old)
         elif row.text(column).upper() == "N/A":
             said[student] = not_assigned(assignment, student)
         elif old and (old.excused or old.doubt == _TAKEN_BACK):  # the sheet may be an old one
@@ -47,7 +49,8 @@ def in_all(
     for name in [*record.assignments, *record.marked_exams]:
         column = columns.get(name, column_of(record[name], sheet))
         marked = [i for i, row in sheet.rows.items() if _is_excuse(row, column) and i in students]
-        said = {students[id_]: {"excused": True, "doubt": ""} for id_ in marked}
+        last, main = last_words(record[name]), record.people.main
+        said = {students[i]: _excuse(record[name], last.get(main(students[i]))) for i in marked}
         found = news(record[name], CANVAS, said)
         notes += note(record[name], found)
         yield from found
@@ -63,6 +66,15 @@ def column_of(assignment: Assignment, sheet: CanvasGradebook) -> int | None:
     known = [assignment.in_canvas.number] if assignment.in_canvas else []
     found = next(filter(None, map(sheet.columns_called, [*known, assignment.name])), [])
     return found[0] if len(found) == 1 else None
+
+
+def _excuse(assignment: Assignment, last: Extended | None) -> Said:
+    """A sheet may be older than the pull that took an excuse back."""
+    if last and not last.excused and last.doubt != _TAKEN_BACK and assignment.last_pull:
+        log = assignment.facts.log.of(Extended, assignment.name)
+        if any(each.from_lms and each.excused and each.student == last.student for each in log):
+            return {"doubt": "A sheet has EX for them, and a pull had taken that back."}
+    return {"excused": True, "doubt": ""}
 
 
 def _is_excuse(row: Row, column: int | None) -> bool:

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.canvas import ONE_MARK_A_GROUP, TEST_STUDENT, TWO_PENALTIES
-from regretlab.lms.identity import KnownIds
-from regretlab.lms.moodle import MoodleWorksheet
+from regretlab.lms.matching import handed_in, students_of
 from regretlab.lms.sheet import Column, Sheet
-from regretlab.lms.table import readings
-from regretlab.lms.worksheet import require_imported
+from regretlab.lms.tables.numbers import readings
 from regretlab.plurals import some
 from regretlab.record.decisions import CANVAS, MOODLE, InCanvas
 from regretlab.record.facts import Assignment
@@ -54,7 +52,7 @@ def fill(
     factor = _factor(sheet, column, standings, scale)
     point = sheet.decimal_mark(column)
     filled = Filled(standings.assignment, column.title, waiting=standings.waiting)
-    students = _match(record, sheet, standings, filled.notes)
+    students = students_of(record, sheet, standings, filled.notes)
     if factor != 1:
         filled.notes.append(f"Marks are scaled from {standings.max_score:g} to {maximum:g} points.")
     for person in (each for each in sheet.people.values() if each.name != TEST_STUDENT):
@@ -86,7 +84,7 @@ def fill(
         filled.notes += _what_canvas_changes(record[standings.assignment], cells)
     else:
         filled.notes += _MOODLE_UPLOAD[: 2 if sheet.table.separator == ";" else 1]
-    for student in sorted(_handed_in(standings) - {*students.values()}):
+    for student in sorted(handed_in(standings) - {*students.values()}):
         filled.leave_blank(student, "no row in the sheet")
     return filled
 
@@ -108,54 +106,6 @@ def _what_canvas_changes(assignment: Assignment, cells: dict[str, str]) -> Itera
     ]
     if differing:
         yield f"Partners' marks differ: {some(differing)}. {ONE_MARK_A_GROUP}"
-
-
-def _match(record: Record, sheet: Sheet, standings: Standings, notes: list[str]) -> dict[str, str]:
-    """The student for each row's id."""
-    people = list(sheet.people.values())
-    if isinstance(sheet, MoodleWorksheet):
-        _refuse_another_worksheet(record, sheet, standings.assignment)
-        require_imported(record[standings.assignment], sheet)
-    matched = KnownIds(record, standings.assignment, sheet.lms).match(people)
-    students = {id_: record.people.main(student) for id_, student in matched.items()}
-    for account in record[standings.assignment].accounts.values():
-        row = (
-            sheet.people.get(account.id) if account.lms == sheet.lms and not account.group else None
-        )
-        if (
-            row
-            and row.name
-            and not (row.email in account.handles or sheet.could_be(row.id, account.name))
-        ):
-            students.pop(row.id, None)
-            notes.append(
-                f"Number {row.id} was {account.name!r} in the zip, but is {row.name!r} in the "
-                "sheet. If that is one student, download the zip and import it again."
-            )
-    if (handed_in := _handed_in(standings)) and handed_in.isdisjoint(students.values()):
-        raise RegretlabError(
-            f"Nobody who handed in {standings.assignment} is in {sheet.name}. Check that it is "
-            "this class's, or load it with `regretlab roster` and join the ids with its --merge."
-        )
-    return students
-
-
-def _handed_in(standings: Standings) -> set[str]:
-    return {student for student, standing in standings.students.items() if standing.took_part}
-
-
-def _refuse_another_worksheet(record: Record, sheet: Sheet, assignment: str) -> None:
-    """A worksheet does not name its assignment, but its participant numbers belong to one."""
-    numbers = {
-        name: {r.id for r in record[name].accounts.values() if r.lms == MOODLE and not r.group}
-        for name in record.course.assignments()
-    }
-    owners = [name for name in numbers if numbers[name] & sheet.rows.keys()]
-    if assignment not in owners and (owners or numbers[assignment]):
-        raise RegretlabError(
-            f"{sheet.name} is the worksheet of {owners[0] if owners else 'another assignment'}. "
-            f"Download the one for {assignment}."
-        )
 
 
 def _factor(sheet: Sheet, column: Column, standings: Standings, scale: bool | None) -> float:

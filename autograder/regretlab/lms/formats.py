@@ -3,10 +3,10 @@
 from pathlib import Path, PurePosixPath
 
 from regretlab.errors import RegretlabError
-from regretlab.lms import canvas, moodle
+from regretlab.lms import canvas, moodle, moodle_names
 from regretlab.lms.people import Upload
 from regretlab.lms.sheet import Sheet
-from regretlab.lms.table import Table
+from regretlab.lms.tables.table import Table
 
 _TITLES = ("Student", "LastName", "Section", "Identifier", "Full name", "Maximum grade")
 
@@ -25,7 +25,7 @@ def read_sheet(path: Path) -> Sheet:
 
 def read_entry_name(path: PurePosixPath) -> list[Upload]:
     """Each way to read it, the likelier first."""
-    by_moodle, by_canvas = moodle.uploads(path), canvas.uploads(path)
+    by_moodle, by_canvas = moodle_names.uploads(path), canvas.uploads(path)
     if any("_" in each.person.name for each in by_moodle):  # as it seldom has in Moodle
         return by_canvas + by_moodle
     return by_moodle or by_canvas

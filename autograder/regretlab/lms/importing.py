@@ -14,7 +14,7 @@ from regretlab.lms.canvas import CanvasGradebook
 from regretlab.lms.download import open_download
 from regretlab.lms.formats import read_sheet
 from regretlab.lms.identity import KnownIds
-from regretlab.lms.lists import read_times
+from regretlab.lms.lists.dates import read_times
 from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Sender, Senders
 from regretlab.lms.worksheet import take_worksheet
@@ -66,30 +66,40 @@ def import_download(
             with changing(course) as change:  # from here until the end, no mark is final
                 change.backup, change.students = f"import {name}", senders.roster
                 change.decisions += [start, *senders.second_ids, *decisions, *allowed]
-            with changing(course, name) as change:
-                earlier, before, brought = change.record[name], {}, {}
-                stay_on_time = []
-                for done, (owner, sender) in enumerate(senders.by_owner.items(), start=1):
-                    home = homes[owner]
-                    before[home] = earlier.shelf(home).in_inbox
-                    work = Submission(home, sender.parcel.files(course.limits))
-                    brought[home] = _receive(change, name, work, sender, listed.pop(owner, None))
-                    if sender.parcel.late and not brought[home].late:
-                        stay_on_time.append(home)
-                    progress(done, len(senders.by_owner))
-                report = Report(download.lms, record, download.unplaced, download.notes)
-                _take_times(change, name, listed, report, brought)
-                change.arrivals += [(name, owner) for owner in brought]
-                change.decide(Imported(assignment=name, owners=[*senders.by_owner]))
+            report = Report(download.lms, record, download.unplaced, download.notes)
+            _bring_in(report, name, senders, homes, listed, progress)
+    if report.late and not record[name].due:
+        report.notes.append(f"{name} has no due date here. Set it with `regretlab due`.")
+    return report
+
+
+def _bring_in(
+    report: Report,
+    name: str,
+    senders: Senders,
+    homes: dict[str, str],
+    listed: dict[str, datetime],
+    progress: Callable[[int, int], None],
+) -> None:
+    """`homes` has the folder for each sender's work, and `listed` the times from a list."""
+    course, before, brought = report.record.course, {}, {}
+    with changing(course, name) as change:
+        earlier = change.record[name]
+        for done, (owner, sender) in enumerate(senders.by_owner.items(), start=1):
+            home = homes[owner]
+            before[home] = earlier.shelf(home).in_inbox
+            work = Submission(home, sender.parcel.files(course.limits))
+            brought[home] = version = _receive(change, name, work, sender, listed.pop(owner, None))
+            if sender.parcel.late and not (version.late or earlier.correction(version)):
+                report.notes.append(f"{home} stays on time, as another download had this upload.")
+            progress(done, len(senders.by_owner))
+        _take_times(change, name, listed, report, brought)
+        change.arrivals += [(name, owner) for owner in brought]
+        change.decide(Imported(assignment=name, owners=[*senders.by_owner]))
     report.record = change.record
     for owner, version in brought.items():
         report.add(earlier, before[owner], version)
-        if owner in stay_on_time and not earlier.correction(version):
-            report.notes.append(f"{owner} stays on time, as another download had this upload.")
     report.late = [owner for owner, version in brought.items() if version.late]
-    if report.late and not earlier.due:
-        report.notes.append(f"{name} has no due date here. Set it with `regretlab due`.")
-    return report
 
 
 def import_times(course: Course, name: str, path: Path, timezone: str | None) -> Report:

@@ -1,4 +1,4 @@
-"""Moodle's file names and its grading worksheet, in any language."""
+"""Moodle's grading worksheet, in any language."""
 
 import html
 import re
@@ -7,22 +7,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.people import Person, Upload
+from regretlab.lms.moodle_names import DEFAULT_GROUP, folder_name
+from regretlab.lms.people import Person
 from regretlab.lms.sheet import Column, Sheet
-from regretlab.lms.table import Table, plain, readings
-from regretlab.lms.timing import read_all
+from regretlab.lms.tables.numbers import readings
+from regretlab.lms.tables.table import Table, plain
+from regretlab.lms.tables.timing import read_all
 from regretlab.record.counting import NO_GROUP
 from regretlab.times import YEAR, read_time
 
-DEFAULT_GROUP = "0"  # its folder has no number
-# `file` is there in a download without folders.
-_ENTRY = re.compile(
-    r"(?P<name>.*?)(?:_(?P<id>[0-9]{1,20}))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
-)
-_NOT_IN_A_FOLDER = str.maketrans("_?*", "   ", "&<>\"`|':\\/")
 _IDENTIFIER = re.compile(r"[^0-9]+([0-9]+)")  # "Participant 12", "Teilnehmer/in12"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # The last part of a status: "Submitted for grading - Extension granted until: Monday, 9 March..."
@@ -38,20 +33,6 @@ _LATE = re.compile(r" - (?:En retard de [^-]+|[^-:]+ (?:late|zu spät|después))
 _UNITS = {"days": "day|Tag|jour|día", "hours": "hour|Stunde|heure|hora", "minutes": "[Mm]in"}
 _HANDLES = ("Username", "ID number")
 _MOST_COLUMNS = 30  # before the grade
-
-
-def uploads(path: PurePosixPath) -> list[Upload]:
-    for depth, part in enumerate(path.parts):
-        if match := _ENTRY.fullmatch(part):
-            own = "/".join(filter(None, [match["file"], *path.parts[depth + 1 :]]))
-            person = Person(match["id"] or DEFAULT_GROUP, match["name"])
-            return [Upload("Moodle", person, own)] if own else []
-    return []
-
-
-def folder_name(name: str) -> str:
-    """A name as Moodle spells it in a zip, with no underscore, which would end it."""
-    return " ".join(unicodedata.normalize("NFC", name).translate(_NOT_IN_A_FOLDER).split())
 
 
 def is_worksheet(table: Table) -> bool:
@@ -147,9 +128,9 @@ class MoodleWorksheet(Sheet):
         return {}, {}
 
     def _is_copy(self, folder: Person, groups: dict[str, str]) -> bool:
-        member = self.people.get(folder.id)
-        whole = member and f"{groups.get(folder.id)}-{member.name}"
-        return bool(whole) and folder_name(whole or "") == folder_name(folder.name)
+        if not (member := self.people.get(folder.id)):
+            return False
+        return folder_name(f"{groups.get(folder.id)}-{member.name}") == folder_name(folder.name)
 
     def due_dates(self, zone: tzinfo) -> dict[str, datetime]:
         """By participant. Once anyone has an override, every row has its date."""

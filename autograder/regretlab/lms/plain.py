@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from regretlab.lms.table import BOM, as_text, csv_text
+from regretlab.lms.tables.table import BOM, as_text, csv_text
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record, Standing, Standings
 from regretlab.record.totals import Totals

@@ -12,7 +12,7 @@ from regretkit.reading.cells import is_notebook
 from regretkit.reading.layout import notebook_layouts
 from regretlab.errors import RegretlabError
 from regretlab.files import add_to_zip, zipped
-from regretlab.lms.moodle import folder_name
+from regretlab.lms.moodle_names import folder_name
 from regretlab.lms.routes import Routes, Undeliverable
 from regretlab.pages.feedback import Pages
 from regretlab.record.decisions import CANVAS, MOODLE, Account

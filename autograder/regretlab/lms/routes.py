@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from regretlab.lms.moodle import DEFAULT_GROUP
+from regretlab.lms.moodle_names import DEFAULT_GROUP
 from regretlab.record.decisions import CANVAS, MOODLE, Account
 from regretlab.record.standing import Record, Standing
 

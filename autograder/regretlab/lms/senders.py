@@ -12,11 +12,12 @@ from msgspec import structs
 from regretlab.errors import RegretlabError
 from regretlab.lms.download import Download
 from regretlab.lms.identity import KnownIds, details, name_and_number
-from regretlab.lms.moodle import DEFAULT_GROUP, MoodleWorksheet
+from regretlab.lms.moodle import MoodleWorksheet
+from regretlab.lms.moodle_names import DEFAULT_GROUP
 from regretlab.lms.parcels import Parcel
 from regretlab.lms.people import Person
 from regretlab.lms.sheet import Sheet
-from regretlab.lms.table import plain
+from regretlab.lms.tables.table import plain
 from regretlab.record.decisions import CANVAS, MOODLE, Account, Importing, Merged
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person, with_own_handles
-from regretlab.lms.table import Row, Table, decimal_mark
+from regretlab.lms.tables.numbers import decimal_mark
+from regretlab.lms.tables.table import Row, Table
 from regretlab.record.decisions import Lms
 
 

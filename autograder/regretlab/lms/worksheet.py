@@ -1,7 +1,6 @@
 """What an import takes from Moodle's worksheet: times, drafts, extensions and groups."""
 
-from collections import Counter
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from regretlab.errors import RegretlabError
 from regretlab.files import digest
@@ -10,37 +9,25 @@ from regretlab.lms.grouping import last_said, regroup
 from regretlab.lms.moodle import MoodleWorksheet
 from regretlab.lms.senders import Senders
 from regretlab.plurals import some
-from regretlab.record.counting import NO_GROUP
 from regretlab.record.decisions import MOODLE, Decision, Due, Importing
 from regretlab.record.facts import Assignment
 from regretlab.times import local
 
-_ANY_ZONE = timedelta(hours=26)  # between the site's clock, which the zip has, and another
-_MINUTES, _QUARTER = timedelta(minutes=2), timedelta(minutes=15)
+ANY_ZONE = timedelta(hours=26)  # between the site's clock, which the zip has, and another
+_MINUTES = timedelta(minutes=2)
 
 
 def take_worksheet(
     assignment: Assignment, senders: Senders, given: tzinfo | None, notes: list[str]
 ) -> list[Decision]:
-    """Tell each sender its time, and return what is new. `given` is the user's --timezone."""
+    """Returns what is new. `given` is the user's --timezone."""
     if not (sheet := senders.worksheet):
         return []
     record = assignment.facts
     zone = given or (record.zone if record.rules.timezone else None)
-    times, drafts = sheet.submission_times(zone) if zone else {}, sheet.drafts()
-    for sender in senders.by_owner.values():
-        sender.draft = not drafts.isdisjoint(sender.rows) if sender.rows else None
-        if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
-            sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
-    if zone:
-        clocks = {id_: f"{local(time, zone):%Y-%m-%d %H:%M}" for id_, time in times.items()}
-        senders.clocks = dict.fromkeys(sheet.people, "") | clocks
-        senders.lacking |= {
-            s: clocks[i] for i in clocks if (s := senders.students.get(i)) in senders.lacking
-        }
-        notes += _without_stale_times(senders, sheet)
+    times = _tell_senders(senders, sheet, zone, notes)
     file = sheet.table.path
-    senders.fingerprint = digest([(f"{file.stat().st_mtime_ns} {zone}", file.read_bytes())])[:16]
+    senders.fingerprint = digest([(str(file.stat().st_mtime_ns), file.read_bytes())])[:16]
     if _is_older(assignment, senders):
         notes.append(f"{sheet.name} is older than one before it, so only its times are read.")
         senders.is_older, senders.fingerprint = True, ""
@@ -67,12 +54,34 @@ def take_worksheet(
     return [*groups, *news(assignment, MOODLE, said)]
 
 
+def _tell_senders(
+    senders: Senders, sheet: MoodleWorksheet, zone: tzinfo | None, notes: list[str]
+) -> dict[str, datetime]:
+    """Whether each has sent a draft, and when. Returns the times by participant."""
+    times, drafts = sheet.submission_times(zone) if zone else {}, sheet.drafts()
+    for sender in senders.by_owner.values():
+        sender.draft = not drafts.isdisjoint(sender.rows) if sender.rows else None
+        if zone and (own := [times[id_] for id_ in sender.rows if id_ in times]):
+            sender.time, sender.clock = max(own), f"{local(max(own), zone):%Y-%m-%d %H:%M}"
+    if zone:
+        clocks = {id_: f"{local(time, zone):%Y-%m-%d %H:%M}" for id_, time in times.items()}
+        senders.clocks = dict.fromkeys(sheet.people, "") | clocks
+        senders.lacking |= {
+            s: clocks[i] for i in clocks if (s := senders.students.get(i)) in senders.lacking
+        }
+        notes += _without_stale_times(senders, sheet)
+    return times
+
+
 def _without_stale_times(senders: Senders, sheet: MoodleWorksheet) -> list[str]:
     """A file that is newer than its row came after the worksheet, if the zip's dates are true."""
     timed = {owner: each for owner, each in senders.by_owner.items() if each.time}
     gaps = {o: each.parcel.written - each.time for o, each in timed.items() if each.time}
-    newer = [owner for owner, gap in gaps.items() if gap > _ANY_ZONE]
-    if not newer or 2 * sum(abs(gap) <= _ANY_ZONE for gap in gaps.values()) <= len(gaps):
+    newer = [owner for owner, gap in gaps.items() if gap > ANY_ZONE]
+    dates = [each.parcel.written for each in timed.values()]
+    if not newer or max(dates) - min(dates) < timedelta(hours=1):  # it has been packed again
+        return []
+    if 2 * sum(abs(gap) <= ANY_ZONE for gap in gaps.values()) <= len(gaps):
         return []
     for owner in newer:
         timed[owner].time, timed[owner].clock = None, ""
@@ -152,28 +161,3 @@ def _groups(assignment: Assignment, senders: Senders) -> list[Decision]:
     settled = {group for owner, group in folders.items() if owner in said}
     newcomers = (id_ for id_ in says.keys() - said.keys() if says[id_] in settled)
     return regroup(assignment, MOODLE, says, folders, frozenset(map(main, newcomers)))
-
-
-def require_imported(assignment: Assignment, sheet: MoodleWorksheet) -> None:
-    """A fresh worksheet may show later work or other groups, and so that marks are out of date."""
-    known = {each.id: (o, each) for o, each in assignment.accounts.items() if each.listed}
-    if all(account.clock is None for _, account in known.values()):
-        return
-    times, groups, gaps, new = sheet.submission_times(UTC), sheet.groups(), {}, set()
-    for id_, person in sheet.people.items():
-        student, account = known.get(id_, (str(person), None))
-        if id_ in times and (not account or account.clock == ""):
-            new.add(student)
-        elif account and account.clock and id_ in times:
-            gaps[student] = times[id_] - datetime.fromisoformat(account.clock)
-        if account and account.team not in ("", NO_GROUP, *groups[id_]):
-            new.add(student)
-    # It may have been downloaded in another zone, whose clocks change on other days.
-    shifts = Counter(gap for gap in gaps.values() if abs(gap) <= _ANY_ZONE and not gap % _QUARTER)
-    shift = max(shifts, key=lambda gap: (shifts[gap], not gap), default=timedelta())
-    new |= {s for s, gap in gaps.items() if gap > shift + timedelta(hours=bool(shift))}
-    if new:
-        raise RegretlabError(
-            f"{sheet.name} has other work or groups than the last import, for {some(new)}. "
-            "Download the zip too, and import both first."
-        )

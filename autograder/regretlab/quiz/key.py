@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from regretlab.lms.table import BOM, Table, as_text, csv_text
+from regretlab.lms.tables.table import BOM, Table, as_text, csv_text
 from regretlab.quiz.papers import Quiz, Sheet
 
 

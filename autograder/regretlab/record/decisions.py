@@ -218,7 +218,7 @@ class Importing(Decision, kw_only=True):
     lacking: dict[str, str] = {}  # who has work by the sheet, from when, and none in the zip
     unplaced: list[str] = []  # entries of the zip that could be anyone's
     in_canvas: InCanvas | None = None
-    worksheet: str = ""  # a fingerprint of that file, its date and its zone
+    worksheet: str = ""  # a fingerprint of that file and its date
     usual: datetime | None = None  # the class's due date in it
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.formats import read_sheet
-from regretlab.lms.table import csv_text
+from regretlab.lms.tables.table import csv_text
 from support.lms import CANVAS, GERMAN, MOODLE, cells, write_sheet
 
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.marks import read_marks
+from regretlab.lms.lists.marks import read_marks
 from regretlab.record.opening import read
 from support.term import regretlab, write
 

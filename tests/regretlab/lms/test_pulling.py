@@ -12,8 +12,8 @@ import pytest
 
 from regretlab import times
 from regretlab.errors import RegretlabError
-from regretlab.lms import canvas_session, fetching
-from regretlab.lms.table import csv_text
+from regretlab.lms.pull import fetching, session
+from regretlab.lms.tables.table import csv_text
 from regretlab.record.opening import read, standings
 from regretlab.record.waits import Reason
 from support.canvas_site import TEST_STUDENT, CanvasSite
@@ -30,7 +30,7 @@ LOGINS = dict(
 
 @pytest.fixture
 def site(monkeypatch):
-    monkeypatch.setattr(canvas_session, "PAUSES", (0, 0))
+    monkeypatch.setattr(session, "PAUSES", (0, 0))
     with CanvasSite() as site:
         monkeypatch.setenv("CANVAS_TOKEN", site.token)
         site.per_page = 3
@@ -125,6 +125,7 @@ def test_a_second_pull_fetches_only_what_is_new_and_follows_canvass_changes(cour
         hand_in(tiny, user, 8 if user == ANA else 10, HOUR)
     tiny.override(CY, DUE + DAY)
     tiny.excuse(EVE)
+    write(course, "old.csv", site.gradebook_csv())
     with pytest.raises(RegretlabError, match=r"Give --title.*'Problem set 1' \(71\)"):
         pull(course)
     pull(course, "--title 'problem set 1'")
@@ -157,8 +158,11 @@ def test_a_second_pull_fetches_only_what_is_new_and_follows_canvass_changes(cour
     assert (totals["auditor"][1], totals["gus"][1]) == ("complete", "dropped")
     write(course, "canvas.csv", site.gradebook_csv())
     assert "in 'Problem set 1 (71)'" in regretlab(course, "export tiny --sheet canvas.csv")
+    regretlab(course, "export tiny --sheet old.csv")
+    assert waits(course) == {Reason.MAYBE_EXCUSED: ["eve"]}
 
 
+@pytest.mark.slow
 def test_the_due_date_follows_canvass_until_a_person_sets_one(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE - DAY)
     hand_in(tiny, ANA, 10, HOUR)
@@ -206,6 +210,7 @@ def test_a_groups_upload_is_fetched_once_and_answered_once(course, site, hand_in
 
 
 @pytest.mark.parametrize("change", ["leaves", "moves"])
+@pytest.mark.slow
 def test_a_groups_marks_stay_with_its_work_when_a_member_goes(course, site, hand_in, change):
     tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO], "Blue": [CY, DI]})
     tiny.override(ANA, DUE + DAY)
@@ -226,6 +231,7 @@ def test_a_groups_marks_stay_with_its_work_when_a_member_goes(course, site, hand
     assert (marks(course), waits(course)) == (before, {})
 
 
+@pytest.mark.slow
 def test_a_member_whose_group_goes_on_without_them_keeps_their_own_work(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO, CY]})
     hand_in(tiny, DI, 8, -2 * DAY)
@@ -243,6 +249,7 @@ def test_a_member_whose_group_goes_on_without_them_keeps_their_own_work(course, 
     assert marks(course) == dict.fromkeys(["ana", "bo", "cy", "di"], 8)
 
 
+@pytest.mark.slow
 def test_a_member_who_moves_on_has_the_work_that_they_last_handed_in(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE, groups={"Blue": [CY, DI], "Red": [ANA, BO]})
     hand_in(tiny, CY, 8, -3 * DAY)
@@ -265,6 +272,7 @@ def test_a_member_who_moves_on_has_the_work_that_they_last_handed_in(course, sit
     assert (marks(course), waits(course)) == ({"ana": 8, "bo": 10, "cy": 6, "di": 10}, {})
 
 
+@pytest.mark.slow
 def test_a_mark_on_a_groups_work_is_not_lost_in_silence_to_one_who_leaves(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO]})
     hand_in(tiny, ANA, 8, -DAY)
@@ -279,6 +287,7 @@ def test_a_mark_on_a_groups_work_is_not_lost_in_silence_to_one_who_leaves(course
     assert marks(course)["bo"] == 6
 
 
+@pytest.mark.slow
 def test_lateness_that_a_teacher_sets_is_that_attempts_alone(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE)
     hand_in(tiny, ANA, 10, 5 * DAY)
@@ -294,6 +303,7 @@ def test_lateness_that_a_teacher_sets_is_that_attempts_alone(course, site, hand_
     assert marks(course) == {"ana": 9, "bo": 5.6}
 
 
+@pytest.mark.slow
 def test_a_pull_undoes_nothing_that_a_person_did(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE)
     for user in (ANA, BO, CY, DI):
@@ -311,6 +321,7 @@ def test_a_pull_undoes_nothing_that_a_person_did(course, site, hand_in):
     assert marks(course) == {"bo": 8, "cy": 10, "di": 10}
 
 
+@pytest.mark.slow
 def test_work_that_was_pulled_before_the_due_date_waits_after_it(
     course, site, hand_in, monkeypatch
 ):
@@ -324,6 +335,7 @@ def test_work_that_was_pulled_before_the_due_date_waits_after_it(
     assert waits(course) == {}
 
 
+@pytest.mark.slow
 def test_partners_who_are_graded_apart_get_no_private_page_by_a_zip(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO]}, individually=True)
     hand_in(tiny, ANA, 10)
@@ -356,7 +368,7 @@ def test_the_token_goes_to_the_site_alone_and_is_kept_nowhere(course, site, hand
 
 
 def test_rate_limits_faults_and_silence_are_waited_out(course, site, hand_in, monkeypatch):
-    monkeypatch.setattr(canvas_session, "TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(session, "TIMEOUT_SECONDS", 1)
     hand_in(site.assignment("Tiny", DUE), ANA, 10)
     site.fail("403-rate", 2, after=1, path="/users")
     site.fail("429-rate", 2, after=1, path="/submissions")
@@ -423,6 +435,7 @@ def test_a_pull_that_is_cut_short_holds_everyone_and_goes_on_from_there(
     assert {len(each.work.versions) for each in standings(course, "tiny").works} == {1}
 
 
+@pytest.mark.slow
 def test_a_file_that_canvas_withholds_holds_its_owner_alone(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE)
     hand_in(tiny, ANA, 8, -DAY)
@@ -436,6 +449,7 @@ def test_a_file_that_canvas_withholds_holds_its_owner_alone(course, site, hand_i
     assert marks(course) == {"ana": 10, "bo": 10}
 
 
+@pytest.mark.slow
 def test_a_file_that_is_handed_in_again_under_its_old_number_is_the_later(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE)
     hand_in(tiny, ANA, 10, -2 * DAY)
@@ -445,6 +459,7 @@ def test_a_file_that_is_handed_in_again_under_its_old_number_is_the_later(course
     assert marks(course) == {"ana": 10}
 
 
+@pytest.mark.slow
 def test_older_attempts_that_are_pulled_after_feedback_change_nothing(course, site, hand_in):
     tiny = site.assignment("Tiny", DUE, groups={"Red": [ANA, BO]})
     hand_in(tiny, ANA, 10, -DAY)
@@ -465,6 +480,7 @@ def test_older_attempts_that_are_pulled_after_feedback_change_nothing(course, si
     assert read(course)["tiny"].accounts["bo"].team == "Red"
 
 
+@pytest.mark.slow
 def test_a_new_term_does_not_pull_the_last_ones_class(course, tmp_path):
     regretlab(course, f"new-term {tmp_path / 'next'}")
     settings = (tmp_path / "next" / "regretlab.toml").read_text()

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.table import csv_text
+from regretlab.lms.tables.table import csv_text
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
 from support.courses import CHECKOUT, copy_course

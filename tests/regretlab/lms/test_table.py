@@ -6,7 +6,8 @@ from openpyxl import Workbook
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.formats import read_sheet
-from regretlab.lms.table import MAX_COLUMNS, MAX_ROWS, Row, Table, csv_text, number
+from regretlab.lms.tables.numbers import number
+from regretlab.lms.tables.table import MAX_COLUMNS, MAX_ROWS, Row, Table, csv_text
 from support.lms import CANVAS, GERMAN, MOODLE, cells, write_zip
 
 TITLE = [["RL, spring term"], ["Exported", "6 March"], []]
@@ -25,7 +26,7 @@ SAVED = {
 @pytest.fixture
 def uncapped(monkeypatch):
     """Saves starting a process."""
-    monkeypatch.setattr("regretlab.lms.table.capped", lambda call: call())
+    monkeypatch.setattr("regretlab.lms.tables.table.capped", lambda call: call())
 
 
 def workbook(path, *sheets):

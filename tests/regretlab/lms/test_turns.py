@@ -11,7 +11,7 @@ import pytest
 
 from regretlab import times
 from regretlab.errors import RegretlabError
-from regretlab.lms.table import csv_text
+from regretlab.lms.tables.table import csv_text
 from regretlab.record.opening import standings
 from regretlab.record.waits import Reason
 from support.courses import submit

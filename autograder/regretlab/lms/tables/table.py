@@ -15,9 +15,10 @@ from pathlib import Path
 
 from regretlab.errors import RegretlabError
 from regretlab.limits import MB
-from regretlab.lms.capped import CPU_SECONDS, MEMORY_MB, Crashed, OverCap, capped
-from regretlab.lms.decoding import decode
-from regretlab.lms.workbook import Workbook, cell_name, is_workbook
+from regretlab.lms.tables.capped import CPU_SECONDS, MEMORY_MB, Crashed, OverCap, capped
+from regretlab.lms.tables.decoding import decode
+from regretlab.lms.tables.numbers import SCIENTIFIC, decimal_mark, number, readings
+from regretlab.lms.tables.workbook import Workbook, cell_name, is_workbook
 
 MAX_MB, MAX_WORKBOOK_MB = 12, 5
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000, 1_000, 1_000_000
@@ -25,16 +26,11 @@ MAX_STUDENTS = 3_000
 BOM = "\ufeff"
 _MAX_LINES = 2**20  # Excel may save every empty row that it has
 _MAX_ROW_MB = 1
-_LONGEST_NAME, _LONGEST_NUMBER = 100, 40  # normalising a longer cell can take quadratic time
+_LONGEST_NAME = 100  # normalising a longer cell can take quadratic time
 _ENOUGH_VALUES = 20_000  # to tell a decimal mark by
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _SUMMARIES_WITHIN = 30, 10  # rows
 _SUMMARIES = ("total", "totals", "grandtotal", "average", "mean", "median", "count")
-_NUMBERS = {  # by decimal mark
-    ".": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[, '’][0-9]{3}){1,4})(?:\.([0-9]+))?"),
-    ",": re.compile(r"([0-9]{0,15}|[1-9][0-9]{0,2}(?:[. '’][0-9]{3}){1,4})(?:,([0-9]+))?"),
-}
-_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee][+-][0-9]{2}")
 _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|style|body|div|table)", re.IGNORECASE)
 _STATED_SEPARATOR = re.compile(rf"sep=([{_SEPARATORS}])(?=[\r\n])")  # a first line, for Excel
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')  # how Canvas stops Excel from changing a cell
@@ -57,7 +53,7 @@ class Row:
     def identifier(self, column: int | None) -> str:
         """Without what a spreadsheet or a footnote adds. Empty if its digits are rounded away."""
         text = re.sub(r"^([0-9]+)[.,]0+$", r"\1", self.text(column).lstrip("'").rstrip("*†"))
-        return "" if _SCIENTIFIC.fullmatch(text) else text
+        return "" if SCIENTIFIC.fullmatch(text) else text
 
     def put(self, column: int, text: str) -> None:
         self.cells += [""] * (column + 1 - len(self.cells))
@@ -209,38 +205,6 @@ def as_text(cell: str) -> str:
 def plain(title: str) -> str:
     """Only the letters and digits, so that "PS1: Bandits" is ps1_bandits."""
     return "".join(filter(str.isalnum, title.casefold()))
-
-
-def number(cell: str) -> float | None:
-    """With a decimal point or comma. One that could be read both ways is refused."""
-    values = sorted(set(readings(cell).values()))
-    if values[1:]:
-        raise RegretlabError(
-            f"{cell!r} could be {values[0]:g} or {values[1]:g}. Write it with no separator of "
-            "thousands, and with at most two decimals."
-        )
-    return values[0] if values else None
-
-
-def decimal_mark(cell: str) -> str:
-    """Empty unless the cell is a number that shows which it uses."""
-    marks = list(readings(cell))
-    return marks[0] if len(marks) == 1 else ""
-
-
-def readings(cell: str) -> dict[str, float]:
-    """Its value under each decimal mark that fits. Empty if it is no number."""
-    if len(cell.strip()) > _LONGEST_NUMBER:
-        return {}
-    cell = " ".join(unicodedata.normalize("NFKC", cell).split())
-    if _SCIENTIFIC.fullmatch(cell):
-        return {"," if "," in cell else ".": float(cell.replace(",", "."))}
-    matches = {mark: form.fullmatch(cell) for mark, form in _NUMBERS.items() if cell}
-    return {
-        mark: float(f"0{re.sub('[^0-9]', '', match[1])}.{match[2] or 0}")
-        for mark, match in matches.items()
-        if match
-    }
 
 
 def _csv(path: Path, content: bytes, titles: set[str]) -> Table:

@@ -7,8 +7,8 @@ from multiprocessing.pool import ThreadPool
 from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.intake.folder import Submission
 from regretlab.limits import MB
-from regretlab.lms.canvas_session import Withheld
-from regretlab.lms.uploads import Upload, Uploads
+from regretlab.lms.pull.session import Withheld
+from regretlab.lms.pull.uploads import Upload, Uploads
 from regretlab.record.decisions import CANVAS, Imported
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.grouping import MAX_MEMBERS, require_small
-from regretlab.lms.listing import Listing
-from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row, Table, plain
-from regretlab.lms.titles import ALL_GROUPS, FULL_NAME, GROUP, STUDENT
+from regretlab.lms.lists.listing import Listing
+from regretlab.lms.lists.naming import Naming
+from regretlab.lms.lists.titles import ALL_GROUPS, FULL_NAME, GROUP, STUDENT
+from regretlab.lms.tables.table import Row, Table, plain
 from regretlab.plurals import some
 from regretlab.record.counting import NO_REAL_GROUP
 from regretlab.record.standing import Record

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from regretlab.errors import RegretlabError
 from regretlab.lms.allowing import Said, own_date, usual_date
-from regretlab.lms.listing import Listing
-from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row, readings
-from regretlab.lms.timing import read_all
-from regretlab.lms.titles import DAYS, EXCUSED, TIME, UNTIL
+from regretlab.lms.lists.listing import Listing
+from regretlab.lms.lists.naming import Naming
+from regretlab.lms.lists.titles import DAYS, EXCUSED, TIME, UNTIL
+from regretlab.lms.tables.numbers import readings
+from regretlab.lms.tables.table import Row
+from regretlab.lms.tables.timing import read_all
 from regretlab.plurals import some
 from regretlab.record.decisions import Extended
 from regretlab.record.facts import Assignment

@@ -9,14 +9,14 @@ from regretlab.lms import excusals
 from regretlab.lms.allowing import Said, news, not_assigned, own_date, usual_date
 from regretlab.lms.arrivals import Report, refuse_another_assignment
 from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
-from regretlab.lms.canvas_api import CanvasAssignment, CanvasCourse, Submission, User
-from regretlab.lms.canvas_session import CanvasSettings
-from regretlab.lms.fetching import fetch, finish
 from regretlab.lms.grouping import last_said, regroup
+from regretlab.lms.lists.roster import enrolled
 from regretlab.lms.people import Person, with_own_handles
-from regretlab.lms.roster import enrolled
-from regretlab.lms.table import plain
-from regretlab.lms.uploads import Uploads
+from regretlab.lms.pull.api import CanvasAssignment, CanvasCourse, Submission, User
+from regretlab.lms.pull.fetching import fetch, finish
+from regretlab.lms.pull.session import CanvasSettings
+from regretlab.lms.pull.uploads import Uploads
+from regretlab.lms.tables.table import plain
 from regretlab.plurals import counted, some
 from regretlab.record.decisions import (
     CANVAS,

@@ -7,8 +7,15 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.table import Row, Table, plain
-from regretlab.lms.titles import CANVAS_ID, EITHER_ID, FIRST_NAME, FULL_NAME, LAST_NAME, STUDENT
+from regretlab.lms.lists.titles import (
+    CANVAS_ID,
+    EITHER_ID,
+    FIRST_NAME,
+    FULL_NAME,
+    LAST_NAME,
+    STUDENT,
+)
+from regretlab.lms.tables.table import Row, Table, plain
 from regretlab.record.people import People
 
 _SHORT_NUMBER = re.compile(r"[0-9]{1,3}")  # as likely a mark, or the number of a row

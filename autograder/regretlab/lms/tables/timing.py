@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.table import Row, Table
+from regretlab.lms.tables.table import Row, Table
 from regretlab.times import days_in_words, in_one_order
 
 MAX_DAYS_IN_WORDS = 150

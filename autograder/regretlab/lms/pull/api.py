@@ -14,7 +14,7 @@ from msgspec import Struct
 from requests import JSONDecodeError
 
 from regretlab.errors import RegretlabError
-from regretlab.lms.canvas_session import CanvasSettings, Session
+from regretlab.lms.pull.session import CanvasSettings, Session
 
 Kind = TypeVar("Kind")
 

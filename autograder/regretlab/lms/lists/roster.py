@@ -8,11 +8,8 @@ from pathlib import Path
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas, excusals, moodle
 from regretlab.lms.identity import KnownIds, details, plain_name
-from regretlab.lms.listing import Listing
-from regretlab.lms.people import Person
-from regretlab.lms.sheet import Sheet
-from regretlab.lms.table import Row
-from regretlab.lms.titles import (
+from regretlab.lms.lists.listing import Listing
+from regretlab.lms.lists.titles import (
     ALL_GROUPS,
     CANVAS_ID,
     EMAIL,
@@ -23,6 +20,9 @@ from regretlab.lms.titles import (
     STUDENT,
     WHO,
 )
+from regretlab.lms.people import Person
+from regretlab.lms.sheet import Sheet
+from regretlab.lms.tables.table import Row
 from regretlab.record.decisions import CANVAS, MOODLE, Extended, Lms
 from regretlab.record.gradebook import Student
 from regretlab.record.people import is_id

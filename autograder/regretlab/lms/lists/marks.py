@@ -6,10 +6,11 @@ from pathlib import Path
 
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas
-from regretlab.lms.mark_columns import Columns
-from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row, Table, plain, readings
-from regretlab.lms.titles import WHO
+from regretlab.lms.lists.mark_columns import Columns
+from regretlab.lms.lists.naming import Naming
+from regretlab.lms.lists.titles import WHO
+from regretlab.lms.tables.numbers import readings
+from regretlab.lms.tables.table import Row, Table, plain
 from regretlab.record.standing import Record
 
 _BLANK = ("", "na", "abs", "absent", "missing", "notyetgraded")

@@ -10,11 +10,11 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from regretkit.intake.folder import printable
-from regretlab.lms.canvas_api import Attachment, Attempt, Group, Submission
-from regretlab.lms.canvas_session import Session, Withheld
 from regretlab.lms.identity import name_and_number
 from regretlab.lms.parcels import Entry, Parcel
 from regretlab.lms.people import Person
+from regretlab.lms.pull.api import Attachment, Attempt, Group, Submission
+from regretlab.lms.pull.session import Session, Withheld
 from regretlab.record.decisions import CANVAS
 from regretlab.record.facts import Assignment
 from regretlab.record.versions import Version

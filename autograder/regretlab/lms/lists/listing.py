@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from regretlab.errors import RegretlabError, nearest
-from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row, Table, plain
-from regretlab.lms.titles import GROUP, STUDENT, WHO, ZONE
+from regretlab.lms.lists.naming import Naming
+from regretlab.lms.lists.titles import GROUP, STUDENT, WHO, ZONE
+from regretlab.lms.tables.table import Row, Table, plain
 from regretlab.plurals import some
 from regretlab.record.facts import Assignment
 

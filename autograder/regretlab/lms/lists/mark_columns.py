@@ -8,8 +8,9 @@ from math import isclose
 
 from regretlab.errors import RegretlabError
 from regretlab.lms import canvas
-from regretlab.lms.naming import Naming
-from regretlab.lms.table import Row, Table, plain, readings
+from regretlab.lms.lists.naming import Naming
+from regretlab.lms.tables.numbers import readings
+from regretlab.lms.tables.table import Row, Table, plain
 
 _WORDS = re.compile("marks?|score|grade|points|total|result|percent(?:age)?|overall|exam")
 _MOST = ("pointspossible", "maxpoints", "maxscore", "maximumgrade", "maximum", "outof")

@@ -1,0 +1,1 @@
+"""Canvas's API. Only this needs the canvas extra."""

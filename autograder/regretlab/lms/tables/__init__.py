@@ -1,0 +1,1 @@
+"""Read a CSV file or a workbook, however it was saved."""
