@@ -153,7 +153,7 @@ class Table:
             return readings(cell)[self.decimal_mark]
 
     def require_a_class(self, students: int) -> None:
-        if students > MAX_STUDENTS:
+        if students > MAX_STUDENTS + _SUMMARIES_WITHIN:  # a few rows are nobody's
             raise RegretlabError(
                 f"{self.path.name} is above the limit of {MAX_STUDENTS:,} students, or rows for "
                 "one assignment. Is it this class's alone?"
