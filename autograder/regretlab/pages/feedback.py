@@ -171,7 +171,7 @@ class Pages:
             for number, mark in enumerate([m for m in marks if m.task.is_code is is_code], 1)
         ]
         penalty = standing.penalties.get(layout.name, 0.0)
-        return render(
+        page = render(
             "feedback.html",
             **heading,
             standing=standing,
@@ -184,6 +184,9 @@ class Pages:
             notes=result.notes,
             lines=lines,
         )
+        for card in cards:  # Jinja's macros keep them in a cycle, and with them the photos
+            card.answer, card.pieces = None, []
+        return page
 
 
 def question_titles(layout: Layout) -> dict[str, str]:
