@@ -37,10 +37,10 @@ def checked_entries(archive: zipfile.ZipFile, size: int) -> list[zipfile.ZipInfo
 
 
 def points_outside(entry: zipfile.ZipInfo, path: PurePosixPath) -> bool:
-    return stat.S_ISLNK(entry.external_attr >> 16) or _leads_out(path)
+    return stat.S_ISLNK(entry.external_attr >> 16) or leads_out(path)
 
 
-def _leads_out(path: PurePosixPath) -> bool:
+def leads_out(path: PurePosixPath) -> bool:
     return path.is_absolute() or ".." in path.parts
 
 
@@ -73,7 +73,7 @@ def _entries(name: str, content: bytes, allowance: Allowance, notes: list[str]) 
         for entry in checked_entries(archive, len(content)):
             path = PurePosixPath(file_name(entry.filename[:_MAX_NAME]).replace("\\", "/"))
             is_folder = not path.parts or entry.filename.endswith(("/", "\\"))
-            if not _leads_out(path) and (is_folder or is_clutter(str(path))):
+            if not leads_out(path) and (is_folder or is_clutter(str(path))):
                 continue
             allowance.count()
             if len(entry.filename) > _MAX_NAME:

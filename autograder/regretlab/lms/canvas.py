@@ -11,6 +11,7 @@ from regretlab.errors import RegretlabError
 from regretlab.lms.people import Person, Upload
 from regretlab.lms.sheet import Column, Sheet
 from regretlab.lms.tables.table import Row, Table, plain
+from regretlab.record.decisions import CANVAS
 
 # What follows the name, which is in lower case. A typed answer has no attachment number.
 _AFTER_NAME = re.compile(
@@ -40,7 +41,7 @@ def uploads(path: PurePosixPath) -> list[Upload]:
             break
         person, file = Person(match["id"], name), match["file"] or match["page"]
         number = int(match["attachment"] or 0)
-        readings.append(Upload("Canvas", person, file, bool(match["late"]), number))
+        readings.append(Upload(CANVAS, person, file, bool(match["late"]), number))
         end = 0 if readings[1:] or match["late"] else match.end("id")
     return readings
 
@@ -77,7 +78,7 @@ def is_assignment(title: str) -> bool:
 class CanvasGradebook(Sheet):
     """Canvas leaves these headers and "Points Possible" in English, whatever the language."""
 
-    lms = "Canvas"
+    lms = CANVAS
 
     def __init__(self, table: Table) -> None:
         ids = table.column("ID")

@@ -78,7 +78,7 @@ def _excuse(assignment: Assignment, last: Extended | None) -> Said:
 
 
 def _is_excuse(row: Row, column: int | None) -> bool:
-    return column is not None and "".join(row.cells[column : column + 1]).strip().upper() == "EX"
+    return row.raw(column).upper() == "EX"
 
 
 def _unknown_columns(record: Facts, sheet: CanvasGradebook) -> list[int]:

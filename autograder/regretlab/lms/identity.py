@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Container
 
 from regretlab.lms.people import Person
-from regretlab.record.decisions import Lms
+from regretlab.record.decisions import CANVAS, MOODLE, Lms
 from regretlab.record.gradebook import Student
 from regretlab.record.standing import Record
 
@@ -20,14 +20,14 @@ class KnownIds:
         """`without` are folders that an import with no worksheet took for participants."""
         self.numbered: dict[str, str] = {}
         self._people = record.people
-        if lms == "Canvas":
+        if lms == CANVAS:
             self.numbered = {
                 each.lms_user_id: each.id for each in record.roster if each.lms_user_id
             }
         # This assignment's accounts come last, and so overrule the others.
         for name in sorted(record.course.assignments(), key=assignment.__eq__):
             for student, account in record[name].accounts.items():
-                holds_here = lms == "Canvas" or name == assignment
+                holds_here = lms == CANVAS or name == assignment
                 if account.lms == lms and holds_here and not (account.group or student in without):
                     self.numbered[account.id] = student
 
@@ -63,7 +63,7 @@ class KnownIds:
 def details(student: str, person: Person, lms: Lms | None) -> Student:
     """Canvas writes "Last, First". Moodle does not say which part is the last name."""
     name = plain_name(person.name)
-    last, _, first = (name, "", "") if lms == "Moodle" else name.partition(", ")
+    last, _, first = (name, "", "") if lms == MOODLE else name.partition(", ")
     return Student(student, last, first, person.email[:128])
 
 

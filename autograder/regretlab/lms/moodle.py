@@ -16,6 +16,7 @@ from regretlab.lms.tables.numbers import readings
 from regretlab.lms.tables.table import Table, plain
 from regretlab.lms.tables.timing import read_all
 from regretlab.record.counting import NO_GROUP
+from regretlab.record.decisions import MOODLE
 from regretlab.times import YEAR, read_time
 
 _IDENTIFIER = re.compile(r"[^0-9]+([0-9]+)")  # "Participant 12", "Teilnehmer/in12"
@@ -48,7 +49,7 @@ class MoodleWorksheet(Sheet):
     more. An English header is trusted over the order.
     """
 
-    lms = "Moodle"
+    lms = MOODLE
 
     def __init__(self, table: Table) -> None:
         self._ids = table.column("Identifier") or 0

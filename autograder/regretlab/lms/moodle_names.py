@@ -5,6 +5,7 @@ import unicodedata
 from pathlib import PurePosixPath
 
 from regretlab.lms.people import Person, Upload
+from regretlab.record.decisions import MOODLE
 
 DEFAULT_GROUP = "0"  # its folder has no number
 # `file` is there in a download without folders.
@@ -19,7 +20,7 @@ def uploads(path: PurePosixPath) -> list[Upload]:
         if match := _ENTRY.fullmatch(part):
             own = "/".join(filter(None, [match["file"], *path.parts[depth + 1 :]]))
             person = Person(match["id"] or DEFAULT_GROUP, match["name"])
-            return [Upload("Moodle", person, own)] if own else []
+            return [Upload(MOODLE, person, own)] if own else []
     return []
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from regretkit.intake.archives import leads_out
 from regretkit.intake.folder import Allowance, Refused, is_clutter, is_zip
 from regretkit.reading.cells import holds_notebook
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
@@ -36,6 +37,11 @@ class Parcel:
     attachments: dict[int, str] = field(default_factory=dict)
     unplaced: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def serial(self) -> int:
+        """Canvas's number for its last file, or 0."""
+        return max(self.attachments, default=0)
 
     def files(self, limits: Limits) -> dict[str, bytes]:
         """Work that cannot be placed becomes a note, so that no older mark stands in for it."""
@@ -104,7 +110,7 @@ class _Names:
 
 def _objection(entry: Entry) -> str:
     path = PurePosixPath(entry.name)
-    if entry.points_outside or path.is_absolute() or ".." in path.parts:
+    if entry.points_outside or leads_out(path):
         return "It is a link, or points outside their folder."
     if len(entry.label) > _MAX_PATH_CHARS:
         return f"Its path is above the limit of {_MAX_PATH_CHARS} characters."

@@ -55,16 +55,19 @@ def feedback_zip(
     upload, routes, used = FeedbackZip(), Routes(record, assignment), dict[str, Account]()
     notebooks = [layout.name for layout in notebook_layouts(record.course.release(assignment))]
     pages = Pages(record, assignment)
+
+    def written(standing: Standing) -> dict[str, str]:
+        folder = record.course.feedback(standing.student, assignment)
+        return {name: (folder / f"{name}.html").read_text("utf-8") for name in notebooks}
+
     for standing in standings:
         try:
             account, group = routes.of(standing)
             # One file reaches the whole group, and a second would reach it again.
             team = account.team if group and account.lms == CANVAS else ""
             if (readers := f"group {team}" if team else account.id) not in used:
-                folder = record.course.feedback(standing.student, assignment)
-                own = {name: (folder / f"{name}.html").read_text("utf-8") for name in notebooks}
+                shown = pages.for_group(standing, group) if group else written(standing)
                 name = _for_canvas if account.lms == CANVAS else _for_moodle
-                shown = pages.for_group(standing, group) if group else own
                 for path, content in name(account, shown).items():
                     add_to_zip(archive, path, content)
                 used[readers] = account

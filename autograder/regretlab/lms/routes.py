@@ -22,6 +22,7 @@ class Routes:
         for student, account in self._accounts.items():
             if account.team and not account.group and student not in record.people.dropped:
                 self._teams[account.team].add(student)
+        self._members: dict[str, list[Standing]] = {}  # worked out once for each group
         self._has_groups = any(each.group or each.team for each in self._accounts.values())
 
     def of(self, standing: Standing) -> tuple[Account, list[Standing]]:
@@ -55,7 +56,10 @@ class Routes:
         )
 
     def _readers(self, standing: Standing, account: Account) -> list[Standing]:
-        members = list(self._record.standings(self._name, [standing.student]).students.values())
+        if standing.student not in self._members:
+            team = self._record.standings(self._name, [standing.student]).students
+            self._members |= dict.fromkeys(team, list(team.values()))
+        members = self._members[standing.student]
         if others := self._teams.get(account.team, set()) - {each.student for each in members}:
             raise Undeliverable(
                 f"{account.lms} would show their page to {', '.join(sorted(others))}, who is in "

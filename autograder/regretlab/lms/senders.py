@@ -39,13 +39,13 @@ class Sender:
     @property
     def details(self) -> dict[str, Any]:
         """For a new version."""
-        lms, serial = self.account.lms, max(self.parcel.attachments, default=0)
-        late, draft = self.parcel.late if lms == "Canvas" else None, bool(self.draft)
+        lms, serial = self.account.lms, self.parcel.serial
+        late, draft = self.parcel.late if lms == CANVAS else None, bool(self.draft)
         return {"source": lms, "serial": serial, "late": late, "draft": draft, "origin": self.clock}
 
     def could_have_sent(self, version: Version) -> bool:
         """Whether a version with the same files is this very upload."""
-        if (version.source, version.serial) != (self.account.lms, self.details["serial"]):
+        if (version.source, version.serial) != (self.account.lms, self.parcel.serial):
             return False
         same_clock = version.origin in ("", self.clock)
         return not self.time or same_clock or version.stamp == stamp(self.time)
@@ -166,8 +166,9 @@ class Senders:
 
     def _note_canvass_groups(self) -> None:
         """Canvas gives each member the same files; or one member, under the group's name."""
-        accounts = [each.account for each in self.by_owner.values() if each.account.lms == CANVAS]
-        uses = Counter(max(each.attachments, default=0) for each in accounts)
+        senders = [each for each in self.by_owner.values() if each.account.lms == CANVAS]
+        accounts = [each.account for each in senders]
+        uses = Counter(each.parcel.serial for each in senders)
         rows = self._sheet.people if self._sheet else {}
         renamed = [
             each
@@ -177,9 +178,9 @@ class Senders:
         ]
         for account in renamed if 2 * len(renamed) > len(accounts) else ():
             account.team = account.name
-        for account in accounts:
-            if (serial := max(account.attachments, default=0)) and uses[serial] > 1:
-                account.team = f"upload {serial}"
+        for sender in senders:
+            if (serial := sender.parcel.serial) and uses[serial] > 1:
+                sender.account.team = f"upload {serial}"
 
     def home(self, owner: str) -> str:
         """The folder for their work, which is their group's if a pull has made that."""
@@ -194,7 +195,7 @@ class Senders:
                 )
             if group.group and folder in team:
                 serials = {each.serial for each in assignment.shelf(folder).versions}
-                if is_named or sender.details["serial"] in serials:
+                if is_named or sender.parcel.serial in serials:
                     return folder
         return owner
 

@@ -8,7 +8,7 @@ from regretkit.intake.folder import printable
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
 from regretlab.files import visible_entries
-from regretlab.record.decisions import Account, Enrolled, Merged, Removed
+from regretlab.record.decisions import MOODLE, Account, Enrolled, Merged, Removed
 from regretlab.record.gradebook import Log, Student
 
 _MOST_GUESSES = 10  # each searches the whole class
@@ -153,7 +153,7 @@ class People:
     def _find_namesakes(self, accounts: list[tuple[str, Account]]) -> None:
         """Moodle numbers people afresh in each assignment, so without a sheet a name is all."""
         named = defaultdict(set)
-        from_moodle = [(self.main(id_), a) for id_, a in accounts if a.lms == "Moodle"]
+        from_moodle = [(self.main(id_), a) for id_, a in accounts if a.lms == MOODLE]
         for student, account in from_moodle:
             named[account.name].add(student)
         for student, account in from_moodle:

@@ -15,6 +15,7 @@ from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest
 from regretlab.intake.folder import Submission
 from regretlab.record import store
+from regretlab.record.decisions import CANVAS
 from regretlab.result.record import Status
 
 Source = Literal["submitted/", "the exchange", "Canvas", "Moodle"]
@@ -51,7 +52,7 @@ class Version(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             own = (item for item in version.files.items() if item[0] != TIMESTAMP_FILE)
             return sorted((re.sub(r"-[0-9]+(?=\.|$)", "", name), kept) for name, kept in own)
 
-        in_canvas = self.source == other.source == "Canvas"
+        in_canvas = self.source == other.source == CANVAS
         return self.content == other.content or (in_canvas and files(self) == files(other))
 
     @property

@@ -6,6 +6,7 @@ from datetime import datetime
 from regretlab.classroom.exchange import exchange_folder
 from regretlab.files import tree
 from regretlab.record.copies import current_pages, delivered
+from regretlab.record.decisions import CANVAS, MOODLE
 from regretlab.record.standing import Record, Standing, Standings
 from regretlab.record.waits import Reason, Status, Waiting
 
@@ -50,7 +51,7 @@ def outdated_in_exchange(record: Record, assignment: str) -> str:
 def came_by_exchange(standing: Standing) -> bool:
     """Otherwise the exchange cannot take their feedback back."""
     return any(
-        each.stamp and each.source not in ("Canvas", "Moodle") for each in standing.work.versions
+        each.stamp and each.source not in (CANVAS, MOODLE) for each in standing.work.versions
     )
 
 

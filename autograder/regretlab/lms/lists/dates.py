@@ -44,7 +44,7 @@ def read_times(
         is_utc = listing.cell(row, TIME) == listing.cell(row, ("submitted_utc",))
         return read_time(text, UTC if is_utc else zone)
 
-    times, due = _times(listing, rows, TIME, read), _times(listing, rows, _DUE, read)
+    times, due = _times(listing, TIME, read), _times(listing, _DUE, read)
     last: dict[str, Row] = {}
     for row in sorted(rows, key=lambda row: times.get(row.line, datetime.min)):
         with listing.table.at(row):  # Canvas lists its test student too, who has no time
@@ -78,7 +78,7 @@ def read_extensions(
     listing.require_students(who)
     listing.require((*DAYS, *UNTIL, *EXCUSED))
     rows, given = listing.rows, dict[str, Extended]()
-    deadlines = _times(listing, rows, UNTIL, lambda _, text: read_deadline(text, zone))
+    deadlines = _times(listing, UNTIL, lambda _, text: read_deadline(text, zone))
     for row in rows:
         with listing.table.at(row):
             days, until = _days(listing, row), deadlines.get(row.line)
@@ -96,10 +96,10 @@ def read_extensions(
 
 
 def _times(
-    listing: Listing, rows: list[Row], titles: tuple[str, ...], read: Callable[[Row, str], datetime]
+    listing: Listing, titles: tuple[str, ...], read: Callable[[Row, str], datetime]
 ) -> dict[int, datetime]:
     """By line."""
-    filled = [row for row in rows if listing.cell(row, titles).lower() not in _NOTHING]
+    filled = [row for row in listing.rows if listing.cell(row, titles).lower() not in _NOTHING]
     times = read_all(listing.table, [(row, listing.time(row, titles)) for row in filled], read)
     return {row.line: time for row, time in zip(filled, times, strict=True)}
 

@@ -42,13 +42,11 @@ _NOBODY += ("no group", "keine gruppe", "aucun groupe", "sin grupo")  # in Moodl
 
 
 def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -> dict[str, str]:
-    """Each student's group, and that of each folder that holds a Moodle group's work."""
+    """Each student's group, and that of each folder that holds a group's work."""
     listing = Listing(path, notes, (*GROUP, *_MEMBER_TITLES), record[assignment])
     folders = {owner for owner, account in record[assignment].accounts.items() if account.group}
-    reader, groups = (
-        _Reader(record, listing, {f.casefold(): f for f in folders}, notes),
-        dict[str, str](),
-    )
+    reader = _Reader(record, listing, {each.casefold(): each for each in folders}, notes)
+    groups: dict[str, str] = {}
     for row, group, members in reader.entries():
         listing.table.require_a_class(len(groups))
         for student in members:
@@ -64,7 +62,7 @@ def read_groups(record: Record, assignment: str, path: Path, notes: list[str]) -
         notes.append(
             f"Those in {vague[0]!r} wait if their work differs. If they work alone, leave it blank."
         )
-    for folder in sorted(folders - groups.keys()):  # a Moodle group's work goes with most of it
+    for folder in sorted(folders - groups.keys()):  # a group's work goes with most of it
         former = record[assignment].members(folder)
         votes = Counter(groups[each] for each in former if each in groups)
         if most := [group for group, count in votes.items() if count > len(former) / 2]:
@@ -138,7 +136,7 @@ class _Reader:
     def _spread(self, column: int) -> list[list[int]]:
         """Give a column of its own to each of the members that share a cell."""
         table, start = self._table, len(self._table.header)
-        texts = ["".join(row.cells[column : column + 1]).strip() for row in self._listing.rows]
+        texts = [row.raw(column) for row in self._listing.rows]
         comma = "" if any(";" in text for text in texts) else ","  # or it is in "Núñez, Ana"
         cells = [re.split(rf"[;&/\n{comma}]| and ", text) for text in texts]
         if (width := max(2, *map(len, cells))) > MAX_MEMBERS:

@@ -90,10 +90,8 @@ class Columns:
         """The columns that have any."""
 
         def has_figure(column: int) -> bool:
-            cells = {"".join(row.cells[column : column + 1]) for row in self.rows}
-            return any(
-                _figure(each.strip()) is not None for each in filter(_STARTS_A_FIGURE, cells)
-            )
+            cells = {row.raw(column) for row in self.rows}
+            return any(_figure(each) is not None for each in filter(_STARTS_A_FIGURE, cells))
 
         return list(filter(has_figure, self._offered))
 

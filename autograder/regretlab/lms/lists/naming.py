@@ -46,9 +46,10 @@ class Naming:
         if not given and not any(map(self._share, self._cells)):
             others = (i for i in range(len(table.header)) if i not in [*titled, *self._parts])
             self._cells += [i for i in others if self._share(i, True) > 0.5][:_MOST_COLUMNS]
-        best = max(map(self._share, self._cells), default=0)
+        shares = {column: self._share(column) for column in self._cells}
+        best = max(shares.values(), default=0)
         # In a column of something else, such as the rows' numbers, a cell may be an id by chance.
-        ids = [i for i in self._cells if self._share(i) * 2 >= best > 0]
+        ids = [i for i in self._cells if shares[i] * 2 >= best > 0]
         self._finders = {i: self._finders_for(i) for i in ids}
         vague = set(table.columns([*EITHER_ID, *FULL_NAME])) - set(ids)
         self._labels = sorted(self._cells, key=vague.__contains__)

@@ -66,8 +66,13 @@ class Attempt(Struct):
     url: str | None = None
     attachments: list[Attachment] = []
 
+    @property
+    def group_number(self) -> str:
+        """Empty if it has no group, which Canvas may give as one with no id."""
+        return str(self.group.id) if self.group and self.group.id else ""
 
-class Submission(Attempt, kw_only=True):
+
+class CanvasSubmission(Attempt, kw_only=True):
     """The last attempt, with the rest."""
 
     user_id: int
@@ -103,10 +108,12 @@ class CanvasCourse:
         """Without the test student, and those who are inactive or have finished."""
         return self._list(User, "users", enrollment_type=["student"], include=["email"])
 
-    def submissions(self, assignment: CanvasAssignment) -> list[Submission]:
+    def submissions(self, assignment: CanvasAssignment) -> list[CanvasSubmission]:
         """One for each student to whom it is assigned."""
         include = ["submission_history", "group", "user"]
-        return self._list(Submission, f"assignments/{assignment.id}/submissions", include=include)
+        return self._list(
+            CanvasSubmission, f"assignments/{assignment.id}/submissions", include=include
+        )
 
     def groups(self, assignment: CanvasAssignment) -> list[Group]:
         found = (

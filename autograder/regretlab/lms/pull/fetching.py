@@ -8,7 +8,7 @@ from regretlab.course import TIMESTAMP_FILE, Course
 from regretlab.intake.folder import Submission
 from regretlab.limits import MB
 from regretlab.lms.pull.session import Withheld
-from regretlab.lms.pull.uploads import Upload, Uploads
+from regretlab.lms.pull.uploads import CanvasUpload, Uploads
 from regretlab.record.decisions import CANVAS, Imported
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing
@@ -56,18 +56,18 @@ def finish(change: Change, name: str, uploads: Uploads) -> dict[str, Version]:
     return {version.owner: version for _, version in dated.values()}
 
 
-def _lacking(assignment: Assignment, upload: Upload) -> list[str]:
+def _lacking(assignment: Assignment, upload: CanvasUpload) -> list[str]:
     """Those who have no version of it, or only one that Canvas then had as late."""
     versions = {owner: upload.version(assignment, owner) for owner in upload.owners}
     return [owner for owner, v in versions.items() if not v or (v.late and not upload.is_late)]
 
 
-def _on_record(assignment: Assignment, upload: Upload) -> Version | None:
+def _on_record(assignment: Assignment, upload: CanvasUpload) -> Version | None:
     return next(filter(None, (upload.version(assignment, each) for each in upload.owners)), None)
 
 
-def _batches(uploads: list[Upload]) -> Iterator[list[Upload]]:
-    batch: list[Upload] = []
+def _batches(uploads: list[CanvasUpload]) -> Iterator[list[CanvasUpload]]:
+    batch: list[CanvasUpload] = []
     for upload in uploads:
         batch.append(upload)
         size = sum(entry.size for each in batch for entry in each.parcel.entries)
@@ -76,7 +76,7 @@ def _batches(uploads: list[Upload]) -> Iterator[list[Upload]]:
             batch = []
 
 
-def _files(course: Course, upload: Upload, kept: Version | None) -> dict[str, bytes]:
+def _files(course: Course, upload: CanvasUpload, kept: Version | None) -> dict[str, bytes]:
     """Empty if Canvas withholds them."""
     if kept:
         return submission(course, kept).files
@@ -86,7 +86,7 @@ def _files(course: Course, upload: Upload, kept: Version | None) -> dict[str, by
         return {}
 
 
-def _receive(assignment: Assignment, upload: Upload, work: Submission) -> None:
+def _receive(assignment: Assignment, upload: CanvasUpload, work: Submission) -> None:
     work.files = work.files | {TIMESTAMP_FILE: stamp(upload.time).encode()}
     # If only Canvas's verdict has changed, a time that a person has corrected still holds.
     same = {"moment": old.moment} if (old := upload.version(assignment, work.student)) else {}
@@ -94,7 +94,9 @@ def _receive(assignment: Assignment, upload: Upload, work: Submission) -> None:
     assignment.inbox.receive(work, CANVAS, **details, **same)
 
 
-def _keep_time(change: Change, assignment: Assignment, upload: Upload, version: Version) -> None:
+def _keep_time(
+    change: Change, assignment: Assignment, upload: CanvasUpload, version: Version
+) -> None:
     """Unlike a zip, a pull is never old: work that Canvas now has as late is late."""
     last, time = assignment.correction(version), upload.counted_time
     overrules = upload.is_late and (not version.late or time != upload.time)

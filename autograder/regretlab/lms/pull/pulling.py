@@ -12,7 +12,7 @@ from regretlab.lms.canvas import ONE_MARK_A_GROUP, TWO_PENALTIES
 from regretlab.lms.grouping import last_said, regroup
 from regretlab.lms.lists.roster import enrolled
 from regretlab.lms.people import Person, with_own_handles
-from regretlab.lms.pull.api import CanvasAssignment, CanvasCourse, Submission, User
+from regretlab.lms.pull.api import CanvasAssignment, CanvasCourse, CanvasSubmission, User
 from regretlab.lms.pull.fetching import fetch, finish
 from regretlab.lms.pull.session import CanvasSettings
 from regretlab.lms.pull.uploads import Uploads
@@ -224,7 +224,7 @@ def _assignment(
     )
 
 
-def _person(user: User, submission: Submission | None) -> Person:
+def _person(user: User, submission: CanvasSubmission | None) -> Person:
     """The roster withholds the login of someone who has yet to accept their invitation."""
     fuller = user if user.login_id or not (submission and submission.user) else submission.user
     handles = (fuller.login_id, fuller.sis_user_id, user.email)

@@ -13,7 +13,7 @@ from regretkit.intake.folder import printable
 from regretlab.lms.identity import name_and_number
 from regretlab.lms.parcels import Entry, Parcel
 from regretlab.lms.people import Person
-from regretlab.lms.pull.api import Attachment, Attempt, Group, Submission
+from regretlab.lms.pull.api import Attachment, Attempt, CanvasSubmission, Group
 from regretlab.lms.pull.session import Session, Withheld
 from regretlab.record.decisions import CANVAS
 from regretlab.record.facts import Assignment
@@ -22,7 +22,7 @@ from regretlab.times import in_utc, stamp
 
 
 @dataclass
-class Upload:
+class CanvasUpload:
     """One attempt. Canvas gives each member of a group a copy, with a verdict of their own."""
 
     time: datetime
@@ -35,7 +35,7 @@ class Upload:
 
     @property
     def serial(self) -> int:
-        return max(self.parcel.attachments, default=0)
+        return self.parcel.serial
 
     @property
     def is_late(self) -> bool:
@@ -65,15 +65,15 @@ class Uploads:
     """`of` has each student's, oldest first. `folders` has each group's own, by its number."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._all = session, dict[tuple[object, ...], Upload]()
-        self.of: dict[str, list[Upload]] = defaultdict(list)
+        self._session, self._all = session, dict[tuple[object, ...], CanvasUpload]()
+        self.of: dict[str, list[CanvasUpload]] = defaultdict(list)
         self.folders: dict[str, str] = {}
         self.group_names: dict[str, str] = {}
 
-    def __iter__(self) -> Iterator[Upload]:
+    def __iter__(self) -> Iterator[CanvasUpload]:
         return iter(sorted(self._all.values(), key=lambda each: each.time))
 
-    def add(self, student: str, person: Person, last: Submission) -> None:
+    def add(self, student: str, person: Person, last: CanvasSubmission) -> None:
         older = (each for each in last.submission_history if each.submitted_at != last.submitted_at)
         for attempt in [*older, last]:
             if not attempt.submitted_at:
@@ -81,16 +81,16 @@ class Uploads:
             parcel, time = self._parcel(person, attempt), in_utc(attempt.submitted_at)
             is_lost = attempt.submission_type == "online_upload" and not parcel.entries
             key = (time, attempt.body, attempt.url, *parcel.attachments, is_lost and student)
-            if not (parcel.attachments or attempt.group and attempt.group.id):
+            if not (parcel.attachments or attempt.group_number):
                 key += (student,)  # two students may type the same words in the same second
-            upload = self._all.setdefault(key, Upload(time, parcel, is_lost))
+            upload = self._all.setdefault(key, CanvasUpload(time, parcel, is_lost))
             upload.copies[student] = attempt
             if attempt.late_policy_status == "late" and last.cached_due_date:
                 time = in_utc(last.cached_due_date) + timedelta(seconds=attempt.seconds_late or 0)
             if not last.excused:
                 upload.late_times.append(time if attempt.late else None)
-            if attempt.group and attempt.group.id:
-                self.group_names[str(attempt.group.id)] = attempt.group.name or ""
+            if attempt.group and attempt.group_number:
+                self.group_names[attempt.group_number] = attempt.group.name or ""
             self.of[student].append(upload)
 
     def house(self, assignment: Assignment, groups: dict[str, str], today: list[Group]) -> None:
@@ -102,7 +102,7 @@ class Uploads:
         self.folders = {a.id: owner for owner, a in assignment.accounts.items() if a.group}
         self._rejoin(assignment)
         self._find_groups(assignment, groups)
-        of_group: dict[str, list[Upload]] = defaultdict(list)
+        of_group: dict[str, list[CanvasUpload]] = defaultdict(list)
         for upload in self:
             of_group[upload.group].append(upload)
         for upload in of_group.pop("", []):
@@ -136,9 +136,7 @@ class Uploads:
             for version in assignment.shelf(folder).versions
         }
         for upload in self:
-            named = Counter(
-                str(a.group.id) for a in upload.copies.values() if a.group and a.group.id
-            )
+            named = Counter(filter(None, (each.group_number for each in upload.copies.values())))
             inside = Counter(groups.get(student) for student in upload.copies)
             # Those who name the group, less those of its members who have no copy.
             support = {group: named[group] + inside[group] - sizes[group] for group in named}

@@ -50,6 +50,10 @@ class Row:
             cell = unicodedata.normalize("NFC", cell)
         return match[1] if (match := _KEPT_AS_TEXT.fullmatch(cell)) else cell
 
+    def raw(self, column: int | None) -> str:
+        """As `text`, but only trimmed: it keeps line breaks, and costs less in a wide sheet."""
+        return "" if column is None or column >= len(self.cells) else self.cells[column].strip()
+
     def identifier(self, column: int | None) -> str:
         """Without what a spreadsheet or a footnote adds. Empty if its digits are rounded away."""
         text = re.sub(r"^([0-9]+)[.,]0+$", r"\1", self.text(column).lstrip("'").rstrip("*†"))
