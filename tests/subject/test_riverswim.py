@@ -45,6 +45,16 @@ def test_actions_are_drawn_with_the_policys_probabilities():
     assert run.actions.mean() == pytest.approx(0.2, abs=0.02)
 
 
+def test_an_action_is_the_one_that_rng_choice_would_draw():
+    river, rng = riverswim(), np.random.default_rng(3)
+    run = run_planner(river, random_planner, 60, 20, seed=3)
+    for t, (state, action) in enumerate(zip(run.states, run.actions, strict=True)):
+        if t % 20 == 0:
+            policy = random_planner(None, rng)
+        assert action == rng.choice(2, p=policy[state])
+        rng.random()  # the next state
+
+
 def test_a_run_depends_on_its_seed_alone():
     before = pickle.dumps(np.random.get_state())
     first, again, other = (run_planner(riverswim(), random_planner, 200, 10, s) for s in (1, 1, 2))

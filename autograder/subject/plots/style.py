@@ -5,6 +5,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -36,3 +37,7 @@ def finish(ax: Axes, x_label: str, y_label: str, title: str) -> None:
     ax.set_title(title, fontsize=11)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(frameon=False, fontsize=9)
+    # Minor ticks are slow to draw, and a logarithmic axis of two decades can be read without them.
+    for axis, limits in ((ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())):
+        if axis.get_scale() == "log" and max(limits) >= 100 * min(limits):
+            axis.set_minor_locator(NullLocator())

@@ -1,5 +1,6 @@
 """RiverSwim, a chain that is hard to explore, and a run that records the policies followed."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -49,13 +50,15 @@ def run_planner(task: Task, planner: Planner, horizon: int, every: int, seed: in
     """Draw actions from the policy `planner(experience, rng)`, renewed at t = 1, 1 + every, ..."""
     rng = np.random.default_rng(seed)
     policies: list[Array] = []
+    thresholds: list[list[float]] = []
 
     def act(seen: Experience, state: int, t: int) -> int:
+        nonlocal thresholds
         if (t - 1) % every == 0:
             policy = planner(Experience(*(table.copy() for table in seen)), rng)
             policies.append(_as_policy(policy, task.R.shape, t))
-        cumulative = policies[-1][state].cumsum()
-        return int(cumulative.searchsorted(rng.random() * cumulative[-1], side="right"))
+            thresholds = policies[-1].cumsum(axis=1).tolist()
+        return bisect_right(thresholds[state], rng.random() * thresholds[state][-1])
 
     trajectory = run_agent(task, act, horizon, rng)
     return PlannedRun(*trajectory, np.array(policies), np.arange(horizon) // every)
