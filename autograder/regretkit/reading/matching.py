@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import dropwhile, pairwise, takewhile
@@ -100,27 +100,34 @@ def definitions(source: str) -> list[str]:
     return list(dict.fromkeys("".join(groups) for groups in _DEFINITION.findall(source)))
 
 
-def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Cell]]:
+def written_answers(
+    layout: Layout, matched: list[Matched], only: Collection[str] | None = None
+) -> dict[str, list[Cell]]:
     """Each written question's non-blank cells: its own, and text added straight above or below.
 
     Failing those, it is the question's cell if that has grown: the two cells were merged, or the
     answer was typed in the wrong one.
     """
-    answers: dict[str, list[Cell]] = {slot.name: [] for slot in layout.having("written")}
+    wanted = [slot for slot in layout.having("written") if only is None or slot.name in only]
+    answers: dict[str, list[Cell]] = {slot.name: [] for slot in wanted}
     asked_by = {above: slot for above, slot in _questions(layout) if above.role == "provided"}
     current = None
     for item in matched:
         if item.slot:
             current = item.slot if item.slot.role == "written" else asked_by.get(item.slot)
         belongs = item.slot is current if item.slot else item.cell.kind != "code"
-        if current and belongs and not _is_blank(item.cell, current):
+        if current and belongs and current.name in answers and not _is_blank(item.cell, current):
             answers[current.name].append(item.cell)
-    for slot in layout.questions:  # a variable is the answer wherever it is set
-        others = [i.cell for i in matched if i.slot is not slot and _answers_in(i, slot)]
+    code = [item for item in matched if item.cell.kind == "code"]
+    for slot in (
+        slot for slot in wanted if slot.form
+    ):  # a variable is the answer wherever it is set
+        named = [i.cell for i in code if slot.name in i.cell.source and i.slot is not slot]
+        others = [c for c in named if assigns(c.source, slot.name) and not _is_blank(c, slot)]
         cells = {cell.number: cell for cell in (*answers[slot.name], *others)}
         answers[slot.name] = [cells[number] for number in sorted(cells)]
     for question, slot in _questions(layout):
-        if not answers[slot.name]:
+        if answers.get(slot.name) == []:
             answers[slot.name] = [
                 item.cell
                 for item in matched
@@ -128,11 +135,6 @@ def written_answers(layout: Layout, matched: list[Matched]) -> dict[str, list[Ce
                 if _has_grown(item.cell.source, question, slot)
             ]
     return answers | {slot.name: _below(slot, matched) for slot in layout.having("task")}
-
-
-def _answers_in(item: Matched, slot: Slot) -> bool:
-    cell = item.cell
-    return cell.kind == "code" and assigns(cell.source, slot.name) and not _is_blank(cell, slot)
 
 
 def _below(task: Slot, matched: list[Matched]) -> list[Cell]:
@@ -231,12 +233,15 @@ def _is_blank(cell: Cell, stub: Slot) -> bool:
 
 def _is_untouched(source: str, stub: Slot) -> bool:
     """Whether it has only lines of the stub, with or without their comments, or no value."""
-    lines = {
-        squeezed(part) for line in stub.source.split("\n") for part in (line, *line.split("#"))
-    }
-    lines |= {f"{stub.name}={nothing}" for nothing in ("", "...", "None", '""', "''", "[]")}
+    lines = _lines_of_no_answer(stub.name, stub.source)
     parts = (part for line in source[:LONGEST].split("\n") for part in line.split("#"))
     return len(source) <= LONGEST and all(squeezed(part) in lines for part in parts if part.strip())
+
+
+@cache
+def _lines_of_no_answer(name: str, stub: str) -> set[str]:
+    lines = {squeezed(part) for line in stub.split("\n") for part in (line, *line.split("#"))}
+    return lines | {f"{name}={nothing}" for nothing in ("", "...", "None", '""', "''", "[]")}
 
 
 def _has_grown(text: str, question: Slot, answer: Slot) -> bool:

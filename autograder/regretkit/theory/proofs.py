@@ -81,7 +81,7 @@ class _Checker:
         gaps += [0] * (not has_start) + [len(lines)] * (not reached)
         checked.share = worth * self._share_despite(gaps, goal) if gaps else worth
         if checked.share:
-            checked.doubt = shortcut(self._lab, chain.lines)
+            checked.doubt = shortcut(self._lab, tuple(chain.lines))
             checked.doubt = checked.doubt or (
                 "" if gaps else beyond_the_draws(self._lab, chain.lines)
             )

@@ -7,7 +7,8 @@ meets 0. Or a function that bends, such as max, is given something whose sign te
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -19,11 +20,13 @@ from regretkit.theory.values import Array, NoValue
 
 _CLOSE, _SELDOM, _HUGE = 1e-7, 0.02, 1e30
 _MOST_COMPARED, _PROBES, _FEW = 6, 3, 8
+_CHAINS_KEPT = 200  # a class takes the same few routes
 _TELLS = 0.95  # of the instances on each side
 _STRAIGHT = ("number", "symbol", "+", "-", "neg", "*", "@", "T", "sum", "diag")
 
 
-def shortcut(lab: Lab, lines: list[Node]) -> str:
+@lru_cache(_CHAINS_KEPT)
+def shortcut(lab: Lab, lines: tuple[Node, ...]) -> str:
     """Why a person must read it, if they must."""
     theorem = lab.theorem
     places = {part: at for at, line in reversed([*enumerate(lines, 1)]) for part in line.walk()}
@@ -140,7 +143,7 @@ def _is_one_sided(a: Array, b: Array) -> bool:
     return bool(apart.mean() > _SELDOM and (is_above.all() or not is_above.any()))
 
 
-def _unstable_line(lab: Lab, lines: list[Node], free: dict[Node, Array]) -> int:
+def _unstable_line(lab: Lab, lines: Sequence[Node], free: dict[Node, Array]) -> int:
     """One that floats get wrong on everyday instances, so that they would mislead the search."""
     wrong = np.zeros(len(lines))
     for place, index in enumerate(np.flatnonzero(lab.ordinary.floats([])[1])[:_PROBES].tolist()):

@@ -74,7 +74,8 @@ class Lab:
     @cached_property
     def ordinary(self) -> Draws:
         """These say if a person must read a chain. They are public, so `check()` can promise."""
-        return self._drawn(PUBLIC_SEED, 3 if self._has_arrays else 1, _ORDINARY_COUNT, True)
+        size = 3 if self._has_arrays else 1
+        return self._drawn(PUBLIC_SEED, size, _ORDINARY_COUNT, True, common=self.theorem.parts)
 
 
 @lru_cache(12)

@@ -92,6 +92,8 @@ class Answered:
         """Their question, if it is not today's: an earlier release's, another term's, or none."""
         asked = self._work.layout.above(self._slot)
         theirs = [item.cell.source for item in self._work.matched if item.slot is asked]
-        if self._is_the_master or any(squeezed(asked.source) in squeezed(text) for text in theirs):
+        if self._is_the_master or asked.source in theirs:
+            return None
+        if any(squeezed(asked.source) in squeezed(text) for text in theirs):
             return None
         return theirs[-1] if theirs else ""

@@ -1,5 +1,6 @@
 """How wrong numbers are related to the right ones."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, permutations, product
@@ -109,11 +110,18 @@ def same(seen: Seen, got: Any, right: Any) -> bool:
     """Whether they agree within the case's tolerance, wherever `right` is not infinite."""
     if np.shape(got) != np.shape(right):
         return False
+
+    def is_near(ours: Any, theirs: Any) -> Any:
+        return abs(ours - theirs) <= max(seen.case.rtol, 1e-7) * abs(theirs) + 2 * seen.case.atol
+
+    got, right = np.asarray(got), np.asarray(right)
+    # One entry rules out nearly all of the hundred explanations that are tried.
+    if right.size and math.isfinite(last := right.item(-1)) and not is_near(got.item(-1), last):
+        return False
     finite = ~np.isinf(right)
     if not finite.any():
         return bool(np.all(got == right))
-    slack = max(seen.case.rtol, 1e-7) * np.abs(right) + 2 * seen.case.atol
-    return bool(((np.abs(got - right) <= slack) | ~finite).all())
+    return bool((is_near(got, right) | ~finite).all())
 
 
 def relation(results: Sequence[Seen]) -> Pattern:

@@ -15,8 +15,9 @@ class BaseKind:
 
     def find(self, layout: Layout, matched: list[Matched]) -> dict[str, list[Cell]]:
         """The cells that answer each of its tasks. The server finds them with this too."""
-        answers = written_answers(layout, matched)
-        return {task.name: answers[task.name] for task in layout.of_kind(self.name)}
+        names = [task.name for task in layout.of_kind(self.name)]
+        answers = written_answers(layout, matched, names)
+        return {name: answers[name] for name in names}
 
     def check(self, task: str, answer: Any) -> None:
         """Print what `check()` says of an answer in this kernel."""

@@ -21,9 +21,7 @@ class Kind(Question):
         elif checked.problem:
             earns = f"{checked.share:.0%} of full marks" if checked.share else "nothing"
             said = f"{checked.problem} As it stands, it earns {earns}."
-            said += " That grows with the facts that the sound steps deal with." * bool(
-                checked.failed
-            )
+            said += " Sound steps that use the facts earn a share." * bool(checked.failed)
         else:
             said = "Every step holds, from one side of the goal to the other."
         return Reading(checked, said.strip(), checked.typeset, checked.ticks, checked.share < 1)

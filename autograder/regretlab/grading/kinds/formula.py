@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 import msgspec
@@ -64,14 +64,9 @@ class Kind(Question):
     @classmethod
     def judge(cls, posed: Posed, answer: Node, seed: str) -> Verdict:
         growth = posed.form["growth"]
-        symbols, instances = _drawn(json.dumps(posed.form["symbols"]), seed, bool(growth))
-
-        def equals(text: str) -> bool:
-            key = parse(text, symbols.ranks)
-            if growth:
-                return all(_grows_alike(answer, key, each, growth) for each in instances)
-            return _agrees(answer, key, instances)
-
+        stated = json.dumps(posed.form["symbols"])
+        symbols = _drawn(stated, seed, bool(growth))[0]
+        equals = partial(_equals, stated, seed, growth, answer)
         if any(map(equals, posed.right)):
             return Verdict(1.0)
         told = f"The answer is ${latex(parse(posed.right[0], symbols.ranks))}$. {posed.why}"
@@ -109,6 +104,15 @@ def _drawn(given: str, seed: str, for_growth: bool) -> tuple[Symbols, list[Value
     symbols, count = Symbols(json.loads(given)), _DRAWS_FOR_GROWTH if for_growth else _DRAWS
     draws = Draws(symbols, {}, seed, 3, count, ordinary=for_growth)
     return symbols, list(filter(None, (draws.one(index, ()) for index in range(count))))
+
+
+@lru_cache(1000)  # a class gives the same few answers
+def _equals(stated: str, seed: str, growth: str, answer: Node, text: str) -> bool:
+    symbols, instances = _drawn(stated, seed, bool(growth))
+    key = parse(text, symbols.ranks)
+    if growth:
+        return all(_grows_alike(answer, key, each, growth) for each in instances)
+    return _agrees(answer, key, instances)
 
 
 def _agrees(answer: Node, key: Node, instances: list[Values]) -> bool:
