@@ -67,6 +67,7 @@ class Job:
     files: dict[str, bytes]
     public_only: bool
     allowances: Allowances
+    passes: Sequence[ExerciseResult] = ()  # each stands, if its answer's code has not changed
     cell_time: TimeAllowance | None = None
     made: dict[str, bytes] = field(default_factory=dict)  # files that its notebooks have written
 

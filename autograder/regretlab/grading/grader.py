@@ -98,7 +98,8 @@ class Grader(Bench):
         require_provided(setup.course, setup.assignment, self.provided, files.values())
         found = find_notebooks(files, self.layouts, limits, notes, self.earlier)
         result = Result(submission.student, setup.assignment, "graded", 0, 0, notes, [])
-        job, notebooks = Job(result, files, public_only, Allowances(limits)), {}
+        passes = () if public_only else submission.passes
+        job, notebooks = Job(result, files, public_only, Allowances(limits), passes), {}
         with Pictures(setup.course.root, setup.confinement, limits) as pictures:
             for layout in self.layouts:
                 own = found.get(layout.name) or Found(PurePosixPath(), [])

@@ -9,6 +9,7 @@ from regretkit.intake.folder import Allowance, Refused, file_name, first_bytes, 
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE
 from regretlab.files import digest
 from regretlab.limits import Limits
+from regretlab.result.record import ExerciseResult
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     refusal: str = ""
+    passes: list[ExerciseResult] = field(default_factory=list)  # of their last work, on this suite
 
     @property
     def hash(self) -> str:

@@ -29,6 +29,7 @@ RUN, CALL, ADMIT, DONE, ASK, BEGIN, USE, CELL = range(8)
 OUT_OF_MEMORY, TOO_MUCH_OUTPUT = 97, 98
 _USUAL_THRESHOLD = 700
 _NUMPY_ERRORS = np.geterr()
+_ENTROPY = random.Random(0)  # seeds each generator that the code leaves unseeded
 
 
 class _Sink(io.TextIOBase):
@@ -74,6 +75,7 @@ class _Notebook:
         self._namespace = interpreter.namespace
         self._borrowed: dict[str, Any] = {}
         self._own_parameters: dict[str, list[str]] = {}
+        self._chance: tuple[Any, ...] | None = None  # the shared generators, before an answer drew
         self._remember()
 
     def admit(self, words: list[str] | None, provided: list[str], lent: Any, lost: Any) -> None:
@@ -87,7 +89,7 @@ class _Notebook:
         self._namespace.update(self._borrowed)
 
     def run(self, *statement: Any) -> Any:
-        self.begin(as_left=True)
+        self._restore(as_left=True)
         failure = self._interpreter.run(*statement)
         self._remember()
         for name, lent in self._borrowed.items():
@@ -98,7 +100,16 @@ class _Notebook:
         return _unless_out_of_memory(failure)
 
     def begin(self, as_left: bool) -> None:
+        self._restore(as_left)
+        self._chance = random.getstate(), np.random.get_state(), _ENTROPY.getstate()
+
+    def _restore(self, as_left: bool) -> None:
         """Undo what an earlier answer did to the process, and perhaps what the notebook did."""
+        if chance := self._chance:
+            random.setstate(chance[0])
+            np.random.set_state(chance[1])
+            _ENTROPY.setstate(chance[2])
+            self._chance = None
         folder, errors, filters = self._left
         self._sink.renew()
         with contextlib.suppress(OSError):
@@ -218,7 +229,7 @@ def _seed_everything() -> None:
     """The same submission must get the same marks, even if it draws from unseeded generators."""
     random.seed(0)
     np.random.seed(0)
-    numpy.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+    numpy.random.bit_generator.randbits = _ENTROPY.getrandbits  # type: ignore[attr-defined]
 
 
 def _unless_out_of_memory(outcome: Any) -> Any:

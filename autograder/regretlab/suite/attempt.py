@@ -63,6 +63,10 @@ def run_tests(
     return Attempt(trial, results, share, problems[0] if is_told else NOT_ATTEMPTED)
 
 
+def known_to_pass(name: str, caller: Caller) -> Attempt:
+    return Attempt(Trial(name, catalogue.parameters(name), caller, attempted=True), [], 1.0, "")
+
+
 def rehearse(suite: Suite, name: str, public_only: bool = False) -> Attempt:
     """Run the tests on the reference. A suite that fails it would wrong every student."""
     tests = suite.tests.get(name, [])

@@ -1,5 +1,6 @@
 """Mark every exercise of one notebook."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated
@@ -19,6 +20,7 @@ from regretlab.suite import catalogue
 from regretlab.suite.attempt import Attempt
 from regretlab.suite.hints import Diagnosis, Hints
 from regretlab.suite.host import Suite, Test
+from regretlab.suite.reach import Reach
 from regretlab.suite.reference_runner import ReferenceRunner
 from regretlab.suite.retry import Lender, Memory
 from regretlab.suite.student import Wrong
@@ -83,17 +85,29 @@ class Marker:
         files: dict[str, bytes],
         allowances: Allowances,
         public_only: bool = False,
+        passes: Sequence[ExerciseResult] = (),
     ) -> Marked:
+        """An answer with the same reach as one of the `passes` is not tested again."""
         notebook = Notebook(self._sandbox, program, files, allowances)
-        tries = Tries(self._suite, notebook, public_only).best(list(layout.points), self._lend)
+        first = program.first_tries(layout.points)
+        reach, earlier = Reach(program, files, first), {(e.name, e.reach): e for e in passes}
+        kept = {s.name: e for s in first if (e := earlier.get((s.name, reach.of(s)))) and e.reach}
+        tries = Tries(self._suite, notebook, public_only, kept).best(
+            layout.points, first, self._lend
+        )
         marked = Marked(notes=list(filter(None, notebook.notes.values())))
         shared = _shared_helpers(program, tries)
         for name, one in tries.items():
+            if name in kept:
+                marked.exercises.append(kept[name])
+                continue
             self.slowest[name] = max(self.slowest.get(name, 0.0), one.seconds)
             if one.attempt.problem and one.crashed:
                 self._rule_out_provided_modules(program, one)
             result = self._result(layout, one.attempt, one.borrowed, public_only)
             result.message += shared.get(name, "")
+            if not (one.attempt.problem or one.borrowed or public_only):
+                result.reach = reach.of(one.selection)
             if one.withheld:
                 reason = f"It needs {' and '.join(one.withheld[:3])}."
                 result.message += f"\n  {reason} A person will decide this mark."

@@ -1,6 +1,6 @@
 """Test each answer of one notebook, and again wherever its surroundings may have cost it marks."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from regretkit.diagnosing.diagnosis import NOT_ATTEMPTED
 from regretkit.reading.program import Selection, in_order
 from regretkit.student.running import not_attempted
 from regretlab.sandbox.session import Notebook, Session
-from regretlab.suite.attempt import Attempt, run_tests
+from regretlab.suite.attempt import Attempt, known_to_pass, run_tests
 from regretlab.suite.host import Suite
 from regretlab.suite.retry import Lender, may_lend
 
@@ -53,14 +53,18 @@ class Try:
 
 
 class Tries:
-    def __init__(self, suite: Suite, notebook: Notebook, public_only: bool) -> None:
-        self._suite, self._notebook, self._public_only = suite, notebook, public_only
-        self._program = notebook.program
+    """The answers in `passed` are known to pass, and are not tested."""
 
-    def best(self, names: Sequence[str], lend: Lend) -> dict[str, Try]:
+    def __init__(
+        self, suite: Suite, notebook: Notebook, public_only: bool, passed: Collection[str]
+    ) -> None:
+        self._suite, self._notebook, self._public_only = suite, notebook, public_only
+        self._program, self._passed = notebook.program, passed
+
+    def best(self, names: Iterable[str], first: list[Selection], lend: Lend) -> dict[str, Try]:
         """Every answer has its first try before any has a second, so that time is shared fairly."""
-        first = {one.selection.name: one for one in self._run(self._program.first_tries(names))}
-        best = {name: first[name] for name in names}
+        tried = {one.selection.name: one for one in self._run(first)}
+        best = {name: tried[name] for name in names}
         again = in_order(
             selection
             for one in best.values()
@@ -105,7 +109,9 @@ class Tries:
         with closing(Session(self._notebook, selections, lender)) as session:
             for selection in selections:
                 name = selection.name
-                if not so_far or so_far[name].attempt.problem:
+                if name in self._passed:
+                    yield Try(selection, known_to_pass(name, session), set(), 0.0)
+                elif not so_far or so_far[name].attempt.problem:
                     tests = [
                         t for t in self._suite.tests[name] if t.public or not self._public_only
                     ]

@@ -88,7 +88,7 @@ class Kind(BaseKind):
         if matched:
             notebook.code = code = program(layout, matched)
             marked = self.marker.mark(
-                layout, code, notebook.beside, job.allowances, job.public_only
+                layout, code, notebook.beside, job.allowances, job.public_only, job.passes
             )
             notebook.marks = marked.exercises
             result.notes += code.notes + marked.notes
