@@ -165,20 +165,26 @@ class Value(Case):
         return Verdict(f"returned {wrong}.", "", evidence)
 
     def _plainly_right(self, outcome: Any) -> bool:
-        """A short cut for the usual outcome. NaN fails both comparisons."""
-        if isinstance(self.expected, tuple):
-            return False
-        low, high = self._ranges[0]
-        if type(outcome) is float:
-            return not low.shape and float(low) <= outcome <= float(high)
-        fits = type(outcome) is np.ndarray and outcome.dtype == float and outcome.shape == low.shape
-        return fits and np.count_nonzero((low <= outcome) & (outcome <= high)) == outcome.size
+        """A short cut for the usual outcome."""
+        if not isinstance(self.expected, tuple):
+            return _plainly_within(outcome, self._ranges[0])
+        fits = type(outcome) is list and len(outcome) == len(self._ranges)
+        return fits and all(map(_plainly_within, outcome, self._ranges))
 
     def _split(self, value: Any) -> list[tuple[str, Any]]:
         if not isinstance(self.expected, tuple):
             return [("", value)]
         items = as_parts(value, len(self._parts))
         return [(f" in item {number} of the tuple", item) for number, item in enumerate(items)]
+
+
+def _plainly_within(value: Any, limits: tuple[Array, Array]) -> bool:
+    """NaN fails both comparisons."""
+    low, high = limits
+    if type(value) is float or (type(value) is int and abs(value) < 2**63):
+        return not low.shape and float(low) <= float(value) <= float(high)
+    fits = type(value) is np.ndarray and value.dtype.kind in "bif" and value.shape == low.shape
+    return fits and np.count_nonzero((low <= value) & (value <= high)) == value.size
 
 
 def _require_data(part: Any) -> None:
@@ -227,9 +233,9 @@ class Choice(Case):
         self._best = self.scores >= self.scores.max(axis=-1, keepdims=True) - self.margin
 
     def _compare(self, outcome: Any) -> Verdict:
-        *rows, n_options = self.scores.shape
-        if not rows and type(outcome) is int and 0 <= outcome < n_options and self._best[outcome]:
+        if self._plainly_right(outcome):
             return RIGHT
+        *rows, n_options = self.scores.shape
         chosen = as_choices(outcome, tuple(rows), n_options, self.noun)
         wrong = ~np.take_along_axis(self._best, chosen[..., None], axis=-1)[..., 0]
         if not wrong.any():
@@ -244,6 +250,16 @@ class Choice(Case):
             f"{self.measure} {show(scores, digits)}",
             np.where(wrong, chosen, -1.0).ravel(),
         )
+
+    def _plainly_right(self, outcome: Any) -> bool:
+        """A short cut for the usual outcome."""
+        rows, n_options = self._best.shape[:-1], self._best.shape[-1]
+        if type(outcome) is int:
+            return not rows and 0 <= outcome < n_options and bool(self._best[outcome])
+        if type(outcome) is not np.ndarray or outcome.dtype.kind != "i" or outcome.shape != rows:
+            return False
+        chosen = outcome[..., None] == np.arange(n_options)
+        return np.count_nonzero(chosen & self._best) == outcome.size
 
 
 @dataclass
@@ -380,6 +396,8 @@ def as_arguments(args: tuple[Any, ...], is_shared: bool = False) -> tuple[Any, .
 
 
 def _as_argument(arg: Any, is_shared: bool) -> Any:
+    if type(arg) is float or type(arg) is int:
+        return arg
     if isinstance(arg, (list, range, np.ndarray)):
         with suppress(ValueError):  # it is ragged
             if (array := np.array(arg)).dtype.kind in "biufc":

@@ -27,21 +27,25 @@ class Need:
         cls, what: str, got: float, needed: float, start: float = 0.0, problem: str = ""
     ) -> "Need":
         """`start` is as much as comes for nothing."""
-        reached = 1.0 if got >= needed - _slack(needed) else _share(got - start, needed - start)
+        name = f"{what} is too small"
+        if got >= needed - _slack(needed):
+            return cls(name, 1.0, "")
         wanted, shown = show_apart(needed, got)
         problem = problem or f"falls short: {what} is {shown}, but at least {wanted} is needed."
-        return cls(f"{what} is too small", reached, problem)
+        return cls(name, _share(got - start, needed - start), problem)
 
     @classmethod
     def at_most(
         cls, what: str, got: float, allowed: float, start: float | None = None, problem: str = ""
     ) -> "Need":
         """`start` is what it would be with no care taken, if there is such an amount."""
+        name = f"{what} is too large"
+        if got <= allowed + _slack(allowed):
+            return cls(name, 1.0, "")
         cut = 1.0 if start is None else _share(start - got, start - allowed)
-        reached = 1.0 if got <= allowed + _slack(allowed) else min(_share(allowed, got), cut)
         wanted, shown = show_apart(allowed, got)
         problem = problem or f"goes too far: {what} is {shown}, but at most {wanted} is allowed."
-        return cls(f"{what} is too large", reached, problem)
+        return cls(name, min(_share(allowed, got), cut), problem)
 
 
 def _share(part: float, whole: float) -> float:
@@ -139,7 +143,7 @@ def as_numbers(outcome: Any, shape: tuple[int | None, ...], part: str = "") -> A
     ):
         problem = f"returned {show_shape(array.shape)}{part}, not {show_shape(shape)}."
         raise Unfit(problem, np.concatenate([array.shape, array.ravel()]))
-    if array.dtype.kind == "f" and np.isnan(array).any():
+    if array.dtype.kind == "f" and np.count_nonzero(np.isnan(array)):
         problem = f"returned NaN{part}{at_entry(first_index(np.isnan(array)))}."
         raise Unfit(problem, array.ravel(), f"got {show(array)}")
     return array
@@ -167,7 +171,7 @@ def _holds_only_numbers(value: Any, depth: int = 0) -> bool:
 
 
 def first_index(mask: Array) -> tuple[int, ...]:
-    return tuple(int(i) for i in np.unravel_index(np.argmax(mask), mask.shape))
+    return tuple(map(int, np.unravel_index(mask.argmax(), mask.shape)))
 
 
 def at_entry(index: tuple[int, ...]) -> str:
