@@ -238,3 +238,25 @@ def test_a_construction_that_fails_has_come_as_near_as_its_idea_takes_it(name, a
 
 def test_only_a_bound_below_the_truth_overclaims():
     assert [shortfall("pulls", pulls).overclaims for pulls in (9, 21)] == [True, False]
+
+
+@pytest.mark.parametrize("sweeps", [0, 1, 2, 37, 300])
+def test_lookaheads_are_those_of_plain_sweeps_however_often_the_policy_changes(sweeps):
+    rng = np.random.default_rng(sweeps)
+    for n_states, n_actions, is_sure in itertools.product((1, 2, 4), (1, 2, 3), (False, True) * 3):
+        P, R = random_mdp(rng, n_states, n_actions)
+        P = np.eye(n_states)[P.argmax(axis=2)] if is_sure else P  # cycles keep the policy changing
+        tables = [R]
+        for _ in range(sweeps):
+            tables.append(R + 0.99 * P @ tables[-1].max(axis=1))
+        found = planning.lookaheads(P, R, 0.99, sweeps)
+        np.testing.assert_allclose(found, np.array(tables)[:, 0], rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("most", [(40, 500), (500, 40), (500, 500)])
+def test_a_run_of_ucb_that_ends_early_is_the_start_of_the_whole_run(most):
+    table = np.random.default_rng(0).integers(2, size=(2, 500))
+    whole, start = bandits.ucb_on_table(table), bandits.ucb_on_table(table, most)
+    assert start.tolist() == whole[: len(start)].tolist()
+    assert (np.bincount(start) == most).any() or len(start) == 500
+    assert (np.bincount(start[:-1]) < most).all()

@@ -1,5 +1,6 @@
 """Judge a reward table that defeats UCB, and a test input that exposes faulty indices."""
 
+import functools
 import math
 from collections.abc import Callable, Collection
 from typing import Any
@@ -32,18 +33,33 @@ BUGS: dict[str, Bonus] = {
 }
 
 
-def ucb_on_table(table: Array) -> Array:
-    """The arm that UCB pulls in each round of a (2, T) table, with c = 4 and ties to arm 0."""
-    rows = np.asarray(table, dtype=float).tolist()
-    arms, pulls, paid = [0, 1], [1, 1], [rows[0][0], rows[1][0]]
-    for t in range(3, len(rows[0]) + 1):
-        level = 4 * math.log(t)
-        first = paid[0] / pulls[0] + math.sqrt(level / pulls[0])
-        arm = int(paid[1] / pulls[1] + math.sqrt(level / pulls[1]) > first)
-        paid[arm] += rows[arm][pulls[arm]]
-        pulls[arm] += 1
-        arms.append(arm)
-    return np.array(arms)
+def ucb_on_table(table: Array, most: tuple[int, int] | None = None) -> Array:
+    """The arm that UCB pulls in each round of a (2, T) table, with c = 4 and ties to arm 0.
+
+    The run ends early once an arm has had `most[arm]` pulls.
+    """
+    rewards, others = np.ascontiguousarray(table, dtype=float)
+    # The grader spends long in this loop, so it has only plain numbers.
+    first, second, arms = rewards.data, others.data, bytearray(len(rewards))
+    most0, most1 = most or (len(arms), len(arms))
+    pulls0, pulls1, paid0, paid1, arms[1] = 1, 1, first[0], second[0], 1
+    for level in _levels(len(arms)):
+        if pulls0 >= most0 or pulls1 >= most1:
+            break
+        if paid1 / pulls1 + math.sqrt(level / pulls1) > paid0 / pulls0 + math.sqrt(level / pulls0):
+            arms[pulls0 + pulls1] = 1
+            paid1 += second[pulls1]
+            pulls1 += 1
+        else:
+            paid0 += first[pulls0]
+            pulls0 += 1
+    return np.array(arms[: pulls0 + pulls1], dtype=int)
+
+
+@functools.lru_cache(maxsize=64)
+def _levels(horizon: int) -> tuple[float, ...]:
+    """4 ln t, for each round after the first two."""
+    return tuple(4 * math.log(t) for t in range(3, horizon + 1))
 
 
 def pull_cap(means: Array, horizon: int) -> int:
@@ -55,7 +71,9 @@ def check_table(answer: Any, means: Array, horizon: int) -> str:
     table = _read_table(answer, horizon)
     errors = np.abs(table.sum(axis=1) - means * horizon)
     arm = errors.argmax()
-    pulls, cap = (ucb_on_table(table) == means.argmin()).sum(), pull_cap(means, horizon)
+    worse, cap = means.argmin(), pull_cap(means, horizon)
+    arms = ucb_on_table(table, (horizon, cap + 1) if worse else (cap + 1, horizon))
+    pulls = int(np.count_nonzero(arms == worse))
     require(
         Need(
             "a row lacks its arm's mean",
@@ -71,7 +89,7 @@ def check_table(answer: Any, means: Array, horizon: int) -> str:
             problem=f"makes UCB pull the worse arm {pulls} times, but more than {cap} are needed.",
         ),
     )
-    return f"UCB pulls the worse arm {pulls} times, against a cap of {cap}."
+    return f"By round {len(arms)}, UCB has pulled the worse arm more than its cap of {cap} times."
 
 
 def draw_table(answer: Any, means: Array, horizon: int) -> None:

@@ -29,15 +29,17 @@ def check_bound(
     if whole and not bound.is_integer():
         raise Unfit(f"returned {bound:.10g}, which is not a whole number.", "not whole")
     slack, limit = ROUNDING * (1 + truth), tiers[tier]
-    needed, small = show_apart(truth, bound)
-    most, large = show_apart(limit, bound)
-    invalid = f"returned {small}, which is not valid: {witness} {needed}."
-    loose = f"returned {large}, which is too large: {tier} is {most}."
-    require(
-        Need(VALID, 1.0 if bound >= truth - slack else bound / (truth or np.inf), invalid),
-        Need(TIGHT, 1.0 if bound <= limit + slack else limit / bound, loose),
-        evidence=np.array([bound]),
-    )
+    is_valid, is_tight = bound >= truth - slack, bound <= limit + slack
+    if not (is_valid and is_tight):
+        needed, small = show_apart(truth, bound)
+        most, large = show_apart(limit, bound)
+        invalid = f"returned {small}, which is not valid: {witness} {needed}."
+        loose = f"returned {large}, which is too large: {tier} is {most}."
+        require(
+            Need(VALID, 1.0 if is_valid else bound / (truth or np.inf), invalid),
+            Need(TIGHT, 1.0 if is_tight else limit / bound, loose),
+            evidence=np.array([bound]),
+        )
     return f"Its ratio to the least valid answer is {bound / truth:.2f}." if truth else ""
 
 

@@ -29,20 +29,22 @@ def read_rewards(value: Any, most_states: int = MOST_STATES, note: Note = requir
 def read_transitions(value: Any, R: Array, name: str = "P", note: Note = require) -> Array:
     """Transitions for R's states and actions, with each row made an exact distribution."""
     P = as_numbers(value, (*R.shape, len(R)), f" for {name}").astype(float)
-    P = in_unit_interval(P, "probability", name, note).clip(min=0)
+    P = in_unit_interval(P, "probability", name, note)
+    P = np.maximum(P, 0)
     sums = P.sum(axis=2)
-    if (wrong := np.abs(sums - 1) > ROUNDING).any():
+    if np.count_nonzero(wrong := np.abs(sums - 1) > ROUNDING):
         pair = first_index(wrong)
         problem = f"has a row {name}{list(pair)} that sums to {sums[pair]:.12g}, not 1."
         note(Need(f"a row of {name} does not sum to 1", SMALL_FLAW, problem))
-    P = np.where(sums[..., None] > 0, P, np.eye(len(R))[:, None])  # with no move, it stays
+        P = np.where(sums[..., None] > 0, P, np.eye(len(R))[:, None])  # with no move, it stays
+        sums = P.sum(axis=2)
     # The horizon would amplify a row's rounding error into enough value to break a tie.
-    return P / P.sum(axis=2, keepdims=True)
+    return P / sums[..., None]
 
 
 def no_tie(best: Array, what: str) -> Need:
     """State 0 has only one of the `best` actions."""
-    tied = np.flatnonzero(best[0])
+    (tied,) = best[0].nonzero()
     problem = (
         f"has actions {tied[0]} and {tied[-1]} tied as {what} in state 0. "
         "One must be ahead by more than 1e-9."
@@ -52,5 +54,7 @@ def no_tie(best: Array, what: str) -> Need:
 
 def loss_but_for_a_tie(P: Array, R: Array, gamma: float, best: Array) -> float:
     """The loss in state 0 of keeping to the `best` actions, if a tie there goes the worst way."""
+    if np.count_nonzero(best[0]) == 1:
+        return least_loss(P, R, gamma, best)
     choices = np.eye(R.shape[1], dtype=bool)[best[0]]
     return max(least_loss(P, R, gamma, np.vstack([first, best[1:]])) for first in choices)

@@ -14,10 +14,12 @@ def is_hard_pair(
     n_arms: int,
     gap: float,
     blind: float | None = None,
-) -> str:
+    explain: bool = False,
+) -> str | None:
     """No arm does well in both bandits, and the algorithm is slow to tell them apart.
 
     `blind` is the divergence that can be had without a look at the algorithm, if that is too much.
+    To `explain` a right answer takes another run of the algorithm.
     """
     means, rival = (
         in_unit_interval(as_numbers(part, (n_arms,), f" for {name}").astype(float), "mean", name)
@@ -30,6 +32,8 @@ def is_hard_pair(
         Need.at_least("the least sum of an arm's two gaps", float((gaps + rival_gaps).min()), gap),
         Need.at_most("the divergence", divergence, allowed, start=blind),
     )
+    if not explain:
+        return None
     return (
         f"With {n_arms} arms, a gap of {gap:g} and {pulls.sum():.0f} rounds, the divergence is "
         f"{divergence:.3g}, and {allowed:.3g} is allowed. The algorithm's two regrets are "

@@ -32,20 +32,41 @@ def read_mdp(
 
 def lookaheads(P: Array, R: Array, gamma: float, sweeps: int) -> Array:
     """The action values in state 0 after 0, 1, ..., `sweeps` sweeps, of shape (sweeps + 1, A)."""
-    tables = [R]
-    for _ in range(sweeps):
-        tables.append(R + gamma * P @ tables[-1].max(axis=1))
-    return np.array(tables)[:, 0]
+    found, table, reach = [R[:1]], R, sweeps
+    while sweeps:
+        tables = _sweeps_with_one_policy(P, R, gamma, table, min(reach, sweeps))
+        found.append(tables[:, 0])
+        # A policy that soon changed may soon change again.
+        table, reach, sweeps = tables[-1], 16 * len(tables), sweeps - len(tables)
+    return np.concatenate(found)
+
+
+def _sweeps_with_one_policy(P: Array, R: Array, gamma: float, table: Array, most: int) -> Array:
+    """The next `most` tables of action values, or those up to a change of the greedy policy.
+
+    Until then a sweep is an affine map, and squaring that map doubles the sweeps that are known.
+    """
+    states, actions = np.arange(len(R)), table.argmax(axis=1)
+    values = table[None, states, actions]
+    pay, moves = R[states, actions], gamma * P[states, actions].T
+    while len(values) < most:
+        values = np.concatenate([values, pay + values @ moves])
+        pay, moves = pay + pay @ moves, moves @ moves
+    tables = R + gamma * (values[:most] @ P.reshape(-1, len(R)).T).reshape(-1, *R.shape)
+    changes = (tables > tables[:, states, actions, None]).nonzero()[0]
+    return tables[: changes[0] + 1] if changes.size else tables
 
 
 def check_myopic_trap(answer: Any, gamma: float) -> str:
     needs: list[Need] = []
     P, R = read_mdp(answer, note=needs.append)
     greedy, needed = best_actions(R), 0.9 * gamma / (1 - gamma)
-    loss, untied = least_loss(P, R, gamma, greedy), loss_but_for_a_tie(P, R, gamma, greedy)
-    if loss < min(needed, untied) * (1 - ROUNDING):  # a tie is allowed if it costs nothing
-        needs.append(no_tie(greedy, "greedy for R"))
-        loss = untied
+    loss = least_loss(P, R, gamma, greedy)
+    if loss < needed * (1 - ROUNDING):  # a tie is allowed if it costs nothing
+        untied = loss_but_for_a_tie(P, R, gamma, greedy)
+        if loss < untied * (1 - ROUNDING):
+            needs.append(no_tie(greedy, "greedy for R"))
+            loss = untied
     require(*needs, Need.at_least("the least loss of a greedy policy", loss, needed))
     return f"It works: a policy that is greedy for R loses {loss:.4g}, and {needed:.4g} is needed."
 
@@ -92,16 +113,18 @@ def check_optimistic_row(answer: Any, p_hat: Array, radius: float, V: Array, bes
     if not np.abs(p).max() < 10:
         raise Unfit(f"returned {p[np.abs(p).argmax()]:.6g} as a probability.")
     distance, farthest = np.abs(p - p_hat).sum(), 2 * (1 - p_hat[V.argmax()])
+    least, total, value = p.min(), p.sum(), p @ V
+    is_off = abs(total - 1) > SOLVER_SLACK
     require(
         Need(
             "a probability is negative",
-            SMALL_FLAW if p.min() < -SOLVER_SLACK else 1.0,
-            f"gives state {p.argmin()} the negative probability {p.min():.6g}.",
+            SMALL_FLAW if least < -SOLVER_SLACK else 1.0,
+            f"gives state {p.argmin()} the negative probability {least:.6g}.",
         ),
         Need(
             "the probabilities do not sum to 1",
-            SMALL_FLAW if abs(p.sum() - 1) > SOLVER_SLACK else 1.0,
-            f"returned probabilities that sum to {p.sum():.8g}, not 1.",
+            SMALL_FLAW if is_off else 1.0,
+            f"returned probabilities that sum to {total:.8g}, not 1.",
         ),
         Need.at_most(
             "the distance from p_hat",
@@ -112,12 +135,12 @@ def check_optimistic_row(answer: Any, p_hat: Array, radius: float, V: Array, bes
         ),
         Need.at_least(
             "p @ V",
-            p @ V / (p.sum() if abs(p.sum() - 1) > SOLVER_SLACK else 1),
+            value / total if is_off else value,
             best - SOLVER_SLACK,
             start=float(p_hat @ V),
-            problem=f"reaches p @ V = {p @ V:.8g}, but {best:.8g} is possible.",
+            problem=f"reaches p @ V = {value:.8g}, but {best:.8g} is possible.",
         ),
-        evidence=np.array([p.sum(), distance, p @ V]),
+        evidence=np.array([total, distance, value]),
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from regretkit.arrays import Array
 from regretkit.checks.verdict import Need, at_entry, first_index, require
 
@@ -15,6 +17,8 @@ _WIDEST = 10
 
 def in_unit_interval(table: Array, noun: str, name: str, note: Note = require) -> Array:
     """The table clipped to [0, 1], if it is outside by no more than rounding."""
+    if not np.count_nonzero((table < 0) | (table > 1)):
+        return table
     outside = (table < -ROUNDING) | (table > 1 + ROUNDING)
     if not outside.any():
         return table.clip(0, 1)

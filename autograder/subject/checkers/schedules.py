@@ -15,7 +15,9 @@ def stale_sum(schedule: Array) -> float:
     Row k of `schedule` lists the pairs visited in episode k, each as a whole number.
     """
     schedule = np.asarray(schedule, dtype=int)
-    visits = np.array([np.bincount(row, minlength=schedule.max() + 1) for row in schedule])
+    episodes, n_pairs = len(schedule), schedule.max() + 1
+    cells = schedule + n_pairs * np.arange(episodes)[:, None]
+    visits = np.bincount(cells.ravel(), minlength=episodes * n_pairs).reshape(episodes, n_pairs)
     earlier = visits.cumsum(axis=0) - visits
     return float((visits / np.sqrt(np.maximum(earlier, 1))).sum())
 

@@ -1,7 +1,7 @@
 """Bandit algorithms whose expected pulls can be computed, so that no simulation is needed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from regretkit.arrays import Array
 
 _GRID = np.linspace(-7, 7, 57)  # in standard deviations. A finer one changes no chance by 1e-9
-_erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 @dataclass
@@ -35,10 +34,17 @@ class ExploreThenCommit:
         chances = np.roll(chances, 1) if self.pick == "next" else chances
         return self.trials + self.commit * chances + np.array(self.habit)
 
+    def __deepcopy__(self, memo: object) -> "ExploreThenCommit":
+        """Each call of an answer gets a copy, and the general way costs as much as a run."""
+        return replace(self, habit=list(self.habit))
+
 
 def _chances_of_winning(centres: Array) -> Array:
     """For independent Gaussians of variance 1, the chance that each is the largest."""
-    offsets = _GRID + (centres.max() - centres)[:, None]
-    below = _erfc(-offsets / math.sqrt(2)) / 2
-    chances = (np.exp(-(offsets**2) / 2) * below.prod(axis=0) / below).sum(axis=1)
-    return chances / chances.sum()
+    # numpy has no erfc, so it is called entry by entry, once for all the arms that share a centre.
+    levels = np.array(sorted(set(centres.tolist())))
+    offsets, level_of = _GRID + (levels[-1] - levels)[:, None], levels.searchsorted(centres)
+    tails = map(math.erfc, (-offsets / math.sqrt(2)).ravel().tolist())
+    below = np.fromiter(tails, float).reshape(offsets.shape) / 2
+    chances = (np.exp(-(offsets**2) / 2) * below[level_of].prod(axis=0) / below).sum(axis=1)
+    return chances[level_of] / chances[level_of].sum()

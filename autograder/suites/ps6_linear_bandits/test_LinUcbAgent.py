@@ -152,8 +152,9 @@ def test_closed_loop(student, rng):
     agents = [student.LinUcbAgent(dimension, lam, radius) for _ in range(2)]
     theta, turns = unit_vectors(rng, 1, dimension)[0], np.repeat([0, 1, 0], [10, 4, 10])
     features, rewards = np.zeros((len(turns), dimension)), rng.normal(0, 0.5, len(turns))
-    for t, turn in enumerate(turns):
-        arms, own = unit_vectors(rng, 20, dimension), np.flatnonzero(turns[:t] == turn)
+    offers = unit_vectors(rng, 20 * len(turns), dimension).reshape(len(turns), 20, dimension)
+    for t, (turn, arms) in enumerate(zip(turns, offers, strict=True)):
+        (own,) = (turns[:t] == turn).nonzero()
         row = agents[turn].act.check(_highest_index(arms, features[own], rewards[own], lam, radius))
         features[t] = arms[int(row)]
         rewards[t] += features[t] @ theta

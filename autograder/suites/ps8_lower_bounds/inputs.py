@@ -7,9 +7,9 @@ from subject.checkers.pairs import is_hard_pair
 from subject.sim.committing import ExploreThenCommit
 
 
-def against(n_arms, gap, pick, trials, commit):
+def against(n_arms, gap, pick, trials, commit, **given):
     algorithm = ExploreThenCommit(trials, commit, pick, [0] * n_arms)
-    return Property((algorithm, n_arms, gap), is_hard_pair)
+    return Property((algorithm, n_arms, gap), is_hard_pair, given=given)
 
 
 def decisive(n_arms, gap, pick):

@@ -7,7 +7,7 @@ from suites.ps8_lower_bounds.inputs import against, decisive, lopsided, not_blin
 @public
 def test_even_handed():
     """Algorithms that treat all arms alike, with gaps from 0.001 to 0.5."""
-    yield against(4, 0.05, "best", 50, 200)
+    yield against(4, 0.05, "best", 50, 200, explain=True)  # check() shows only the first remark
     yield against(2, 0.5, "best", 3, 10)
     yield against(40, 0.001, "best", 100, 0)
     yield against(3, 0.5, "best", 5, 0)
