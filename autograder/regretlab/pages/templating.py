@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,9 @@ from regretlab import markdown, times
 from regretlab.plurals import counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
+# Titles, messages and short answers recur on every page, and were most of the time that one took.
+_line, _short_text = (lru_cache(maxsize=1000)(f) for f in (markdown.render_line, markdown.render))
+_SHORT = 2000  # characters
 
 
 def render(template_name: str, **context: Any) -> str:
@@ -39,8 +42,12 @@ def _environment() -> Environment:
     environment.globals |= {"style": Markup(style), "style_hash": _hash(style)}
     environment.filters |= {"hash": _hash}
     environment.filters |= {"number": number, "counted": counted, "local": times.local}
-    environment.filters |= {"markdown": markdown.render, "maths": markdown.render_line}
+    environment.filters |= {"markdown": _markdown, "maths": _line}
     return environment
+
+
+def _markdown(text: str, pictures: dict[str, str] | None = None) -> Markup:
+    return markdown.render(text, pictures) if pictures or len(text) > _SHORT else _short_text(text)
 
 
 def _hash(text: str) -> str:
