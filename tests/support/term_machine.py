@@ -26,7 +26,7 @@ from regretlab.errors import RegretlabError
 from regretlab.lms import plain
 from regretlab.record import store
 from regretlab.record.backups import copies
-from regretlab.record.opening import read
+from regretlab.record.opening import read, refresh
 from regretlab.record.totals import Totals
 from regretlab.record.waits import REMEDIES, Reason, Status
 from support import term_model as model
@@ -521,6 +521,7 @@ class TermMachine(RuleBasedStateMachine):
             else:
                 corrected = [self.modelled(name, standing.version)]
                 versions.accept(name, student, time=f"{time} UTC")
+                self.see_to_the_others(name)
             for version in corrected:
                 if listed:
                     self.model.list_time(version, time)
@@ -570,7 +571,13 @@ class TermMachine(RuleBasedStateMachine):
         chosen = self.modelled(name, standing.work.versions[place])
         with self.step("accept", name, standing.student, chosen, refreshes=[name]):
             versions.accept(name, standing.student, place + 1)
+            self.see_to_the_others(name)
             self.model.accept(name, standing.student, chosen)
+
+    def see_to_the_others(self, name):
+        """A command about one student leaves what was changed by hand for anyone else."""
+        if name in self.uncopied:
+            refresh(self.course, name)
 
     @rule(which=picks, choice=picks, for_all=st.booleans())
     def settle_a_wait(self, which, choice, for_all):
@@ -595,6 +602,7 @@ class TermMachine(RuleBasedStateMachine):
         who = None if for_all else student
         with self.step(f"settle {reason}", name, who, choice, refreshes=[name]):
             versions.accept(name, who, waiting=reason, as_=choice)
+            self.see_to_the_others(name)
             for each, wait in waits.values():
                 self.settle(name, each, wait, choice)
 

@@ -66,10 +66,17 @@ class _ByStudent(_AroundConversion):
         raise NotImplementedError
 
 
+def _unless_everyone(converter: Any, ids: list[str]) -> list[str] | None:
+    """Only a run for the whole class sees to those who have withdrawn their work."""
+    directory = converter.coursedir
+    return ids if directory.student_id_exclude or directory.student_id not in ("", "*") else None
+
+
 class GradeAsRegretlab(_ByStudent, NotebookExporter):
     def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
         owners, log = sorted({o for each in standings for o in each.work.owners}), converter.log
-        done = grade_assignment(self.course, name, students=owners, force=converter.force)
+        only = _unless_everyone(converter, owners)
+        done = grade_assignment(self.course, name, students=only, force=converter.force)
         log.info("%s: %d graded, %d unchanged.", name, len(done.graded), len(done.unchanged))
         for student, standing in done.record.standings(name, owners).students.items():
             for wait in standing.waits:
@@ -78,7 +85,8 @@ class GradeAsRegretlab(_ByStudent, NotebookExporter):
 
 class FeedbackAsRegretlab(_ByStudent, HTMLExporter):
     def serve(self, converter: Any, name: str, standings: list[Standing]) -> None:
-        done = write_feedback(self.course, name, [each.student for each in standings])
+        only = _unless_everyone(converter, [each.student for each in standings])
+        done = write_feedback(self.course, name, only)
         for each in done.written:
             converter.log.info("Wrote the page of %s: %s.", each.student, each.summary)
         for each in done.held:

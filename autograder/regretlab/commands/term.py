@@ -12,7 +12,7 @@ from regretlab.errors import RegretlabError
 from regretlab.plurals import counted, some
 
 if TYPE_CHECKING:
-    from regretlab.record.people import People
+    from regretlab.record.standing import Record
 
 Student = Annotated[str | None, typer.Argument(help="Their id, login or address.")]
 
@@ -39,7 +39,7 @@ def roster(
     if (chosen := sum(map(bool, (sheet, add, drop, merge, split)))) > 1:
         raise RegretlabError("Give only one of a sheet, --add, --drop, --merge and --split.")
     if not chosen:
-        _list(read(course).people)
+        _list(read(course))
         return
     with changing(course) as change:
         names = [*change.record.assignments, *change.record.exams]
@@ -65,14 +65,14 @@ def roster(
     print_lines([*lines, *(f"Note: {note}" for note in notes)])
 
 
-def _list(people: "People") -> None:
-    others = {id_: main for id_ in sorted(people.ids) if (main := people.main(id_)) != id_}
+def _list(record: "Record") -> None:
+    people, ids = record.people, record.by_student(sorted(record.people.ids))
     print_table(
         ["id", "name", "email", "other ids", ""],
         (
             [
                 *(id_, student.name, student.email),
-                ", ".join(other for other, main in others.items() if main == id_),
+                ", ".join(other for other in ids.get(id_, ()) if other != id_),
                 "dropped" if id_ in people.dropped else "",
             ]
             for id_, student in sorted(people.students.items())

@@ -3,11 +3,16 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import TextIO
+
+import typer
 
 
 def printable(text: str) -> str:
     """`text` with nothing in it that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
 
 
@@ -37,15 +42,11 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """Nothing is wrapped or cut. Rich's own tables take a millisecond for a few rows."""
+    from rich.cells import cell_len, set_cell_size
 
-    table = Table(*header, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    # Wide enough that no path is ever wrapped or cut.
-    console = Console(width=10_000)
-    with console.capture() as shown:
-        console.print(table)
-    print(*map(str.rstrip, shown.get().splitlines()), sep="\n")
+    lines = [[printable(cell).replace("\n", " ") for cell in row] for row in [header, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    top, *rest = ("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+    typer.secho(top, bold=True)
+    print_lines(rest)

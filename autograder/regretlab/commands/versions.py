@@ -74,7 +74,8 @@ def accept(
     if student and not (waiting or time or version is not None):
         _list(record := read(course), record.standing(assignment, student))
         return
-    with changing(course, assignment) as change:
+    with changing(course) as change:
+        change.touch_work(assignment, [student] if student else None)
         if waiting:
             students = _settle(change, assignment, student, waiting, as_)
         else:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from regretlab.course import Course, marks_locked
@@ -12,9 +13,10 @@ from regretlab.intake.folder import Submission
 from regretlab.record.counting import counted
 from regretlab.record.facts import Assignment
 from regretlab.record.opening import changing, refresh
-from regretlab.record.results import keep_result
+from regretlab.record.results import keep_result, result_of
 from regretlab.record.standing import Record
 from regretlab.record.versions import BY_NBGRADER, Outcome, Shelf, Version, submission
+from regretlab.result.record import ExerciseResult
 from regretlab.sandbox import Confinement
 
 _COPY_EVERY = 3  # seconds, so that the formgrader keeps up with a long batch
@@ -44,26 +46,28 @@ def grade_assignment(
     with course.locked():
         setup = Setup.of(course, assignment, confinement)
         with changing(course) as change:
-            facts, needs = change.record[assignment], dependencies(course, assignment)
-            if unknown := set(students or []) - set(facts.owners):
+            facts = change.record[assignment]
+            fingerprint = dependencies(course, assignment).fingerprint
+            if unknown := [each for each in students or [] if not facts.inbox.has(each)]:
                 raise RegretlabError(
                     f"There is no submitted/{min(unknown)}/{assignment}. Collect or import it."
                 )
-            facts.inbox.keep_all()
+            facts.inbox.keep(facts.owners_with(students))
             versions = [*_that_may_count(change.record, assignment, students)]
             stale = [
                 each
                 for each in versions
-                if force or not _is_current(facts.outcome(each), needs.fingerprint, facts, setup)
+                if force or not _is_current(facts.outcome(each), fingerprint, facts, setup)
             ]
-            change.backup = f"grade {assignment}" if stale else ""
+            is_bulk = students is None or len(students) > 1
+            change.backup = f"grade {assignment}" if stale and is_bulk else ""
         summary = Summary(change.record)
         if stale:
             from regretlab.grading.workers import local_graders  # slow, so only if there is work
 
-            _grade(setup, stale, graders or local_graders(jobs), summary, progress)
+            _grade(setup, stale, graders or local_graders(jobs), summary, progress, force)
         summary.unchanged = sorted({each.owner for each in versions} - set(summary.graded))
-        summary.record = refresh(course, assignment)
+        summary.record = refresh(course, assignment, only=students)
         return summary
 
 
@@ -93,15 +97,17 @@ def _grade(
     graders: Graders,
     summary: Summary,
     progress: Callable[[int, int], None],
+    force: bool,
 ) -> None:
     course, name = setup.course, setup.assignment
     suite_hash, graded_on = dependencies(course, name).fingerprint, basis(course, name)
     sent: dict[tuple[str, str], Version] = {}
-    uncopied, copied_at = list[str](), time.monotonic()
+    owners, uncopied, copied_at = set[str](), list[str](), time.monotonic()
 
     def submissions() -> Iterator[Submission]:
         for version in versions:
             work = submission(course, version)
+            work.passes = [] if force else _passes(setup, version.owner, suite_hash)
             sent[version.owner, work.hash] = version
             yield work
 
@@ -119,7 +125,8 @@ def _grade(
                 if before:
                     after.penalties, after.penalised_from = before.penalties, before.penalised_from
                 shelf.save(course)
-            summary.graded += [] if owner in summary.graded else [owner]
+            summary.graded += [] if owner in owners else [owner]
+            owners.add(owner)
             summary.errors += [after.cause] if after.status == "error" else []
             if before and before.tasks and after.tasks and _scores(before) != _scores(after):
                 then, now = (sum(_scores(each).values()) for each in (before, after))
@@ -130,6 +137,16 @@ def _grade(
                     change.touch(name, uncopied)
                 uncopied, copied_at = [], time.monotonic()
             progress(done, len(versions))
+
+
+def _passes(setup: Setup, owner: str, suite_hash: str) -> list[ExerciseResult]:
+    """From the owner's last result on this very suite. A damaged one only costs time."""
+    wanted = ("graded", suite_hash, setup.confinement)
+    for outcome in reversed(Shelf.load(setup.course, setup.assignment, owner).outcomes.values()):
+        if (outcome.status, outcome.suite_hash, outcome.confinement) == wanted:
+            with suppress(RegretlabError):
+                return [each for each in result_of(setup.course, outcome).exercises if each.reach]
+    return []
 
 
 def _scores(outcome: Outcome) -> dict[str, float]:

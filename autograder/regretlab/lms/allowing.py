@@ -43,7 +43,7 @@ def own_date(assignment: Assignment, date: datetime | None, usual: datetime | No
 
 
 def not_assigned(assignment: Assignment, student: str) -> Said:
-    has_work = any(assignment.owners_of.get(member) for member in assignment.team(student)[1])
+    has_work = any(assignment.owners_of(member) for member in assignment.team(student)[1])
     return {"doubt": "" if has_work else "Canvas has not assigned it to them."}
 
 

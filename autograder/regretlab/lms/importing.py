@@ -174,7 +174,7 @@ def _take_times(
     for student, time in sorted(times.items(), key=lambda pair: pair[1]):
         team = assignment.team(main := record.people.main(student))[1]
         ids = [main, *(id_ for id_ in team if id_ not in record.people.students)]
-        owners = [owner for id_ in ids for owner in assignment.owners_of.get(id_, ())]
+        owners = [owner for id_ in ids for owner in assignment.owners_of(id_)]
         versions = [brought.get(owner) or _listed(assignment.shelf(owner)) for owner in owners]
         found |= {each.owner: (each, time) for each in versions if each}
         if len(team) == 1 and not any(versions):

@@ -22,7 +22,7 @@ from regretlab.record.decisions import Returned
 from regretlab.record.marks import Mark
 from regretlab.record.opening import changing, refresh
 from regretlab.record.results import answers_of, pieces_of, result_of
-from regretlab.record.standing import Record, Standing, Standings
+from regretlab.record.standing import Record, Standing
 from regretlab.record.waits import Reason
 from regretlab.result.loose import Piece
 from regretlab.result.record import ExerciseResult
@@ -38,7 +38,6 @@ _NO_MARK = (Reason.UNREADABLE, Reason.REFUSED, Reason.ERROR)
 @dataclass
 class Feedback:
     record: Record
-    standings: Standings
     written: list[Standing]
     held: list[Standing]  # they have work, and no page
 
@@ -80,10 +79,10 @@ def write_feedback(
 ) -> Feedback:
     """For everyone whose page would be true, or for `students` alone, by any of their ids."""
     with course.locked():
-        record = refresh(course, assignment)
-        found, pages = record.standings(assignment), Pages(record, assignment)
-        names = dict.fromkeys(map(record.people.find, students)) if students else found.students
-        wanted = [each for each in map(found.of, names) if each.owner]
+        record = refresh(course, assignment, only=students or None)
+        names = list(dict.fromkeys(map(record.people.find, students))) if students else None
+        found, pages = record.standings(assignment, names), Pages(record, assignment)
+        wanted = [each for each in map(found.of, names or found.students) if each.owner]
         ready, written = [each for each in wanted if _has_page(each, partial)], list[Standing]()
         try:
             for standing in ready:
@@ -93,7 +92,7 @@ def write_feedback(
         finally:
             note_returned(course, written)
         held = [each for each in wanted if not _has_page(each, partial)]
-        return Feedback(record, found, written, held)
+        return Feedback(record, written, held)
 
 
 def note_returned(course: Course, standings: list[Standing], zipped: bool = False) -> None:

@@ -145,7 +145,7 @@ def accept(course: Course, file: Path, empty: bytes) -> None:
 
 def fault(course: Course, file: Path, thoroughly: bool = False) -> str:
     last = copies(course)[-1:]  # first: the edition rises before a copy appears
-    graded = any(course.root.glob("autograded/*/*"))
+    graded = not last and any(course.root.glob("autograded/*/*"))
     if not last and is_blank(file) and not (graded or any(_work(course).glob("*/*.json"))):
         return ""  # a new course, or a fresh clone
     with explained():

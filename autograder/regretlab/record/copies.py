@@ -14,7 +14,7 @@ from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest, write_whole
 from regretlab.record import store
 from regretlab.record.decisions import Returned
-from regretlab.record.gradebook import Gradebook, Student, new_id, to_sql
+from regretlab.record.gradebook import Gradebook, new_id, to_sql
 from regretlab.record.standing import Record, Standing
 from regretlab.record.versions import Outcome, Version
 from regretlab.record.waits import Reason
@@ -23,6 +23,10 @@ from regretlab.result.store import RESULTS_FILE
 
 NO_RESPONSE = "No response."
 _Cell = tuple[str, str]  # the ids of a cell and of a submitted notebook
+_COLUMNS = {
+    "grade": ("auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
+    "comment": ("auto_comment", "manual_comment"),
+}
 _COPIED = ".copied"  # says what a folder of autograded/ holds
 
 
@@ -35,8 +39,7 @@ def refresh(record: Record, name: str, only: Collection[str] | None = None) -> N
         return
     standings = record.standings(name, only)
     counting = {each.owner: each for each in standings.works}
-    owners = {owner for each in standings.students.values() for owner in each.work.owners}
-    for owner in sorted(owners if only is not None else {*assignment.owners, *rows.owners()}):
+    for owner in sorted({*assignment.owners_with(only), *(rows.owners() if only is None else ())}):
         standing, shelf = counting.get(owner), assignment.shelf(owner)
         # The notebook goes first: a mark that is given between the two then waits.
         version = standing.version if standing else shelf.in_inbox
@@ -69,11 +72,11 @@ def current_pages(
     record: Record, name: str, standings: Collection[Standing]
 ) -> dict[str, Returned]:
     """For each student whose page is there, and says what their standing does."""
-    last = {student: pages[-1] for student, pages in record[name].pages.items()}
     return {
         each.student: page
         for each in standings
-        if (page := last.get(each.student)) and page.page == page_fingerprint(each)
+        for page in record[name].pages.get(each.student, [])[-1:]
+        if page.page == page_fingerprint(each)
         if record.course.feedback(each.student, name).is_dir()
     }
 
@@ -120,7 +123,7 @@ class _Rows:
             return
         if not self._id:
             return
-        self._book.add_students([Student(standing.owner)])
+        self._sql("insert or ignore into student (id) values (?)", standing.owner)
         longer = standing.due - due if standing.due and due else None
         submission = self._put(
             "submitted_assignment",
@@ -136,32 +139,28 @@ class _Rows:
             )
             for name, id_ in self._notebooks.items()
         }
-        grades, comments = dict[_Cell, dict[str, Any]](), dict[_Cell, dict[str, Any]]()
+        grades, comments = dict[_Cell, tuple[Any, ...]](), dict[_Cell, tuple[Any, ...]]()
         shown, held = {}, any(not wait.task for wait in standing.doubts)
         for mark in standing.marks:
             task, given, found = mark.task, mark.given, mark.found
-            names = {"assignment": self._name, "owner": mark.owner, "notebook": task.notebook}
-            about: dict[str, Any] = {
+            about = {
                 "kind": "marked",
-                **names,
+                "assignment": self._name,
+                "owner": mark.owner,
+                "notebook": task.notebook,
                 "task": task.name,
                 "answer": found.answer,
+                "auto": found.auto,
+                "out_of": task.points,
             }
-            about |= {"auto": found.auto, "out_of": task.points}
             if cell := self._graded.get((task.notebook, task.cell)):
                 shown[cell] = about
-                grades[cell, notebooks[task.notebook]] = {
-                    "auto_score": found.auto,
-                    "manual_score": given.points,
-                    "extra_credit": given.extra or None,
-                    "needs_manual_grade": held or bool(mark.waits),
-                }
+                scores = found.auto, given.points, given.extra or None
+                grades[cell, notebooks[task.notebook]] = *scores, held or bool(mark.waits)
             if cell := self._commented.get((task.notebook, task.commented or task.name)):
                 shown[cell] = about
-                comments[cell, notebooks[task.notebook]] = {
-                    "auto_comment": NO_RESPONSE if found.blank and not found.loose else None,
-                    "manual_comment": given.comment or None,
-                }
+                said = NO_RESPONSE if found.blank and not found.loose else None
+                comments[cell, notebooks[task.notebook]] = said, given.comment or None
         self._put_cells("grade", grades)
         self._put_cells("comment", comments)
         self._sql(
@@ -187,18 +186,27 @@ class _Rows:
         rows = (self._sql(query, self._id, owner, id_) for id_ in self._notebooks.values())
         return [id_ for found in rows for (id_,) in found]
 
-    def _put_cells(self, table: str, wanted: dict[_Cell, dict[str, Any]]) -> None:
-        """Few rows have changed, so they are all read at once."""
+    def _put_cells(self, table: str, wanted: dict[_Cell, tuple[Any, ...]]) -> None:
+        """The values are those of `_COLUMNS`. Few have changed, so all are read at once."""
         if not wanted:
             return
-        columns = ", ".join(next(iter(wanted.values())))
+        columns = ", ".join(_COLUMNS[table])
         ids = (json.dumps(list(set(each))) for each in zip(*wanted, strict=True))
-        query = f"""select cell_id, notebook_id, {columns} from {table} where cell_id in
+        query = f"""select cell_id, notebook_id, id, {columns} from {table} where cell_id in
             (select value from json_each(?)) and notebook_id in (select value from json_each(?))"""
         there = {row[:2]: row[2:] for row in self._sql(query, *ids)}
-        for (cell, notebook), values in wanted.items():
-            if there.get((cell, notebook)) != tuple(values.values()):
-                self._put(table, {"cell_id": cell, "notebook_id": notebook}, **values)
+        changed = [
+            (there[at][0] if at in there else new_id(), *at, *values)
+            for at, values in wanted.items()
+            if at not in there or there[at][1:] != values
+        ]
+        if changed:
+            places, new = ", ".join("?" * len(changed[0])), ", excluded.".join(_COLUMNS[table])
+            self._book.sql_for_each(
+                f"insert into {table} (id, cell_id, notebook_id, {columns}) values ({places}) "
+                f"on conflict (id) do update set ({columns}) = (excluded.{new})",
+                changed,
+            )
 
     def _put(self, table: str, key: dict[str, Any], **values: Any) -> str:
         """The id of the row with this key, which now has these values."""

@@ -32,19 +32,21 @@ class Counted:
 
 
 def counted(assignment: Assignment, student: str) -> Counted:
-    first = assignment.team(student)[1][0]
+    first = (team := assignment.team(student)[1])[0]
     if first not in assignment.counted:
-        assignment.counted[first] = _Count(assignment, student).result()
+        owners = [owner for member in team for owner in assignment.owners_of(member)]
+        found = _Count(assignment, student, owners).result() if owners else Counted([], [])
+        assignment.counted[first] = found
     return assignment.counted[first]
 
 
 def version_for_folder(assignment: Assignment, owner: str) -> Version | None:
     """The one that counts, if that is this owner's; otherwise their latest."""
     student = assignment.facts.people.main(owner)
-    version = counted(assignment, student).version
-    if version and version.owner == owner:
-        return version
-    return _Count(assignment, student).best(None, assignment.shelf(owner).live, [])
+    work = counted(assignment, student)
+    if work.version and work.version.owner == owner:
+        return work.version
+    return _Count(assignment, student, work.owners).best(None, assignment.shelf(owner).live, [])
 
 
 def is_on_time(assignment: Assignment, version: Version, due: datetime) -> bool | None:
@@ -63,10 +65,9 @@ def is_on_time(assignment: Assignment, version: Version, due: datetime) -> bool 
 
 
 class _Count:
-    def __init__(self, assignment: Assignment, student: str) -> None:
+    def __init__(self, assignment: Assignment, student: str, owners: list[str]) -> None:
         self._assignment, self._log = assignment, assignment.facts.log
         self._group, self._team = assignment.team(student)
-        owners = [o for member in self._team for o in assignment.owners_of.get(member, ())]
         self._shelves = {owner: assignment.shelf(owner) for owner in owners}
         versions = [each for shelf in self._shelves.values() for each in shelf.versions]
         self._found = Counted(owners, sorted(versions, key=lambda v: (v.seen, v.owner, v.number)))

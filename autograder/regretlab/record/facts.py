@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -37,8 +38,9 @@ from regretlab.record.decisions import (
 )
 from regretlab.record.exams import Exam
 from regretlab.record.gradebook import Gradebook, Log
-from regretlab.record.inbox import Inbox
+from regretlab.record.inbox import Folders, Inbox
 from regretlab.record.people import People
+from regretlab.record.rubric import Rubric
 from regretlab.record.rules import Policy, TotalRules
 from regretlab.record.scheme import Scheme
 from regretlab.record.tasks import Task, released_tasks
@@ -59,6 +61,7 @@ class Facts:
         self.totals = course.settings("totals", TotalRules) or TotalRules()
         self.names = course.assignments()
         self._assignments: dict[str, Assignment] = {}
+        self._strays: dict[str, list[str]] = {}
 
     def __getitem__(self, name: str) -> "Assignment":
         if name not in self._assignments:
@@ -72,10 +75,25 @@ class Facts:
         return sorted(built, key=lambda name: (self.due_dates.get(name) or datetime.max, name))
 
     @cached_property
+    def folders(self) -> Folders:
+        return {printable(e.name): e for e in visible_entries(self.course.root / "submitted")}
+
+    @cached_property
+    def folders_of(self) -> dict[str, list[str]]:
+        return self.by_student(self.folders)
+
+    def by_student(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        found, main = defaultdict(list), self.people.main
+        for id_ in ids:
+            found[main(id_)].append(id_)
+        return dict(found)
+
+    @cached_property
     def people(self) -> People:
         accounts = [each for name in self.names for each in self[name].accounts.items()]
         members = {member for name in self.names for member in self[name].groups}
-        return People(self.course, self.log, self.roster, accounts, members)
+        folders = {id_ for id_, entry in self.folders.items() if entry.is_dir()}
+        return People(self.course, self.log, folders, self.roster, accounts, members)
 
     @cached_property
     def exams(self) -> dict[str, Exam]:
@@ -87,11 +105,23 @@ class Facts:
     def marked_exams(self) -> list[str]:
         return [name for name, exam in self.exams.items() if exam.recorded]
 
+    def strays(self, student: str) -> list[str]:
+        """The paths in submitted/ that are no submission's, and name them. "" is for nobody."""
+        if student not in self._strays:
+            own = self._strays_in(self.folders_of.get(student, ())).get(student, [])
+            found = own + self._strays_of_others.get(student, [])
+            self._strays[student] = sorted(found, key=lambda path: path.split("/"))
+        return self._strays[student]
+
     @cached_property
-    def strays(self) -> dict[str, list[str]]:
-        """The paths in submitted/ that are no submission's, by the student they name, or by ""."""
+    def _strays_of_others(self) -> dict[str, list[str]]:
+        """A student's own folder names them first, so only these could name anyone else."""
+        others = self.folders_of.keys() - self.people.students.keys()
+        return self._strays_in(id_ for other in others for id_ in self.folders_of[other])
+
+    def _strays_in(self, folders: Iterable[str]) -> dict[str, list[str]]:
         found, people = defaultdict(list), self.people
-        for top in visible_entries(self.course.root / "submitted"):
+        for top in (self.folders[id_] for id_ in folders):
             inside = sorted(set(os.listdir(top)).difference(self.names)) if top.is_dir() else [""]  # noqa: PTH208
             for path in (printable(f"{top.name}/{name}").rstrip("/") for name in inside):
                 words = map(people.main, [*path.split("/"), *re.split(r"[\W_]+", path)])
@@ -145,8 +175,14 @@ class Assignment:
         return Scheme(self._course, self.name, self._log)
 
     @cached_property
+    def rubrics(self) -> list[tuple[Task, str, Rubric]]:
+        """Each task with its key and its rubric, which every standing needs."""
+        return [(task, task.key, self.scheme.rubric(task)) for task in self.tasks]
+
+    @cached_property
     def inbox(self) -> Inbox:
-        return Inbox(self._course, self.name, self.facts.now, self.facts.keeping)
+        facts = self.facts
+        return Inbox(self._course, self.name, facts.folders, facts.now, facts.keeping)
 
     @cached_property
     def owners(self) -> list[str]:
@@ -155,14 +191,24 @@ class Assignment:
     def shelf(self, owner: str) -> Shelf:
         return self.inbox.shelf(owner)
 
+    def copies(self, serial: int) -> list[Version]:
+        """Of an upload that a pull has found to be a group's, by Canvas's number for it."""
+        shelves = map(self.shelf, self._holders.get(serial, ()) if serial else ())
+        return [each for shelf in shelves for each in shelf.versions if each.serial == serial]
+
     @cached_property
-    def copies(self) -> dict[int, list[Version]]:
-        """Of each upload that a pull has found to be a group's, by Canvas's number for it."""
+    def _holders(self) -> dict[int, list[str]]:
+        """A change to a folder brings no new number, so only the holders' need be looked into."""
         found = defaultdict(list)
         for owner in self.owners if self.last_pull and self.groups else ():
-            for version in (each for each in self.shelf(owner).versions if each.serial):
-                found[version.serial].append(version)
+            for serial in {each.serial for each in self.inbox.peek(owner).versions}:
+                found[serial].append(owner)
         return dict(found)
+
+    @property
+    def is_entangled(self) -> bool:
+        """Whether one student's work or extension can make someone outside their group wait."""
+        return bool(self.moves or (self.last_pull and self.groups))
 
     def outcome(self, version: Version) -> Outcome | None:
         return self.shelf(version.owner).outcomes.get(version.content)
@@ -195,9 +241,11 @@ class Assignment:
     @cached_property
     def is_brought_in(self) -> bool:
         """Whether the class's work has come. A few pieces put in by hand may have been mailed."""
-        work = [live for owner in self.owners if (live := self.shelf(owner).live)]
-        in_bulk = any(each.source != BY_HAND for own in work for each in own)
-        return in_bulk or len(work) * 10 > len(self.facts.people.students)
+        work = filter(None, (self.shelf(owner).live for owner in self.owners))
+        return any(
+            pieces * 10 > len(self.facts.people.students) or any(v.source != BY_HAND for v in own)
+            for pieces, own in enumerate(work, start=1)
+        )
 
     @cached_property
     def in_worksheet(self) -> dict[str, str]:
@@ -254,22 +302,36 @@ class Assignment:
         """The name of their group, and all who are in it."""
         return self._teams.get(student) or ("", [student])
 
+    def with_partners(self, ids: Iterable[str]) -> set[str]:
+        """`ids` are of any kind."""
+        return {each for id_ in ids for each in self.team(self.facts.people.main(id_))[1]}
+
     def members(self, student: str) -> list[str]:
         """As `team`, without a group's own folder."""
         return [each for each in self.team(student)[1] if each in self.facts.people.known]
 
+    def owners_of(self, student: str) -> list[str]:
+        """`student` may be a group's own folder."""
+        ids = {*self.facts.folders_of.get(student, ()), *self._on_record.get(student, ())}
+        return sorted(filter(self.inbox.has, ids))
+
+    def owners_with(self, ids: Collection[str] | None) -> list[str]:
+        """Those of these students' groups, or of the whole class."""
+        if ids is None:
+            return self.owners
+        return sorted(
+            owner for member in self.with_partners(ids) for owner in self.owners_of(member)
+        )
+
     @cached_property
-    def owners_of(self) -> dict[str, list[str]]:
-        """By student, or by a group's own folder."""
-        found = defaultdict(list)
-        for owner in self.owners:
-            found[self.facts.people.main(owner)].append(owner)
-        return dict(found)
+    def _on_record(self) -> dict[str, list[str]]:
+        return self.facts.by_student(self.inbox.on_record)
 
     @cached_property
     def orphans(self) -> set[str]:
         """The folders of groups that have no members."""
-        return {id_ for id_ in self.owners_of if not self.members(id_)}
+        ids = {*self.facts.folders_of, *self._on_record} - self.facts.people.known
+        return {id_ for id_ in ids if not self.members(id_) and self.owners_of(id_)}
 
     @cached_property
     def pages(self) -> dict[str, list[Returned]]:

@@ -1,7 +1,7 @@
 """gradebook.db: our log, and nbgrader's names and due dates. Plain SQL, so it opens at once."""
 
+import os
 import sqlite3
-import uuid
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ import msgspec
 
 from regretkit.reading.layout import ASSERTS, WRITTEN, Task
 from regretlab.errors import RegretlabError
-from regretlab.record.decisions import Decision, Marked, Reversed, decode
+from regretlab.record.decisions import Decision, Marked, Reversed, Revised, decode
 
 Kind = TypeVar("Kind", bound=Decision)
 FORMGRADER = "nbgrader"  # who is logged for a change that was made straight in its tables
@@ -99,8 +99,15 @@ class Gradebook:
         self.parts = {name for (name,) in self.sql("select name from sqlite_master")}
 
     def sql(self, statement: str, *values: Any) -> list[Any]:
-        with explained():
+        try:
             return self._db.execute(statement, values).fetchall()
+        except sqlite3.DatabaseError:
+            with explained():  # only now, since it costs more than most statements
+                raise
+
+    def sql_for_each(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        with explained():
+            self._db.executemany(statement, rows)
 
     @property
     def has_log(self) -> bool:
@@ -210,9 +217,11 @@ class Log:
         self._gradebook, self.last_row = gradebook, gradebook.last_row
         self.reversed: set[int] = set()
         self.reversals: list[Reversed] = []  # those that were themselves reversed too
+        self.revisions: list[Revised] = []  # likewise
         self._standing: dict[tuple[type, str], list[Any]] = defaultdict(list)
         for each in reversed(gradebook.decisions("owner = '' and id <= ?", self.last_row)):
             self.reversals += [each] if isinstance(each, Reversed) else []
+            self.revisions += [each] if isinstance(each, Revised) else []
             if each.id not in self.reversed:
                 self.reversed.update(each.rows if isinstance(each, Reversed) else ())
                 self._standing[type(each), each.assignment].append(each)
@@ -266,7 +275,7 @@ def explained() -> Iterator[None]:
 
 
 def new_id() -> str:
-    return uuid.uuid4().hex
+    return os.urandom(16).hex()
 
 
 def to_sql(time: datetime | None) -> str | None:

@@ -3,13 +3,14 @@
 import os
 import shutil
 import time
+from collections.abc import Iterable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from regretkit.intake.folder import MAX_ENTRIES, is_clutter, printable
+from regretkit.intake.folder import MAX_ENTRIES, is_clutter
 from regretlab import times
 from regretlab.course import SECRET_FILE, TIMESTAMP_FILE, Course
 from regretlab.files import digest, side_by_side, visible_entries, write_folder
@@ -23,52 +24,58 @@ from regretlab.record.versions import (
     Version,
     addresses,
     content_of,
-    keep_files,
     shelves_folder,
     submission,
 )
 
 _MOST_UNKEPT = 20 * MB
 _SETTLED_NS = 2 * 10**9  # a file system's clock may be this coarse
+_is_clutter = lru_cache(maxsize=1000)(is_clutter)  # every student has the same names
+Folders = dict[str, os.DirEntry[str]]  # what lies in submitted/, by the id that it names
 
 
 class Inbox:
     """One assignment's. With `keeping`, what it notices is stored; hold the marks' lock then."""
 
-    def __init__(self, course: Course, assignment: str, now: datetime, keeping: bool) -> None:
-        self._course, self._assignment, self._now = course, assignment, now
+    def __init__(
+        self, course: Course, assignment: str, folders: Folders, now: datetime, keeping: bool
+    ) -> None:
+        self._course, self._assignment, self._folders, self._now = course, assignment, folders, now
         self._keeping, self._limits = keeping, course.limits
+        self._limits_shown = repr(self._limits)
         self._shelves: dict[str, Shelf] = {}
         self._unsaved: dict[str, Shelf] = {}
         self._unkept: set[bytes] = set()
 
     @cached_property
-    def _folders(self) -> dict[str, str]:
-        entries = visible_entries(self._course.root / "submitted")
-        paths = {printable(each.name): f"{each.path}/{self._assignment}" for each in entries}
-        return {owner: path for owner, path in paths.items() if os.path.lexists(path)}
+    def on_record(self) -> set[str]:
+        names = (e.name for e in visible_entries(shelves_folder(self._course, self._assignment)))
+        return {name.removesuffix(".json") for name in names if name.endswith(".json")}
+
+    def has(self, owner: str) -> bool:
+        """Whether they have work on record, or a folder."""
+        return owner in self.on_record or bool(self._folder(owner))
 
     @cached_property
     def owners(self) -> list[str]:
-        """Those with a folder, or with work on record."""
-        names = (e.name for e in visible_entries(shelves_folder(self._course, self._assignment)))
-        kept = (name.removesuffix(".json") for name in names if name.endswith(".json"))
-        return sorted({*self._folders, *kept})
+        return sorted(filter(self.has, self.on_record.union(self._folders)))
 
     def shelf(self, owner: str) -> Shelf:
-        if owner not in self._shelves:
-            shelf = self._shelves[owner] = Shelf.load(self._course, self._assignment, owner)
-            inbox, signature = shelf.inbox, shelf.signature
-            self._notice(shelf)
-            if self._keeping and shelf.inbox != inbox:
-                shelf.save(self._course)
-            elif shelf.signature != signature:
-                self._unsaved[owner] = shelf
+        if owner not in self._shelves and self._read(owner) and self._keeping:
+            self._keep_files()
+            self._unsaved.pop(owner).save(self._course)
         return self._shelves[owner]
 
-    def keep_all(self) -> None:
-        for owner in self.owners:
-            self.shelf(owner)
+    def peek(self, owner: str) -> Shelf:
+        """Without a look into their folder."""
+        return self._shelves.get(owner) or Shelf.load(self._course, self._assignment, owner)
+
+    def keep(self, owners: Iterable[str]) -> None:
+        """Store what is in their folders. Many files at once share their waits for the disk."""
+        for owner in owners:
+            is_new = owner not in self._shelves and self._read(owner)
+            if is_new and sum(map(len, self._unkept)) > _MOST_UNKEPT:
+                self.flush()
         self.flush()
 
     def receive(self, work: Submission, source: Source, **details: Any) -> Version:
@@ -82,9 +89,9 @@ class Inbox:
 
     def flush(self) -> None:
         """Files go first, so that no version lacks them."""
-        side_by_side(lambda content: store.keep(self._course, content), self._unkept)
+        self._keep_files()
         side_by_side(lambda shelf: shelf.save(self._course), self._unsaved.values())
-        self._unkept, self._unsaved = set(), {}
+        self._unsaved = {}
 
     def reinstate(self, version: Version) -> None:
         shelf = self.shelf(version.owner)
@@ -118,13 +125,30 @@ class Inbox:
         shelf.inbox = version.number
         shelf.save(course)
 
+    def _keep_files(self) -> None:
+        side_by_side(lambda content: store.keep(self._course, content), self._unkept)
+        self._unkept = set()
+
+    def _folder(self, owner: str) -> str:
+        path = f"{self._folders[owner].path}/{self._assignment}" if owner in self._folders else ""
+        return path if path and os.path.lexists(path) else ""
+
+    def _read(self, owner: str) -> bool:
+        """Whether the folder holds another version than it did."""
+        shelf = self._shelves[owner] = Shelf.load(self._course, self._assignment, owner)
+        inbox, signature = shelf.inbox, shelf.signature
+        self._notice(shelf)
+        if (shelf.inbox, shelf.signature) != (inbox, signature):
+            self._unsaved[owner] = shelf
+        return shelf.inbox != inbox
+
     def _notice(self, shelf: Shelf) -> None:
         work, signature = Submission(shelf.owner), ""
-        if path := self._folders.get(shelf.owner):
-            signature = self._signature(folder := Path(path))
+        if path := self._folder(shelf.owner):
+            signature = self._signature(path)
             if signature and signature == shelf.signature:
                 return
-            work = read_submission(folder, shelf.owner, self._limits)
+            work = read_submission(folder := Path(path), shelf.owner, self._limits)
             if folder.parent.name != shelf.owner:
                 work.refusal = "The name of its folder is not in UTF-8. Rename it."
         there, shelf.signature = shelf.in_inbox, signature
@@ -146,7 +170,7 @@ class Inbox:
             shelf.reinstate(same[-1])
             return same[-1]
         if self._keeping:
-            keep_files(self._course, work)
+            self._unkept.update(work.files.values())
         # Work that a person has repaired, or put back, was handed in when the original was.
         stamp = files.get(TIMESTAMP_FILE)
         repaired = there if there and stamp and stamp == there.files.get(TIMESTAMP_FILE) else None
@@ -164,16 +188,16 @@ class Inbox:
             return True
         shelves = (Shelf.load(self._course, self._assignment, owner) for owner in self.owners)
         held = [shelf.owner for shelf in shelves if shelf.inbox]
-        return sum(owner not in self._folders for owner in held) > max(1, len(held) / 2)
+        return sum(not self._folder(owner) for owner in held) > max(1, len(held) / 2)
 
-    def _signature(self, folder: Path) -> str:
+    def _signature(self, folder: str) -> str:
         """Empty while a change could still go unnoticed."""
-        seen, folders = [repr(self._limits)], [str(folder)]
+        seen, folders = [self._limits_shown], [folder]
         recent = time.time_ns() - _SETTLED_NS
         try:
             while folders and len(seen) <= MAX_ENTRIES:
                 with os.scandir(folders.pop()) as listing:
-                    for entry in (entry for entry in listing if not is_clutter(entry.name)):
+                    for entry in (entry for entry in listing if not _is_clutter(entry.name)):
                         status = entry.stat(follow_symlinks=False)
                         if status.st_ctime_ns > recent:
                             return ""

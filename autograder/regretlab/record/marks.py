@@ -21,7 +21,7 @@ from regretlab.record.waits import Reason, Wait
 LONGEST_COMMENT = 20_000  # characters
 
 
-@dataclass
+@dataclass(slots=True)
 class Given:
     """What people have given one answer, all told."""
 
@@ -53,7 +53,10 @@ class Given:
         self.action, self.changed_by = decision.action, decision.by
 
 
-@dataclass
+_NOTHING = Given()  # shared by most of a class's marks, so never added to
+
+
+@dataclass(slots=True)
 class Mark:
     assignment: str
     owner: str
@@ -143,17 +146,18 @@ def marks_of(
     by_name: dict[str, list[Marked]] = {}
     for decision in sorted((d for o in owners for d in assignment.marks(o)), key=lambda d: d.id):
         by_name.setdefault(decision.task, []).append(decision)
-    marks, keys = [], {task.key for task in assignment.tasks}
-    for task in assignment.tasks:
-        # A task keeps its marks if it moves to another notebook.
-        own = [
-            each
-            for each in by_name.get(task.name, ())
-            if each.notebook == task.notebook or f"{each.notebook}/{each.task}" not in keys
-        ]
-        found = outcome.tasks.get(task.key) or _unseen(task, version, outcome)
-        rubric, editions = assignment.scheme.rubric(task), assignment.scheme.editions[task.name]
-        given, earlier = _given(own, found, version, editions)
+    marks, keys = [], {key for _, key, _ in assignment.rubrics}
+    for task, key, rubric in assignment.rubrics:
+        found = outcome.tasks.get(key) or _unseen(task, version, outcome)
+        given, earlier = _NOTHING, None
+        if task.name in by_name:
+            # A task keeps its marks if it moves to another notebook.
+            own = [
+                each
+                for each in by_name[task.name]
+                if each.notebook == task.notebook or f"{each.notebook}/{each.task}" not in keys
+            ]
+            given, earlier = _given(own, found, version, assignment.scheme.editions[task.name])
         marks.append(Mark(assignment.name, version.owner, task, found, rubric, given, earlier))
     return marks
 

@@ -1,6 +1,6 @@
 """Read a course's record, or change it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from regretlab.classroom.config import gradebook_file, load_config
@@ -59,8 +59,9 @@ def changing(course: Course, *assignments: str) -> Iterator[Change]:
         change.commit()
 
 
-def refresh(course: Course, *assignments: str) -> Record:
+def refresh(course: Course, *assignments: str, only: Collection[str] | None = None) -> Record:
     """Keep what is in their inboxes, and bring the copies into line with their standings."""
-    with changing(course, *assignments) as change:
-        pass
+    with changing(course) as change:
+        for name in assignments:
+            change.touch_work(name, only)
     return change.record

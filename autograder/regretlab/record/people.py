@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from regretkit.intake.folder import printable
 from regretlab.course import Course
 from regretlab.errors import RegretlabError, nearest
-from regretlab.files import visible_entries
 from regretlab.record.decisions import MOODLE, Account, Enrolled, Merged, Removed
 from regretlab.record.gradebook import Log, Student
 
@@ -21,6 +19,7 @@ class People:
         self,
         course: Course,
         log: Log,
+        folders: set[str],
         roster: list[Student],
         accounts: list[tuple[str, Account]],
         in_groups: set[str],
@@ -28,13 +27,11 @@ class People:
         self.handles, dropped, self.has_roster = _enrolment(log)
         self.aliases = _aliases(log)
         self._main = dict(self.aliases)
-        entries = visible_entries(course.root / "submitted")
-        folders = {printable(each.name) for each in entries if each.is_dir()}
         names = course.assignments()
         # submitted/ASSIGNMENT/STUDENT is a slip, but a student may have an assignment's name.
         folders -= {n for n in names if not any(course.submitted(n, a).exists() for a in names)}
-        known = {id_: Student(id_) for id_ in [*folders, *self.handles]}
-        known |= {each.id: each for each in roster}
+        known = {each.id: each for each in roster}
+        known |= {id_: Student(id_) for id_ in [*folders, *self.handles] if id_ not in known}
         self._lookalikes: dict[str, set[str]] = defaultdict(set)
         self._join_spellings(known, folders)
         self.ids = known.keys() | self._main.keys()
@@ -42,7 +39,7 @@ class People:
         for id_ in sorted(known, key=lambda id_: (id_ in self._main, id_)):
             main = self._main.get(id_, id_)
             if main not in self.students or not self.students[main].name:
-                self.students[main] = replace(known[id_], id=main)
+                self.students[main] = known[id_] if main == id_ else replace(known[id_], id=main)
         self._owners = self._index(
             *((one.id, [one.id, one.email]) for one in known.values()),
             *self.handles.items(),

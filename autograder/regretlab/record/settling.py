@@ -45,7 +45,9 @@ def settle_all(
     change: Change, name: str, reason: Reason, choice: str | None, only: Collection[str] = ()
 ) -> list[str]:
     """For everyone who waits for this reason, or `only` these. Returns whom it settled."""
-    choice, found = _choice_for(reason, choice), change.record.standings(name)
+    are_known = only and change.record.people.students.keys() >= set(only)
+    choice = _choice_for(reason, choice)
+    found = change.record.standings(name, only if are_known else None)
     waits = [
         (found.of(student), wait)
         for student, wait in found.waits
@@ -168,6 +170,7 @@ def _settle_work(change: Change, name: str, standing: Standing, wait: Wait, choi
         _regroup(change, name, dict.fromkeys(assignment.team(standing.student)[1], ""))
     elif choice == "gone" and wait.reason is Reason.WITHDRAWN:
         assignment.inbox.withdraw(version.owner)
+        change.touch(name)  # someone with no work may have waited, in case this was theirs
         _let_stand(change, standing, Wait(wait.reason, "", f"{version.key} is gone"))
     elif choice == "gone":  # of a draft
         live = assignment.shelf(version.owner).live

@@ -157,7 +157,7 @@ class Record(Facts):
         """`only` has ids of any kind. Nobody but those and their partners is then looked at."""
         assignment, students = self[name], set(self.people.students)
         if only is not None:
-            students &= {s for id_ in only for s in assignment.team(self.people.main(id_))[1]}
+            students &= assignment.with_partners(only)
         found = {student: _standing(assignment, student) for student in sorted(students)}
         if exam := self.exams.get(name):
             return Standings(name, exam.out_of, None, found, [])

@@ -106,7 +106,7 @@ def _other_copies(assignment: Assignment, version: Version, owners: list[str]) -
         given = (m for m in assignment.marks(copy.owner) if m.answer in answers)
         return {each.task: each.points for each in given if each.points is not UNSET}
 
-    for copy in assignment.copies.get(version.serial, ()):
+    for copy in assignment.copies(version.serial):
         if copy.owner == version.owner:
             continue
         theirs, ours, timed = points(copy), points(version), assignment.correction(copy)
@@ -122,14 +122,16 @@ def _other_copies(assignment: Assignment, version: Version, owners: list[str]) -
 
 def _elsewhere(assignment: Assignment, student: str) -> Iterator[Wait]:
     """No submission becomes a 0, so look for where their work might be instead."""
-    facts, owners = assignment.facts, assignment.owners_of
+    facts = assignment.facts
     imports, due = facts.log.of(Importing, assignment.name), assignment.due_for(student)
     if due and due < facts.now:
         if not assignment.is_brought_in:
             yield Wait(Reason.NOT_COLLECTED, "It is due, and the class's work is not in.")
         else:
             yield from _too_early(assignment, student)
-    others = sorted(facts.people.might_be(student) & owners.keys() | assignment.orphans)
+    others = sorted(
+        {*filter(assignment.owners_of, facts.people.might_be(student)), *assignment.orphans}
+    )
     if unclaimed := [other for other in others if counted(assignment, other).version]:
         detail = f"The work under {', '.join(unclaimed)} might be theirs."
         yield Wait(Reason.UNCLAIMED_WORK, detail, " ".join(unclaimed))
@@ -153,7 +155,7 @@ def _too_early(assignment: Assignment, student: str) -> Iterator[Wait]:
 def _strays(assignment: Assignment, student: str, is_absent: bool) -> Iterator[Wait]:
     """What lies in submitted/ outside any assignment's folder, and may be for this one."""
     facts = assignment.facts
-    for path in facts.strays.get(student, []) + (facts.strays.get("", []) if is_absent else []):
+    for path in facts.strays(student) + (facts.strays("") if is_absent else []):
         named = [
             n for n in facts.names if re.search(rf"{re.escape(n)}(?![0-9])", path, re.IGNORECASE)
         ]

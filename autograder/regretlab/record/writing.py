@@ -9,7 +9,18 @@ from regretlab import times
 from regretlab.files import side_by_side
 from regretlab.record import backups, copies
 from regretlab.record.counting import version_for_folder
-from regretlab.record.decisions import Decision, Due, Extended, Marked, Printed, Recorded, Released
+from regretlab.record.decisions import (
+    Accepted,
+    Decision,
+    Due,
+    Extended,
+    Marked,
+    Printed,
+    Recorded,
+    Released,
+    Settled,
+    Timed,
+)
 from regretlab.record.gradebook import Student, explained
 from regretlab.record.standing import Record
 from regretlab.record.versions import Version
@@ -29,9 +40,9 @@ class Change:
         self.backup = ""  # names a change that moves many marks, to keep a copy before it
         self.copies_at_once = True  # else the caller sees to the rolling copy
         self._touched: dict[str, set[str] | None] = {}
+        self._keeping: set[str] = set()  # assignments in which more than marks is touched
 
     def decide(self, *decisions: Decision) -> None:
-        record = self.record
         for each in decisions:
             self.decisions.append(each)
             if isinstance(each, Due) and each.time:
@@ -40,8 +51,10 @@ class Change:
                 self.touch(each.assignment, [each.owner])
             elif isinstance(each, Printed | Recorded):
                 pass  # nothing is a copy of these
-            elif isinstance(each, Extended) and not record.policy.free_days:
-                self.touch(each.assignment, [each.student])
+            elif isinstance(each, Extended | Settled):
+                self.touch_work(each.assignment, [each.student])
+            elif isinstance(each, Timed) or (isinstance(each, Accepted) and each.version):
+                self.touch_work(each.assignment, [each.owner])
             else:
                 self.touch(each.assignment)
 
@@ -58,6 +71,16 @@ class Change:
         names = [*filter(None, [assignment]), *(self.record.assignments if everywhere else ())]
         self._touched |= dict.fromkeys(names)
 
+    def touch_work(self, assignment: str, ids: Collection[str] | None) -> None:
+        """As `touch` for the class, but for no more of it than these students' work can affect."""
+        record = self.record
+        if ids is None or assignment in record.exams or record[assignment].is_entangled:
+            self.touch(assignment)
+            return
+        for name in [assignment, *(record.assignments if record.policy.free_days else ())]:
+            self.touch(name, record[assignment].with_partners(ids))
+            self._keeping.add(name)
+
     def read_again(self) -> Record:
         record = self.record
         self.record = Record(record.course, record.config, record.gradebook, keeping=True)
@@ -66,8 +89,8 @@ class Change:
     def commit(self) -> None:
         course, book = self.record.course, self.record.gradebook
         for name, only in self._touched.items():
-            if only is None:
-                self._prepare(name)
+            if only is None or name in self._keeping:
+                self._prepare(name, only)
         if self.backup:
             backups.keep(course, book.file, self.backup)
         with book.writing():
@@ -96,20 +119,23 @@ class Change:
         for name, only in self._touched.items():
             copies.refresh(self.record, name, only)
 
-    def _prepare(self, name: str) -> None:
+    def _prepare(self, name: str, only: set[str] | None) -> None:
         """Keep what is in its inbox, and note a change of its tasks."""
         record, assignment = self.record, self.record[name]
         course, tasks = record.course, assignment.tasks
-        assignment.inbox.keep_all()
         last = [each.tasks for each in record.log.of(Released, name)[-1:]]
-        if tasks and last != [tasks]:
+        if is_new := bool(tasks) and last != [tasks]:
             self.decisions.append(Released(assignment=name, tasks=list(tasks)))
         cells = record.gradebook.cells(name)
         known = {(book, cell, most) for _, book, _, cell, most in cells if most is not None}
         lacking = {(task.notebook, task.cell, task.points) for task in tasks} - known
-        if lacking and course.release(name).is_dir():
+        is_unknown = lacking and course.release(name).is_dir()
+        if is_new or is_unknown:  # that concerns everyone
+            only = self._touched[name] = None
+        assignment.inbox.keep(owners := assignment.owners_with(only))
+        if is_unknown:
             register(record, name, course.release(name))
-        if assignment.owners:
+        if owners:
             course.keep_seed()
 
 

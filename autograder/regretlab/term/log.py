@@ -38,8 +38,7 @@ def lines(record: Record, assignment: str | None = None) -> list[Line]:
     for each in own:
         if isinstance(each, Marked):
             by_task[each.assignment, each.owner, each.task].append(each)
-    revisions = [each for each in own if isinstance(each, Revised)]
-    found = [line for marks in by_task.values() for line in _history(record, marks, revisions)]
+    found = [line for marks in by_task.values() for line in _history(record, marks)]
     found += _recorded(record, own)
     for each in own:
         for whom, change in _in_words(record, each):
@@ -49,18 +48,15 @@ def lines(record: Record, assignment: str | None = None) -> list[Line]:
 
 def mark_history(record: Record, assignment: str, owner: str, task: Task) -> list[Line]:
     marks = record.log.marks(assignment, owner, reversed_too=True)
-    where = "owner = '' and assignment = ? and id <= ? and json_extract(entry, '$.kind') = ?"
-    found = record.gradebook.decisions(where, assignment, record.log.last_row, "revised")
-    revisions = [each for each in found if isinstance(each, Revised)]
-    return _history(record, [each for each in marks if each.task == task.name], revisions)
+    return _history(record, [each for each in marks if each.task == task.name])
 
 
-def _history(record: Record, marks: list[Marked], revisions: list[Revised]) -> list[Line]:
+def _history(record: Record, marks: list[Marked]) -> list[Line]:
     """One line for each visit of a marker, and for each reversal or rubric that moved the mark."""
     if not marks:
         return []
     name, owner, task = marks[0].assignment, marks[0].owner, marks[0].task
-    own = [each for each in revisions if (each.assignment, each.task) == (name, task)]
+    own = [each for each in record.log.revisions if (each.assignment, each.task) == (name, task)]
     decisions = sorted([*marks, *own, *record.log.reversals], key=lambda each: each.id)
     editions = record[name].scheme.editions[task].logged
     found, so_far, after = list[Line](), list[Decision](), Given()

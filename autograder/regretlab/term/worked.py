@@ -58,9 +58,13 @@ def still_open(record: Record, name: str) -> Iterator[str]:
             yield f"{student} has an extension until {record.shown(due)}."
         elif not due and given[-1].days:
             yield f"{student} has an extension, and with no due date its end is unknown."
+    # Only they could, so nobody else's work need be read.
+    dues = ((student, assignment.due_for(student)) for student in record.people.students)
+    most = record.policy.free_days
+    recent = [s for s, due in dues if due and due < now < days_after(due, most, record.zone)]
     free_until = {
         each.student: days_after(each.due, free_days_left(assignment, each.student)[0], record.zone)
-        for each in record.standings(name).students.values()
+        for each in record.standings(name, recent).students.values()
         if each.due and each.is_overdue and not (each.owner or each.excused or each.dropped)
     }
     if later := sorted(student for student, time in free_until.items() if time > now):
