@@ -1,6 +1,7 @@
 """Cases for randomised answers, which are judged by distribution and never by trace."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,32 @@ from regretkit.checks.verdict import Unfit, Verdict, as_choices, as_numbers, at_
 FALSE_FAILURE = 1e-9
 
 
-def allowance(probability: Array, repeats: int, n_events: int) -> Array:
-    """How far a frequency may stray from its probability p in n independent draws.
+def straying(seen: Array, least: Array, most: Array, repeats: int) -> Array:
+    """How far each frequency lies beyond what chance explains: above 0 only if it does.
 
-    By Bernstein's inequality it strays further than sqrt(2 p (1-p) L / n) + 2 L / (3 n) to one
-    side with probability at most exp(-L). A union bound over both sides of every event sets L.
-    Impossible and certain events get no allowance.
+    Each is of an event in `repeats` independent draws, with a probability from `least` to `most`.
+    A union bound over both sides of every event shares out the chance of a false failure.
     """
-    level = np.log(2 * n_events / FALSE_FAILURE)
-    variance = np.maximum(probability * (1 - probability), 0.0)
-    spread = np.sqrt(2 * variance * level / repeats) + 2 * level / (3 * repeats)
-    return np.where(variance > 0, spread, 1e-12)
+    tail = FALSE_FAILURE / (2 * seen.size)
+    fewest = [_fewest(p, repeats, tail) for p in least.ravel().tolist()]
+    fewest_misses = [_fewest(1 - p, repeats, tail) for p in most.ravel().tolist()]
+    low, high = np.reshape(fewest, least.shape), repeats - np.reshape(fewest_misses, most.shape)
+    return np.maximum(low / repeats - seen, seen - high / repeats)
+
+
+@lru_cache(maxsize=4096)
+def _fewest(p: float, n: int, tail: float) -> int:
+    """The largest count that a Binomial(n, p) falls short of with a chance of at most `tail`.
+
+    The exact tail needs a third fewer draws than Bernstein's bound, for the same tolerance.
+    """
+    if not 0 < p < 1:
+        return n if p >= 1 else 0
+    k = np.arange(n + 1)
+    log_factorials = np.log(np.maximum(k, 1)).cumsum()
+    log_ways = log_factorials[n] - log_factorials - log_factorials[::-1]
+    log_chances = log_ways + k * np.log(p) + (n - k) * np.log1p(-p)
+    return int((np.logaddexp.accumulate(log_chances) <= np.log(tail)).sum())
 
 
 @dataclass
@@ -65,17 +81,13 @@ class Draws(RepeatedCase):
 
     def _compare(self, outcome: Any) -> Verdict:
         low, high, n_options = self.probabilities, self.at_most, len(self.probabilities)
-        options = [
-            draw
-            if type(draw) is int and 0 <= draw < n_options
-            else int(as_choices(draw, (), n_options, self.noun))
-            for draw in self._draws(outcome)
-        ]
+        options = self._draws(outcome)
+        if set(map(type, options)) != {int} or min(options) < 0 or max(options) >= n_options:
+            options = [int(as_choices(draw, (), n_options, self.noun)) for draw in options]
         seen = np.bincount(options, minlength=n_options) / self.repeats
-        too_few = low - allowance(low, self.repeats, n_options) - seen
-        too_many = seen - high - allowance(high, self.repeats, n_options)
-        worst = int(np.maximum(too_few, too_many).argmax())
-        if max(too_few[worst], too_many[worst]) <= 0:
+        excess = straying(seen, low, high, self.repeats)
+        worst = int(excess.argmax())
+        if excess[worst] <= 0:
             return Verdict(evidence=seen)
         wanted = f"{low[worst]:.1%}" + (f" to {high[worst]:.1%}" * bool(high[worst] > low[worst]))
         problem = (
@@ -106,7 +118,7 @@ class Sample(RepeatedCase):
             draws = np.array([as_numbers(draw, shape) for draw in draws])
         seen = (draws[:, None] <= self.quantiles).mean(axis=0)
         levels = self.levels.reshape((-1,) + (1,) * len(shape))
-        excess = np.abs(seen - levels) - allowance(levels, self.repeats, seen.size)
+        excess = straying(seen, levels, levels, self.repeats)
         if excess.max() <= 0:
             return Verdict(evidence=seen.ravel())
         worst = tuple(int(i) for i in np.unravel_index(excess.argmax(), excess.shape))

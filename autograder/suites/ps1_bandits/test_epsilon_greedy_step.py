@@ -26,18 +26,19 @@ def drawn(rng, estimates, epsilon, repeats):
 @public
 def test_greedy_examples():
     """Pulls an unpulled arm first, and is greedy when epsilon is 0."""
-    yield draws([0.2, 0.7, 0.4], [5, 30, 1], 0.0, 1, 100)
-    yield draws([-3.0, -1.0, -2.0], [4, 3, 6], 0.0, 2, 100)
-    yield draws([0.0, 0.0, 0.9], [2, 0, 4], 0.0, 3, 100)
-    yield draws([0.0, 1.0, 0.5], [0, 1, 2], 0.9, 4, 100)
+    yield draws([0.2, 0.7, 0.4], [5, 30, 1], 0.0, 1, FEW)
+    yield draws([-3.0, -1.0, -2.0], [4, 3, 6], 0.0, 2, FEW)
+    yield draws([0.0, 0.0, 0.9], [2, 0, 4], 0.0, 3, FEW)
+    yield draws([0.0, 1.0, 0.5], [0, 1, 2], 0.9, 4, FEW)
 
 
 @public
 def test_exploring_examples():
     """With probability epsilon, pulls an arm chosen uniformly from all of them."""
-    yield draws([0.8, 0.3], [5, 3], 0.6, 5, 2000)
-    yield draws([0.2, 0.7, 0.4], [5, 3, 1], 0.3, 6, 2000)
-    yield draws([0.5, 0.5, 0.9], [2, 4, 10], 1.0, 7, 2000)
+    # Enough repeats to fix epsilon as closely as the hidden cases do.
+    yield draws([0.8, 0.3], [5, 3], 0.6, 5, 700)
+    yield draws([0.2, 0.7, 0.4], [5, 3, 1], 0.3, 6, 1100)
+    yield draws([0.5, 0.5, 0.9], [2, 4, 10], 1.0, 7, 320)
 
 
 @hidden(weight=1)
@@ -60,14 +61,14 @@ def test_greedy(rng):
 @hidden(weight=3)
 def test_exploration_rate(rng):
     """Explores with probability epsilon, uniformly over all the arms."""
-    yield drawn(rng, draw_means(rng, 2, 0), 0.7, 1000)
-    yield drawn(rng, draw_means(rng, 3, 2), 1.0, 500)
-    yield drawn(rng, draw_means(rng, 5, 1), 0.4, 1500)
-    yield drawn(rng, draw_means(rng, 3, 0), 0.05, 500)
+    yield drawn(rng, draw_means(rng, 2, 0), 0.7, 700)
+    yield drawn(rng, draw_means(rng, 3, 2), 1.0, 320)
+    yield drawn(rng, draw_means(rng, 5, 1), 0.4, 1050)
+    yield drawn(rng, draw_means(rng, 3, 0), 0.05, 300)
 
 
 @hidden(weight=1)
 def test_equal_estimates(rng):
     """Explores arms with equal estimates as often as any others."""
-    yield drawn(rng, draw_means(rng, 2, 1)[[0, 1, 0]], 0.9, 500)
-    yield drawn(rng, draw_means(rng, 3, 0, 2), 1.0, 500)
+    yield drawn(rng, draw_means(rng, 2, 1)[[0, 1, 0]], 0.9, 320)
+    yield drawn(rng, draw_means(rng, 3, 0, 2), 1.0, 320)

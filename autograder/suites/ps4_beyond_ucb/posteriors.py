@@ -6,12 +6,13 @@ from scipy.special import betainc, betaincinv
 from regretlab.suite import FALSE_FAILURE, Sample
 
 LEVELS = np.array([0.1, 0.5, 0.9])
+REPEATS = 250  # fixes a frequency to about 0.2
 
 
 def beta_case(args, first, second):
     """The case whose answer is Beta(first, second), entry by entry."""
     quantiles = [betaincinv(first, second, level) for level in LEVELS]
-    return Sample(args, LEVELS, quantiles, repeats=400)
+    return Sample(args, LEVELS, quantiles, repeats=REPEATS)
 
 
 def chance_of_being_best(first, second, cells):

@@ -8,7 +8,7 @@ from solutions.beyond_ucb import thompson_step
 from solutions.regret import cumulative_regret
 from subject.sim.bandits import run_bandit
 from suites.ps4_beyond_ucb.inputs import fresh_seed
-from suites.ps4_beyond_ucb.posteriors import chance_of_being_best
+from suites.ps4_beyond_ucb.posteriors import REPEATS, chance_of_being_best
 
 MEANS, HORIZON = np.array([0.2, 0.55]), 200
 
@@ -19,7 +19,7 @@ def case(reward_sums, counts, seed, *prior):
     chances = chance_of_being_best(a + sums, b + np.array(counts) - sums, cells=4000)
     # No arm is impossible or certain, however the integral rounds.
     chances = np.clip(chances, 1e-9, 1 - 1e-9)
-    return Draws((sums, counts, seed, *prior), chances, noun="arm", repeats=400)
+    return Draws((sums, counts, seed, *prior), chances, noun="arm", repeats=REPEATS)
 
 
 def play(step, seed):
@@ -58,7 +58,7 @@ def test_probability_matching(rng):
     # The posteriors lie 14 standard deviations apart, and rounded draws would tie.
     for order in ([0, 1], [1, 0]):
         sums, chances = np.array([3.001e8, 3.004e8])[order], np.array([1e-9, 1 - 1e-9])[order]
-        yield Draws((sums, [10**9] * 2, fresh_seed(rng)), chances, noun="arm", repeats=50)
+        yield Draws((sums, [10**9] * 2, fresh_seed(rng)), chances, noun="arm", repeats=20)
 
 
 @hidden(weight=1)

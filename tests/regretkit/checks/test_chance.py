@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binom, norm
 
 from regretkit.checks.calls import Seed, attempt
-from regretkit.checks.chance import FALSE_FAILURE, Draws, Sample, allowance
+from regretkit.checks.chance import FALSE_FAILURE, Draws, Sample, straying
 
 LEVELS = np.array([0.1, 0.5, 0.9])
 NORMAL = Sample((Seed(0),), LEVELS, norm.ppf(LEVELS)[:, None] + [0, 5], repeats=400)
@@ -13,22 +13,21 @@ def judge(case, function):
     return case.judge(attempt(function, case.args, case.repeats))
 
 
-def chance_of_straying(p, n, distance):
-    below = binom.cdf(np.ceil(n * (p - distance)) - 1, n, p)
-    return below + binom.sf(np.floor(n * (p + distance)), n, p)
+def chance_of_straying(p, n, n_events):
+    """For one of `n_events`, with each edge of the range found from the distance to it."""
+    events = np.full(n_events, p)
+    below, above = (straying(np.full(n_events, far), events, events, n)[0] for far in (-1.0, 2.0))
+    fewest, most = round(n * (below - 1)), round(n * (2 - above))
+    return binom.cdf([fewest - 1, fewest], n, p), binom.sf([most, most - 1], n, p)
 
 
-@pytest.mark.parametrize("n", [1, 30, 400, 100_000])
+@pytest.mark.parametrize("n", [1, 30, 400, 20_000])
 @pytest.mark.parametrize("n_events", [1, 10, 1000])
-def test_the_exact_binomial_tails_stay_within_the_promise(n, n_events):
-    rare = np.geomspace(1e-12, 0.5, 200)
-    p = np.concatenate([rare, 1 - rare, np.linspace(0, 1, 201)])
-    assert n_events * chance_of_straying(p, n, allowance(p, n, n_events)).max() <= FALSE_FAILURE
-
-
-def test_the_allowance_is_within_half_again_of_the_least_possible():
-    p = np.linspace(0.1, 0.9, 9)
-    assert (chance_of_straying(p, 400, allowance(p, 400, 1) / 1.5) > FALSE_FAILURE).all()
+def test_the_range_is_the_narrowest_that_keeps_the_promise(n, n_events):
+    rare = np.geomspace(1e-12, 0.5, 20)
+    for p in np.concatenate([rare, 1 - rare, np.linspace(0, 1, 21)]):
+        for as_it_is, if_narrower in chance_of_straying(p, n, n_events):
+            assert as_it_is <= FALSE_FAILURE / (2 * n_events) < if_narrower * 1.001
 
 
 def test_draws_are_judged_by_distribution_and_not_by_trace():

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from regretkit.arrays import Array
-from regretkit.checks.chance import allowance
+from regretkit.checks.chance import straying
 from regretkit.diagnosing.patterns.seen import Explanation, Merit, Pattern, Seen, first_that_holds
 from regretkit.diagnosing.patterns.values import shapes
 
@@ -195,9 +195,9 @@ def distribution(results: Sequence[Seen]) -> str:
     for seen in wrong:
         levels, right = seen.case.levels, seen.case.quantiles.reshape(len(seen.case.levels), -1)
         draws = seen.got.reshape(len(seen.got), -1)
-        excess = (draws[:, None] <= right).mean(axis=0) - levels[:, None]
-        off = (np.abs(excess) > allowance(levels[:, None], len(draws), right.size)).any(axis=0)
-        above = excess[:, off] < 0
+        shares, due = (draws[:, None] <= right).mean(axis=0), levels[:, None]
+        off = (straying(shares, due, due, len(draws)) > 0).any(axis=0)
+        above = (shares < due)[:, off]
         departures |= set(zip(above[levels.argmin()], above[levels.argmax()], strict=True))
     if len(departures) != 1:
         return ""
