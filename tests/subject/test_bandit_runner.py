@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from subject.sim.bandits import TEN_ARMS, run_bandit, run_on_table
+from subject.sim.bandits import TEN_ARMS, run_bandit, run_on_estimates, run_on_table
 
 
 def uniform(statistics, counts, t, rng):
@@ -84,3 +84,15 @@ def test_anything_else_is_refused(arm):
 def test_means_must_be_probabilities(means):
     with pytest.raises(ValueError, match="one probability for each arm"):
         run_bandit(uniform, means, 3, 0)
+
+
+def test_a_run_on_estimates_is_the_run_that_the_same_draws_give():
+    def step(estimates, counts, t):
+        return int(np.argmax(estimates + np.sqrt(np.log(t) / (counts + 0.1))))
+
+    def from_sums(sums, counts, t, rng):
+        return step(sums / np.maximum(counts, 1), counts, t)
+
+    rewards = np.random.default_rng(3).random((300, 1)) < TEN_ARMS
+    expected = run_bandit(from_sums, TEN_ARMS, 300, 3).actions
+    np.testing.assert_equal(run_on_estimates(step, rewards), expected)

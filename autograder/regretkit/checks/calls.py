@@ -1,14 +1,16 @@
 """Call an answer and reduce whatever happens to plain data."""
 
+import importlib
 import linecache
 import numbers
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import PureWindowsPath
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
@@ -51,6 +53,7 @@ class Call(NamedTuple):
     steps: Sequence[tuple[str, Sequence[Any], int]] | None = None
     handle: int | None = None
     watch: bool = False
+    loop: tuple[str, str, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,7 @@ def attempt(
     steps: Sequence[tuple[str, Sequence[Any], int]] | None = None,
     handle: int | None = None,
     watch: bool = False,
+    loop: tuple[str, str, int] | None = None,
 ) -> Any:
     """What `function(*args)` returns or raises; with `repeats`, that many returns.
 
@@ -145,8 +149,12 @@ def attempt(
     repeats) returns on a new object. A `handle` keeps that object for later calls, whose `args`
     are None. With `watch`, a return comes with the positions of the arguments that it changed, and
     whether it cast inf or NaN to an integer. An answer that is a variable "returns" its value.
+    With `loop`, which is (module, name, number of options), the arguments are that function's, and
+    the outcome lists the answer's in each round.
     """
     try:
+        if loop:
+            return _played(function, args or (), *loop)
         if not callable(function):
             return _returns(lambda: function, args or (), repeats, watch)
         if steps is None:
@@ -181,12 +189,30 @@ def _returns(function: Callable[..., Any], args: Any, repeats: Any, watch: Any =
     return [value, changed, any("encountered in cast" in str(each.message) for each in warned)]
 
 
-def _again(function: Callable[..., Any], made: list[Any], times: int) -> Iterator[Any]:
-    given, arrays = list(made), [pair for pair in enumerate(made) if type(pair[1]) in _MUTABLE]
-    for _ in range(times):
-        for at, array in arrays:
-            given[at] = array.copy()
-        yield plain(function(*given))
+def _again(function: Callable[..., Any], made: list[Any], times: int) -> list[Any]:
+    columns = [
+        map(type(arg).copy, repeat(arg, times)) if type(arg) in _MUTABLE else repeat(arg, times)
+        for arg in made
+    ]
+    rows = zip(*columns, strict=True) if columns else repeat((), times)
+    return [plain(function(*given)) for given in rows]
+
+
+def _played(
+    function: Callable[..., Any], args: Sequence[Any], module: str, name: str, n_options: int
+) -> list[Any]:
+    """The answer's outcomes in the run `module.name(choose, *args)`, until one is not an option."""
+    outcomes: list[Any] = []
+    options = range(n_options)
+
+    def choose(*given: Any) -> int:
+        outcomes.append(outcome := attempt(function, given))
+        return options.index(outcome)
+
+    # Whatever ends the run early, the test meets it too, or asks for the rounds that are missing.
+    with suppress(Exception):
+        getattr(importlib.import_module(module), name)(choose, *_given(args))
+    return outcomes
 
 
 def _stacked(values: list[Any]) -> Any:
@@ -207,14 +233,15 @@ def unwrapped(args: Sequence[Any]) -> list[Any]:
 
 def _given(args: Sequence[Any]) -> list[Any]:
     """`_copies(live(args))` in one pass, since a closed loop does this in every round."""
-    given = list(args)
-    for at, arg in enumerate(args):
-        if type(arg) in _MUTABLE:
-            given[at] = arg.copy()
-        elif type(arg) is Seed:
-            given[at] = np.random.default_rng(arg.value)
-        elif type(arg) is Given:
-            given[at] = arg.fresh()
+    given = []
+    for arg in args:
+        if (kind := type(arg)) in _MUTABLE:
+            arg = arg.copy()
+        elif kind is Seed:
+            arg = np.random.default_rng(arg.value)
+        elif kind is Given:
+            arg = arg.fresh()
+        given.append(arg)
     return given
 
 

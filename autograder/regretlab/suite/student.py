@@ -7,13 +7,13 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pytest
 
 from regretkit.arrays import Array
-from regretkit.checks.calls import Call, Raised, Seed, attempt
+from regretkit.checks.calls import Call, Raised, Seed, attempt, live
 from regretkit.checks.cases import Case, Steps, Unchecked, as_arguments
 from regretkit.checks.describe import NotCode
 from regretkit.checks.verdict import Unfit, Verdict, as_choices, as_numbers, as_parts, returned
@@ -23,6 +23,8 @@ from regretlab.sandbox.session import Calls
 from regretlab.suite import catalogue
 
 Draw = Callable[..., Iterable[Case]]
+Run = TypeVar("Run")
+_MISSING = object()
 
 
 def hidden(
@@ -207,7 +209,9 @@ class Answer:
         return self._fit(data, as_numbers, self._call(data), shape)
 
     def check(self, case: Case) -> Any:
-        outcome = self._call(*case.call[:3])
+        return self._checked(case, self._call(*case.call[:3]))
+
+    def _checked(self, case: Case, outcome: Any) -> Any:
         if (verdict := case.judge(outcome)).problem:
             raise Wrong(self._trial, *self._failure(case, verdict))
         return outcome
@@ -234,6 +238,43 @@ class Function(Answer):
         outcomes = self._trial.call(Calls(self._trial.name, calls))
         pairs = zip(calls, outcomes, strict=True)
         return [self._choice(n_options, call[0], outcome) for call, outcome in pairs]
+
+    def play(
+        self,
+        loop: Callable[..., Run],
+        n_options: int,
+        *args: Any,
+        case: Callable[..., Case] | None = None,
+    ) -> Run:
+        """`loop(choose, *args)` in one trip. With `case`, each choice must pass `case(*its_args)`.
+
+        The child runs the loop by itself, and it is then replayed here on the child's choices,
+        which are all that is believed. So it must be deterministic, and call `choose` with arrays
+        and numbers. The answer could read `args`, and with them the future: judge every choice.
+        """
+        data = _as_data(args)
+        outcomes = iter(self._outcomes_in(loop, n_options, data))
+
+        def choose(*given: Any) -> int:
+            outcome = next(outcomes, _MISSING)
+            if outcome is _MISSING:  # as when the release lacks the loop
+                outcome = self._call(given)
+            elif type(outcome) is Raised:
+                self._call(given)  # the session notes only what a call itself raises
+            if case:
+                self._checked(case(*given), outcome)
+            return self._choice(n_options, given, outcome)
+
+        return loop(choose, *live(data))
+
+    def _outcomes_in(self, loop: Callable[..., Any], n_options: int, data: Any) -> list[Any]:
+        trial, call = self._trial, Call(data, loop=(loop.__module__, loop.__name__, n_options))
+        trial.earlier_curves = len(trial.curves)
+        (outcomes,) = trial.caller.call(Calls(trial.name, [call]))
+        if type(outcomes) is not list or not outcomes:
+            return []
+        trial.attempted |= not is_stub(trial.name, outcomes)
+        return outcomes
 
 
 class Class(Answer):

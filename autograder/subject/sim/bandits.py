@@ -54,6 +54,22 @@ def run_on_table(step: Step, table: Array, seed: int, update: Update = add_rewar
     return _play(step, table.item, n_arms, horizon, np.random.default_rng(seed), update)
 
 
+def run_on_estimates(step: Callable[[Array, Array, int], int], rewards: Array) -> Array:
+    """The arms that `step(estimates, counts, t)` pulls, if arm a pays `rewards[t - 1, a]`.
+
+    The step must return an arm, and leave its arguments unchanged.
+    """
+    n_arms = rewards.shape[1]
+    estimates, counts = np.zeros(n_arms), np.zeros(n_arms, dtype=np.int64)
+    totals, pulls, actions = [0.0] * n_arms, [0] * n_arms, []
+    for t, pays in enumerate(rewards.tolist(), start=1):
+        actions.append(arm := step(estimates, counts, t))
+        totals[arm] += pays[arm]
+        counts[arm] = pulls[arm] = pulls[arm] + 1
+        estimates[arm] = totals[arm] / pulls[arm]
+    return np.array(actions)
+
+
 def _play(
     step: Step,
     pay: Callable[[int, int], float],

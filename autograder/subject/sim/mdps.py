@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,6 +116,23 @@ def run_agent(task: Task, agent: Agent, horizon: int, rng: np.random.Generator) 
         rewards.append(reward)
         state = task.start if successor == task.goal else successor
     return Trajectory(np.array(states, int), np.array(actions, int), np.array(rewards, float))
+
+
+def run_on_tables(
+    step: Callable[[Array, Array, int, int], int],
+    horizon: int,
+    rng: np.random.Generator,
+    *task: Any,
+) -> Trajectory:
+    """A run of `step(reward_sums, counts, state, t)`, which must leave the tables unchanged.
+
+    `task` is a task's fields, so that all but the step is plain data.
+    """
+
+    def agent(seen: Experience, state: int, t: int) -> int:
+        return step(seen.reward_sums, seen.counts, state, t)
+
+    return run_agent(Task(*task), agent, horizon, rng)
 
 
 def uniform_agent(rng: np.random.Generator) -> Agent:

@@ -1,4 +1,4 @@
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -8,6 +8,7 @@ from regretlab.suite import Choice, hidden, public
 from solutions.bounds import count_bound_excess
 from solutions.regret import cumulative_regret
 from solutions.ucb import ucb1_step, ucb_index
+from subject.sim.bandits import run_on_estimates
 from suites.ps1_bandits.inputs import next_round, some_unpulled
 
 # The least lead is far above the 5e-6 by which adding 1e-6 to the counts moves an index, and below
@@ -37,29 +38,33 @@ def close_calls(rng, leads, scale, lowest, *c):
         yield decision(np.roll(estimates, shift), np.roll(counts, shift), *c)
 
 
-def play_both_orders(choose_each, seed):
-    """Each run's arms, shape (2, T). The runs go side by side, so a round is one trip."""
-    draws = np.random.default_rng(seed).random((HORIZON, 2, 1))
-    rewards = (draws < BOTH_ORDERS).tolist()
-    runs = [(np.zeros(2), np.zeros(2, dtype=int), [0, 0]) for _ in BOTH_ORDERS]
-    actions = []
-    for t, pays in enumerate(rewards, start=1):
-        arms = choose_each([(estimates, counts, t) for estimates, counts, _ in runs])
-        for (estimates, counts, wins), arm, pay in zip(runs, arms, pays, strict=True):
-            wins[arm] += pay[arm]
-            counts[arm] = pulls = counts.item(arm) + 1
-            estimates[arm] = wins[arm] / pulls
-        actions.append(arms)
-    return np.array(actions).T
-
-
 def mean_regret(runs):
     return np.mean([cumulative_regret(*run) for run in zip(BOTH_ORDERS, runs, strict=True)], axis=0)
 
 
 @cache
-def reference_regret(seed):
-    return mean_regret(play_both_orders(lambda states: [ucb1_step(*s) for s in states], seed))
+def rewards_and_reference_regret(seed):
+    """What each arm would pay in each round of each order, shape (2, T, 2)."""
+    rewards = (np.random.default_rng(seed).random((HORIZON, 2, 1)) < BOTH_ORDERS).swapaxes(0, 1)
+    return rewards, mean_regret([run_on_estimates(ucb1_step, table) for table in rewards])
+
+
+def assert_each_pull_is_within_the_cap(run, rewards):
+    """The count bound for each decision, with the gap that the answer was shown for the true one.
+
+    Knowing the rewards to come is no help with this. UCB keeps to a quarter of that cap.
+    """
+    pulled = np.arange(2)[:, None] == run
+    paid = pulled & rewards.T
+    counts, wins = pulled.cumsum(axis=1) - pulled, paid.cumsum(axis=1) - paid
+    estimates = np.where(counts > 0, wins / np.maximum(counts, 1), 1.0)
+    gaps = estimates.max(axis=0) - estimates
+    beyond = (pulled & (counts * gaps**2 > 16 * np.log(HORIZON))).any(axis=0)
+    arm, at = run[beyond.argmax()], beyond.argmax()
+    assert not beyond.any(), (
+        f"pulled arm {arm} in round {at + 1} of a run, though after {counts[arm, at]} pulls "
+        f"its estimate was {gaps[arm, at]:.2f} behind."
+    )
 
 
 @public
@@ -126,18 +131,20 @@ def test_zero_count_bound_excess(student, seed, plot):
     # The cap is 137 pulls, by when the worse arm's bonus is below 0.45. A right answer pulls it
     # again only if its mean is 0.45 too high, or the best arm's index is below 0.95 in some round
     # t > 137. By Hoeffding these have chances exp(-2 * 137 * 0.45^2) and sum(t^-8), both < 1e-15.
-    runs = play_both_orders(partial(student.ucb1_step.choose_each, 2), seed)
+    rewards, reference = rewards_and_reference_regret(seed)
+    runs = [student.ucb1_step.play(run_on_estimates, 2, table) for table in rewards]
     plot(
         "UCB on means 0.05 and 0.95, averaged over both orders",
         "round",
         "regret",
         yours=mean_regret(runs),
-        reference=reference_regret(seed),
+        reference=reference,
     )
-    for means, run in zip(BOTH_ORDERS, runs, strict=True):
+    for means, run, table in zip(BOTH_ORDERS, runs, rewards, strict=True):
         worse, counts = means.argmin(), np.bincount(run, minlength=2)
         pulls, excess = counts[worse], int(count_bound_excess(means, counts, HORIZON)[worse])
         assert excess == 0, (
             f"pulled arm {worse} {pulls} times in {HORIZON} rounds on means {means.tolist()}, "
             f"which is {excess} more than the cap of {pulls - excess}."
         )
+        assert_each_pull_is_within_the_cap(run, table)

@@ -1,11 +1,12 @@
+from dataclasses import astuple
 from functools import cache, partial
 
 import numpy as np
 import pytest
 
-from regretlab.suite import hidden, public
+from regretlab.suite import Seed, hidden, public
 from solutions.mdp_agents import doubling_ratio, mdp_regret, state_blind_step
-from subject.sim.mdps import contexts_task, gridworld_task, run_agent
+from subject.sim.mdps import contexts_task, gridworld_task, run_on_tables
 from suites.ps2_mdps.headline import (
     CONTEXTS_HORIZON,
     HORIZON,
@@ -20,6 +21,8 @@ from suites.ps2_mdps.inputs import (
     gridworld_q,
     large_rewards,
 )
+
+GRID, CONTEXTS = astuple(gridworld_task()), astuple(contexts_task())
 
 pooled_decision = partial(decision, pooled=True)
 
@@ -86,11 +89,11 @@ def test_close_calls(rng):
 
 
 @pytest.mark.weight(3)
-def test_regret_doubles(student, seed, plot):
+def test_regret_doubles(student, rng, plot):
     """Makes valid pooled decisions in whole runs, with R(3000) / R(1500) near 2 in the grid."""
+    seed, play = Seed.drawn(rng), student.state_blind_step.play
     Q, reference = gridworld_baseline(seed)
-    choose = student.state_blind_step.choose
-    run = play(gridworld_task(), partial(choose, Q.shape[1]), HORIZON, seed)
+    run = play(run_on_tables, Q.shape[1], HORIZON, seed, *GRID)
     regret = mdp_regret(Q, run.states, run.actions)
     plot("State-blind UCB in the gridworld", "round", "regret", yours=regret, reference=reference)
 
@@ -101,20 +104,14 @@ def test_regret_doubles(student, seed, plot):
     )
     invalid = first_invalid_decision(run, Q.shape[1])
     assert not invalid, invalid
-    run = play(contexts_task(), partial(choose, 2), CONTEXTS_HORIZON, seed)
+    run = play(run_on_tables, 2, CONTEXTS_HORIZON, seed, *CONTEXTS)
     invalid = first_invalid_decision(run, 2, "the two contexts")
     assert not invalid, invalid
-
-
-def play(task, step, horizon, seed):
-    def agent(seen, state, t):
-        return step(seen.reward_sums, seen.counts, state, t)
-
-    return run_agent(task, agent, horizon, np.random.default_rng(seed))
 
 
 @cache
 def gridworld_baseline(seed):
     """Q*, and the reference's regret curve."""
-    Q, run = gridworld_q(), play(gridworld_task(), state_blind_step, HORIZON, seed)
+    Q = gridworld_q()
+    run = run_on_tables(state_blind_step, HORIZON, np.random.default_rng(seed.value), *GRID)
     return Q, mdp_regret(Q, run.states, run.actions)

@@ -8,7 +8,7 @@ from regretlab.suite import Choice, hidden, public
 from solutions.beyond_ucb import kl_ucb_index, kl_ucb_step, kl_upper_bound
 from solutions.bounds import bernoulli_kl
 from solutions.regret import cumulative_regret
-from subject.sim.bandits import run_bandit
+from subject.sim.bandits import run_on_estimates
 from suites.ps4_beyond_ucb.inputs import KL_ACCURACY, bandit_state
 
 MEANS, HORIZON = np.array([0.1, 0.4]), 200
@@ -42,22 +42,20 @@ def close_calls(rng, estimate, few, many, c=None, leads=(LEAD,)):
         yield case(*state, c) if c else case(*state)
 
 
-@lru_cache(maxsize=20 * HORIZON)
 def case_in_a_run(estimates, counts, t):
+    return case_of_state(tuple(estimates.tolist()), tuple(counts.tolist()), t)
+
+
+@lru_cache(maxsize=20 * HORIZON)
+def case_of_state(estimates, counts, t):
     """Right answers all meet the same few states, so their indices are worked out once."""
     return case(list(estimates), list(counts), t)
 
 
-def play(step, seed):
-    def from_sums(reward_sums, counts, t, rng):
-        return step(reward_sums / np.maximum(counts, 1), counts, t)
-
-    return cumulative_regret(MEANS, run_bandit(from_sums, MEANS, HORIZON, seed).actions)
-
-
 @cache
-def reference_regret(seed):
-    return play(kl_ucb_step, seed)
+def rewards_and_reference_regret(seed):
+    rewards = np.random.default_rng(seed).random((HORIZON, 1)) < MEANS
+    return rewards, cumulative_regret(MEANS, run_on_estimates(kl_ucb_step, rewards))
 
 
 @public
@@ -116,11 +114,7 @@ def test_unpulled_arms_and_ties(rng):
 @pytest.mark.weight(2)
 def test_whole_run(student, seed, plot):
     """Every decision in a run of 200 rounds is a KL-UCB decision."""
-
-    def checked_step(estimates, counts, t):
-        state = tuple(estimates.tolist()), tuple(counts.tolist()), t
-        return int(student.kl_ucb_step.check(case_in_a_run(*state)))
-
-    regret = play(checked_step, seed)
+    rewards, reference = rewards_and_reference_regret(seed)
+    actions = student.kl_ucb_step.play(run_on_estimates, 2, rewards, case=case_in_a_run)
     title = "KL-UCB on means 0.1 and 0.4"
-    plot(title, "round", "regret", yours=regret, reference=reference_regret(seed))
+    plot(title, "round", "regret", yours=cumulative_regret(MEANS, actions), reference=reference)
