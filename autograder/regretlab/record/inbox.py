@@ -62,8 +62,7 @@ class Inbox:
 
     def shelf(self, owner: str) -> Shelf:
         if owner not in self._shelves and self._read(owner) and self._keeping:
-            self._keep_files()
-            self._unsaved.pop(owner).save(self._course)
+            self.keep([owner])
         return self._shelves[owner]
 
     def peek(self, owner: str) -> Shelf:
@@ -72,7 +71,7 @@ class Inbox:
 
     def keep(self, owners: Iterable[str]) -> None:
         """Store what is in their folders. Many files at once share their waits for the disk."""
-        for owner in owners:
+        for owner in [*owners, *self._gone.difference(self._shelves)]:
             is_new = owner not in self._shelves and self._read(owner)
             if is_new and sum(map(len, self._unkept)) > _MOST_UNKEPT:
                 self.flush()
@@ -89,9 +88,9 @@ class Inbox:
 
     def flush(self) -> None:
         """Files go first, so that no version lacks them."""
-        self._keep_files()
+        side_by_side(lambda content: store.keep(self._course, content), self._unkept)
         side_by_side(lambda shelf: shelf.save(self._course), self._unsaved.values())
-        self._unsaved = {}
+        self._unkept, self._unsaved = set(), {}
 
     def reinstate(self, version: Version) -> None:
         shelf = self.shelf(version.owner)
@@ -125,9 +124,10 @@ class Inbox:
         shelf.inbox = version.number
         shelf.save(course)
 
-    def _keep_files(self) -> None:
-        side_by_side(lambda content: store.keep(self._course, content), self._unkept)
-        self._unkept = set()
+    @cached_property
+    def _gone(self) -> set[str]:
+        """They are noted together: one at a time, the last of many would pass for withdrawals."""
+        return {owner for owner in self.on_record if not self._folder(owner)}
 
     def _folder(self, owner: str) -> str:
         path = f"{self._folders[owner].path}/{self._assignment}" if owner in self._folders else ""
@@ -188,7 +188,7 @@ class Inbox:
             return True
         shelves = (Shelf.load(self._course, self._assignment, owner) for owner in self.owners)
         held = [shelf.owner for shelf in shelves if shelf.inbox]
-        return sum(not self._folder(owner) for owner in held) > max(1, len(held) / 2)
+        return len(self._gone.intersection(held)) > max(1, len(held) / 2)
 
     def _signature(self, folder: str) -> str:
         """Empty while a change could still go unnoticed."""

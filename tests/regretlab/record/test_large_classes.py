@@ -1,6 +1,7 @@
 """A command about one student reads nobody else's work, and still leaves their copies right."""
 
 import os
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -15,7 +16,7 @@ from regretlab.record.waits import Reason
 from regretlab.times import stamp
 from support.courses import cell, copy_course, gradebook, released, solved, submit
 from support.lms import DUE
-from support.term import copy_tiny, regretlab, scores, write
+from support.term import copy_tiny, regretlab, scores, waits, write
 
 pytestmark = pytest.mark.xdist_group("large-classes")
 CLASS, DAY = ["ana", "bo", "cy", "dee"], timedelta(days=1)
@@ -104,6 +105,15 @@ def test_a_free_day_that_is_given_back_reaches_the_partners_next_assignment(cour
     with gradebook(course) as book:
         penalties = [book.find_submission("tiny", each).late_submission_penalty for each in CLASS]
     assert penalties == [0, 0, 1, 1]
+
+
+def test_putting_back_one_of_many_lost_folders_withdraws_none_of_the_others(course):
+    for student in CLASS[:3]:
+        shutil.rmtree(course.submitted(student, "tiny"))
+
+    regretlab(course, "accept tiny ana --waiting withdrawn --as back")
+
+    assert waits(course) == {Reason.WITHDRAWN: ["bo", "cy"]}
 
 
 def test_a_stray_file_is_seen_from_one_students_standing(course):
