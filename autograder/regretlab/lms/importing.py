@@ -84,11 +84,11 @@ def _bring_in(
     """`homes` has the folder for each sender's work, and `listed` the times from a list."""
     course, before, brought = report.record.course, {}, {}
     with changing(course, name) as change:
-        earlier = change.record[name]
+        earlier, limits = change.record[name], course.limits
         for done, (owner, sender) in enumerate(senders.by_owner.items(), start=1):
             home = homes[owner]
             before[home] = earlier.shelf(home).in_inbox
-            work = Submission(home, sender.parcel.files(course.limits))
+            work = Submission(home, sender.parcel.files(limits))
             brought[home] = version = _receive(change, name, work, sender, listed.pop(owner, None))
             if sender.parcel.late and not (version.late or earlier.correction(version)):
                 report.notes.append(f"{home} stays on time, as another download had this upload.")

@@ -24,6 +24,8 @@ FORMGRADER = "nbgrader"  # who is logged for a change that was made straight in 
 _LOG = "regretlab_decisions"
 _SIGNED = f"'by', '{FORMGRADER}', 'at', strftime('%Y-%m-%dT%H:%M:%f', 'now')"
 _BY_OTHERS = "not exists (select 1 from regretlab_copying)"
+_STUDENTS = """select ifnull(id, ''), ifnull(last_name, ''), ifnull(first_name, ''),
+    ifnull(email, ''), ifnull(lms_user_id, '') from student"""
 _NUMBER = "max(min(NEW.{}, 1e9), -1e9)"  # JSON has no infinity
 # `regretlab_shown` says which answer each of nbgrader's cells holds, so that a mark names it.
 _CAPTURE = f"""after update of {{column}} on {{table}}
@@ -152,16 +154,13 @@ class Gradebook:
         return self.sql(f"select coalesce(max(id), 0) from {_LOG}")[0][0] if self.has_log else 0
 
     def students(self) -> list[Student]:
-        query = "select id, last_name, first_name, email, lms_user_id from student"
-        rows = self.sql(query) if "student" in self.parts else []
-        return [Student(*(cell or "" for cell in row)) for row in rows]
+        return [Student(*row) for row in self.sql(_STUDENTS)] if "student" in self.parts else []
 
     def add_students(self, students: Iterable[Student], correct: bool = False) -> None:
         """Fill in what is missing. With `correct`, also take over a changed name or address."""
         for student in students:
             self.sql("insert or ignore into student (id) values (?)", student.id)
-            query = "select last_name, first_name, email, lms_user_id from student where id = ?"
-            old = Student(student.id, *(cell or "" for cell in self.sql(query, student.id)[0]))
+            old = Student(*self.sql(f"{_STUDENTS} where id = ?", student.id)[0])
             new = {key: text for key, text in asdict(student).items() if not getattr(old, key)}
             known = set(old.name.split())  # a name that is split another way has no part missing
             new = {

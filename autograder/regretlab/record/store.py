@@ -40,4 +40,4 @@ def fetch(course: Course, kept: str) -> bytes:
 
 
 def _path(course: Course, name: str) -> Path:
-    return course.record / "files" / name[:2] / name
+    return course.record / f"files/{name[:2]}/{name}"
