@@ -11,6 +11,7 @@ from subject.checkers.mdps import read_transitions
 from subject.checkers.rounding import Note, in_unit_interval
 
 MOST_STATES = 50
+_NUDGE = 1e-3
 _NO_PLATEAU = 0.03  # the gradient's length in the RiverSwim that students are given
 
 
@@ -32,17 +33,20 @@ def is_plateau(answer: Any, gamma: float, tolerance: float) -> str:
     """From state 0 the uniform policy is poor, yet its gradient is at most `tolerance` long."""
     needs: list[Need] = []
     P, R = _as_mdp(answer, needs.append)
-    identity, moves, pay = np.eye(len(R)), P[:, 1] - P[:, 0], R[:, 1] - R[:, 0]
-    inverse = np.linalg.inv(identity - gamma * (P[:, 0] + moves / 2))
-    worth = inverse @ (R[:, 0] + pay / 2)
-    gap = float(np.linalg.solve(identity - gamma * P[:, 1], R[:, 1])[0] - worth[0])
-    # A state's chance of action 1 is in one row of M x = b, and dx = M^-1 (db - dM x).
-    slopes = inverse[0] * (pay + gamma * moves @ worth)
-    # At the uniform policy, a state's two logits move that chance at the rates 1/4 and -1/4.
-    length = np.linalg.norm(slopes) * np.sqrt(2) / 4
+
+    def worth(chances: Array) -> Array:  # of each row's policy, given by its chances of action 1
+        moves = P[:, 0] + chances[..., None] * (P[:, 1] - P[:, 0])
+        pay = R[:, 0] + chances * (R[:, 1] - R[:, 0])
+        return np.linalg.solve(np.eye(len(R)) - gamma * moves, pay[..., None])[..., 0, 0]
+
+    gap = float(worth(np.ones(len(R))) - worth(np.full(len(R), 0.5)))
+    # At the uniform policy, a state's two logits move its chance at the rates 1/4 and -1/4.
+    nudges = _NUDGE * np.eye(len(R))
+    slopes = worth(0.5 + nudges) - worth(0.5 - nudges)
+    length = np.linalg.norm(slopes) / (2 * _NUDGE) * np.sqrt(2) / 4
     poor = f"returned an MDP in which always taking action 1 gains {gap:.4g}, not 1 or more."
     steep = f"returned an MDP whose gradient has length {length:.4g}, above {tolerance:g}."
-    # Progress is in orders of magnitude, with a little room for rounding.
+    # Progress is in orders of magnitude, and differences are not exact.
     flatness = np.log(max(length, 1e-300) / _NO_PLATEAU) / np.log(tolerance * 1.001 / _NO_PLATEAU)
     require(
         *needs,
