@@ -1,9 +1,10 @@
 """Say what a wrong answer does: a known mistake, a general pattern, or a likeness with one slip."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -71,20 +72,22 @@ class Hints:
             found = self._judgements[key] = dict(self._that_end(own_mistakes(name), tables))
             cases = [case for table in tables for case in table.cases]
             inherited = inherited_mistakes(name, self._exercises)
-            for known, verdicts in self._that_end(list(inherited), tables):
-                # A crash so far from the slip could have any cause.
-                crashes = any(isinstance(verdict.evidence, str) for verdict in verdicts)
+            # A crash so far from the slip could have any cause.
+            for known, verdicts in self._that_end(inherited, tables, may_crash=False):
                 alike = (agreement(cases, verdicts, other) for other in found.values())
-                if not crashes and max(alike, default=0) < LEAST_AGREEMENT:
+                if max(alike, default=0) < LEAST_AGREEMENT:
                     found[known] = verdicts
         return self._judgements[key]
 
     def _that_end(
-        self, mistakes: Sequence[Known], tables: Sequence[Table]
+        self, mistakes: Iterable[Known], tables: Sequence[Table], may_crash: bool = True
     ) -> Iterator[tuple[Known, list[Verdict]]]:
         for known in mistakes:
+            judged = (v for table in tables for v in self._likeness.judge(known.code, table))
             with suppress(Stopped):
-                yield known, [v for t in tables for v in self._likeness.judge(known.code, t)]
+                sound = list(takewhile(lambda v: may_crash or type(v.evidence) is not str, judged))
+                if len(sound) == sum(len(table.cases) for table in tables):
+                    yield known, sound
 
     def _credit(self, known: Known, trial: Trial, found: Diagnosis, pattern: Pattern) -> None:
         """A test that the answer also fails in some other way gains nothing by the match."""
