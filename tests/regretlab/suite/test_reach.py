@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from regretlab.grading.batch import grade_assignment
+from regretlab.grading.workers import local_graders
 from regretlab.intake.folder import Submission
-from support.courses import solved
+from support.courses import results, solved, submit
 from support.grading import average_after, scores, worker_for
 
 pytestmark = pytest.mark.xdist_group("reach")
@@ -89,3 +91,29 @@ def test_what_a_test_draws_leaves_the_notebooks_generators_as_they_were(graded):
     drawing = graded(average=f"import random\n{average_after(draws)}", largest=shown)
     assert scores(drawing) == [4, 3, 0]
     assert drawing.exercises[2].message == quiet.exercises[2].message
+
+
+def test_a_batch_offers_only_a_students_own_passes_on_the_same_suite(tiny):
+    def offered(**options):
+        found = {}
+
+        def noting(work):
+            found[work.student] = [each.name for each in work.passes]
+            return work
+
+        def graders(setup, submissions):
+            return local_graders(1)(setup, map(noting, submissions))
+
+        grade_assignment(tiny, "tiny", graders=graders, **options)
+        return found
+
+    submit(tiny, "s1", solved(tiny, largest=NOT_LARGEST))
+    assert offered() == {"s1": []}
+    for student in ("s1", "s2"):
+        submit(tiny, student, solved(tiny))
+    assert offered() == {"s1": ["average", "centred"], "s2": []}
+    assert results(tiny, "s1")["exercises"] == results(tiny, "s2")["exercises"]
+    assert offered(force=True) == {"s1": [], "s2": []}
+    suite = tiny.suites / "tiny" / "test_average.py"
+    suite.write_text(f"{suite.read_text()}\n# changed\n")
+    assert offered() == {"s1": [], "s2": []}
