@@ -9,28 +9,22 @@ from typing import Annotated
 import typer
 
 from benchmarks.speed.classes import grade_from_cold, hand_in, new_course
-from benchmarks.speed.measure import CHECKOUT, PROGRAMS, Cost, measure
+from benchmarks.speed.measure import CHECKOUT, Cost, measure
 from benchmarks.speed.rivals import otter, stock_nbgrader
-from regretkit.reading.layout import notebook_layouts
 from regretlab.course import ENGINE, KIT, Course
 from regretlab.result.store import load_results
 
 _FLOOR_STUDENTS = 20
-# The `regretlab` command leaves out this optional part of jsonschema, which is slow to import.
-_LEAN_IMPORT = "import sys; sys.modules['rfc3987_syntax'] = None; import nbgrader"
 
 
 def main(
     assignments: Annotated[list[str] | None, typer.Argument(help="All if left out.")] = None,
     students: Annotated[int, typer.Option(min=2, help="The size of the class.")] = 200,
-    stock: Annotated[int, typer.Option(min=1, help="How many stock nbgrader grades.")] = 5,
+    stock: Annotated[int, typer.Option(min=1, help="How many stock nbgrader grades.")] = 10,
     with_experiments: Annotated[int, typer.Option(help="And how many as they stand.")] = 0,
     by_otter: Annotated[int, typer.Option(help="How many Otter grades.")] = 0,
-    one_job: Annotated[bool, typer.Option(help="Also grade each class on one core.")] = True,
-    large: Annotated[int, typer.Option(help="A large class, for the first assignment.")] = 1000,
-    earlier: Annotated[
-        Path | None, typer.Option(help="Another version's .venv/bin, to compare on right answers.")
-    ] = None,
+    one_job: Annotated[bool, typer.Option(help="Also grade each class on one core.")] = False,
+    large: Annotated[int, typer.Option(help="A large class, for the first assignment.")] = 0,
 ) -> None:
     """Time regretlab on a whole generated class, and its rivals on the first few submissions."""
     for package in (ENGINE, KIT):  # as any installation does
@@ -40,17 +34,13 @@ def main(
         course, init = new_course(folder / "course")
         show("regretlab init", init)
         show("regretlab --help", measure(folder, "regretlab", "--help"))
-        show("import nbgrader", measure(folder, "python", "-c", "import nbgrader"))
-        show("the same, without rfc3987_syntax", measure(folder, "python", "-c", _LEAN_IMPORT))
-        other = earlier and (new_course(folder / "earlier", earlier)[0], earlier)
         for number, assignment in enumerate(assignments or course.assignments()):
             print(f"\n{assignment}, {students} submissions. Load {os.getloadavg()[0]:.1f}.")
             hand_in(course, assignment, students)
             ours = whole_class(course, assignment, one_job)
             rivals(course, assignment, ours, stock, with_experiments, by_otter)
-            commands(course, assignment)
-            if other and assignment in other[0].assignments():
-                right_answers(assignment, students // 4, (course, PROGRAMS), other)
+            check_times(course, assignment)
+            resubmission(course, assignment, ours)
             if large and number == 0:
                 hand_in(course, assignment, large)
                 cost = grade_from_cold(course, assignment, jobs=2)
@@ -104,29 +94,19 @@ def same_marks(course: Course, assignment: str, theirs: dict[str, float]) -> int
     return sum(abs(ours[student] - mark) <= 0.02 for student, mark in theirs.items())
 
 
-def commands(course: Course, assignment: str) -> None:
-    """What an instructor waits for once the class is graded, and what a student does."""
-    student = course.students(assignment)[0]
-    exercise = next(iter(notebook_layouts(course.release(assignment))[0].points))
-    for title, (command, *more) in {
-        "grade, with nothing changed": ["grade"],
-        "regrade one student": ["grade", "--student", student, "--force"],
-        "overview": ["overview"],
-        "explain": ["explain", student],
-        "mark": ["mark", student, exercise, "1"],
-        "export": ["export", "--partial"],
-    }.items():
-        show(title, measure(course.root, "regretlab", command, assignment, *more))
+def check_times(course: Course, assignment: str) -> None:
     checks = ["-m", "benchmarks.speed.student_checks", course.root, assignment]
     waits = measure(course.release(assignment), "python", *checks).output.strip()
     print(f"  {'check() on a right answer':38}{waits}")
 
 
-def right_answers(assignment: str, students: int, *versions: tuple[Course, Path]) -> None:
-    for title, (course, programs) in zip(("now", "earlier"), versions, strict=True):
-        hand_in(course, assignment, students, clean=True)
-        cost = grade_from_cold(course, assignment, 2, programs)
-        show(f"each of {students} right ones, {title}", cost.per(students))
+def resubmission(course: Course, assignment: str, first: Cost) -> None:
+    students = len(course.students(assignment))
+    hand_in(course, assignment, students, revised=True)
+    cost = measure(course.root, "regretlab", "grade", assignment, "--jobs", 2, cores=2).per(
+        students
+    )
+    show("with one exercise revised", cost, f"{cost.cpu / first.cpu:.2f} of the first")
 
 
 def show(title: str, cost: Cost, remark: str = "") -> None:
