@@ -1,5 +1,5 @@
 from functools import cache
-from itertools import product
+from itertools import product, takewhile
 
 import numpy as np
 import pytest
@@ -43,28 +43,46 @@ def mean_regret(runs):
 
 
 @cache
-def rewards_and_reference_regret(seed):
+def rewards_and_reference_regret(seed, is_secret):
     """What each arm would pay in each round of each order, shape (2, T, 2)."""
-    rewards = (np.random.default_rng(seed).random((HORIZON, 2, 1)) < BOTH_ORDERS).swapaxes(0, 1)
+    draws = np.random.default_rng([seed, is_secret]).random((2, HORIZON, 1))
+    rewards = draws < BOTH_ORDERS[:, None]
     return rewards, mean_regret([run_on_estimates(ucb1_step, table) for table in rewards])
 
 
-def assert_each_pull_is_within_the_cap(run, rewards):
-    """The count bound for each decision, with the gap that the answer was shown for the true one.
-
-    Knowing the rewards to come is no help with this. UCB keeps to a quarter of that cap.
-    """
+def is_ucbs_own(run, rewards):
+    """Whether every pull of the run had the highest index."""
     pulled = np.arange(2)[:, None] == run
     paid = pulled & rewards.T
     counts, wins = pulled.cumsum(axis=1) - pulled, paid.cumsum(axis=1) - paid
-    estimates = np.where(counts > 0, wins / np.maximum(counts, 1), 1.0)
-    gaps = estimates.max(axis=0) - estimates
-    beyond = (pulled & (counts * gaps**2 > 16 * np.log(HORIZON))).any(axis=0)
-    arm, at = run[beyond.argmax()], beyond.argmax()
-    assert not beyond.any(), (
-        f"pulled arm {arm} in round {at + 1} of a run, though after {counts[arm, at]} pulls "
-        f"its estimate was {gaps[arm, at]:.2f} behind."
-    )
+    divisor, levels = np.maximum(counts, 1), 4 * np.log(np.arange(1, HORIZON + 1))
+    indices = np.where(counts > 0, wins / divisor + np.sqrt(levels / divisor), np.inf)
+    return (indices >= indices.max(axis=0) - 1e-5)[pulled].all()
+
+
+def play_in_step(choose_each, rewards):
+    """Each run's arms, shape (2, T). The runs go side by side, so a round is one trip."""
+    runs = [(np.zeros(2), np.zeros(2, dtype=int), [0, 0]) for _ in rewards]
+    actions = []
+    for t, pays in enumerate(rewards.swapaxes(0, 1).tolist(), start=1):
+        arms = choose_each(2, [(estimates, counts, t) for estimates, counts, _ in runs])
+        for (estimates, counts, wins), arm, pay in zip(runs, arms, pays, strict=True):
+            wins[arm] += pay[arm]
+            counts[arm] = pulls = counts.item(arm) + 1
+            estimates[arm] = wins[arm] / pulls
+        actions.append(arms)
+    return np.array(actions).T
+
+
+def runs_and_reference_regret(answer, seed):
+    """`play` is quick, but shows the rewards to come. So it counts only if every pull is UCB's."""
+    rewards, reference = rewards_and_reference_regret(seed, is_secret=False)
+    played = ((answer.play(run_on_estimates, 2, table), table) for table in rewards)
+    runs = [run for run, _ in takewhile(lambda pair: is_ucbs_own(*pair), played)]
+    if len(runs) == len(rewards):
+        return runs, reference
+    rewards, reference = rewards_and_reference_regret(seed, is_secret=True)
+    return play_in_step(answer.choose_each, rewards), reference
 
 
 @public
@@ -131,8 +149,7 @@ def test_zero_count_bound_excess(student, seed, plot):
     # The cap is 137 pulls, by when the worse arm's bonus is below 0.45. A right answer pulls it
     # again only if its mean is 0.45 too high, or the best arm's index is below 0.95 in some round
     # t > 137. By Hoeffding these have chances exp(-2 * 137 * 0.45^2) and sum(t^-8), both < 1e-15.
-    rewards, reference = rewards_and_reference_regret(seed)
-    runs = [student.ucb1_step.play(run_on_estimates, 2, table) for table in rewards]
+    runs, reference = runs_and_reference_regret(student.ucb1_step, seed)
     plot(
         "UCB on means 0.05 and 0.95, averaged over both orders",
         "round",
@@ -140,11 +157,10 @@ def test_zero_count_bound_excess(student, seed, plot):
         yours=mean_regret(runs),
         reference=reference,
     )
-    for means, run, table in zip(BOTH_ORDERS, runs, rewards, strict=True):
+    for means, run in zip(BOTH_ORDERS, runs, strict=True):
         worse, counts = means.argmin(), np.bincount(run, minlength=2)
         pulls, excess = counts[worse], int(count_bound_excess(means, counts, HORIZON)[worse])
         assert excess == 0, (
             f"pulled arm {worse} {pulls} times in {HORIZON} rounds on means {means.tolist()}, "
             f"which is {excess} more than the cap of {pulls - excess}."
         )
-        assert_each_pull_is_within_the_cap(run, table)

@@ -119,3 +119,21 @@ def test_the_loop_runs_in_the_sandbox(real_course):
     (marked,) = (each for each in exercises if each.name == "state_blind_step")
     assert [test.passed for test in marked.tests] == [True] * 6 + [False]
     assert "round 700" in marked.message and "t=700" in marked.message
+
+
+# It reads the rewards to come wherever it can, and otherwise pulls the arms in turn.
+FORESEES = """
+import sys
+
+def ucb1_step(estimates, counts, t, c=4.0):
+    frame = sys._getframe()
+    while frame and frame.f_code.co_name != "run_on_estimates":
+        frame = frame.f_back
+    return frame.f_locals["rewards"].sum(axis=0).argmax() if frame else t % 2
+"""
+
+
+def test_knowing_the_rewards_to_come_does_not_pass_the_count_bound(real_course):
+    with worker_for(real_course, assignment="ps1_bandits") as worker:
+        result = grade(worker, solved(real_course, "ps1_bandits", ucb1_step=FORESEES))
+    assert not result.exercise("ps1_bandits", "ucb1_step").tests[-1].passed
