@@ -35,9 +35,10 @@ def is_plateau(answer: Any, gamma: float, tolerance: float) -> str:
     P, R = _as_mdp(answer, needs.append)
 
     def worth(chances: Array) -> Array:  # of each row's policy, given by its chances of action 1
-        moves = P[:, 0] + chances[..., None] * (P[:, 1] - P[:, 0])
+        system = chances[..., None] * (gamma * (P[:, 0] - P[:, 1]))
+        system += np.eye(len(R)) - gamma * P[:, 0]
         pay = R[:, 0] + chances * (R[:, 1] - R[:, 0])
-        return np.linalg.solve(np.eye(len(R)) - gamma * moves, pay[..., None])[..., 0, 0]
+        return np.linalg.solve(system, pay[..., None])[..., 0, 0]
 
     gap = float(worth(np.ones(len(R))) - worth(np.full(len(R), 0.5)))
     # At the uniform policy, a state's two logits move its chance at the rates 1/4 and -1/4.

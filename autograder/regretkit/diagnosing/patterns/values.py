@@ -492,7 +492,7 @@ def _middle(values: Array, right: Array) -> float:
 
 def _steady(values: Any) -> float:
     """The number that most of the values are, or 0 if there is none."""
-    finite = sorted(value for value in values if abs(value) < np.inf)
+    finite = sorted(filter(math.isfinite, np.asarray(values, float).tolist()))
     middle = finite[len(finite) // 2] if finite else 0.0
     agreeing = sum(abs(value - middle) <= 1e-3 * abs(middle) for value in finite)
     return float(middle) if agreeing >= max(2, MOST * len(finite)) else 0.0
