@@ -1,4 +1,4 @@
-"""Every relative link in the README and the manual leads to a file, and to a heading in it."""
+"""The links of the README and the manual lead somewhere, and the README's example is real."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from support.courses import CHECKOUT
+from support.courses import CHECKOUT, copy_real_course, run
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -36,3 +36,10 @@ def test_every_relative_link_resolves(page):
     addresses = filter(None, (each.attrGet("href") or each.attrGet("src") for each in inline))
     relative = [address for address in addresses if not urlsplit(address).scheme]
     assert [address for address in relative if not resolves(page, address)] == []
+
+
+def test_the_readmes_proof_gets_the_counterexample_that_it_shows(tmp_path):
+    code, shown = [token.content for token in tokens(PAGES[0]) if token.type == "fence"][:2]
+    release = copy_real_course(tmp_path).release("ps1_bandits")
+    printed = run(release, "python", "-c", f"from regretkit import check\n{code}").stdout
+    assert printed.startswith(shown.removesuffix("…\n"))
