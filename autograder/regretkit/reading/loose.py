@@ -183,6 +183,9 @@ class Search:
         ):
             tasks |= {*item.defines, *(slot.name for slot in beside)}
         has_helpers = bool(set(item.defines) - self.unanswered)  # of an answer that is there
+        outer = [each for each in _SIGNATURE.finditer(item.cell.source) if not each["inner"]]
+        if in_a_stub and len(outer) == len(item.defines):
+            return tasks & self.unanswered  # a stub's own first line, retyped, is no answer
         return (tasks & self.unanswered) | self.exercises_defined_in(added, not has_helpers)
 
     def _also_answered(self, name: str, text: str) -> set[str]:

@@ -145,6 +145,15 @@ def test_so_does_an_addition_to_an_answers_cell(notebook, name, addition, expect
     assert waiting(notebook) == expected
 
 
+@pytest.mark.parametrize(
+    ("above", "expected"), [("", set()), ("# def ucb_index(e):\n#     e + 1\n", {"ucb_index"})]
+)
+def test_a_stub_that_was_retyped_is_still_blank(notebook, above, expected):
+    stub = "def ucb_index(estimates, counts, t, c=4):\n    raise NotImplementedError()"
+    cell(notebook, "ucb_index")["source"] = above + stub
+    assert waiting(notebook) == expected
+
+
 def test_an_answer_in_the_wrong_questions_cell_is_mostly_known_by_its_words():
     """Each model answer in turn is moved to each other question's cell, with no label."""
     found = []
