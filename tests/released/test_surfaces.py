@@ -21,6 +21,7 @@ LIMITS = (
     "cell_cpu_seconds exercise_cpu_seconds submission_cpu_seconds sleep_seconds wall_seconds "
     "memory_mb output_mb reply_mb disk_mb threads file_mb submission_mb files cells cell_kb"
 )
+IN_NO_MANUAL_OR_COURSE = ("regretkit.checks.saved.Standing", "regretkit.checks.chance.allowance")
 PLUGINS = (
     "collect.SafeCollect preprocessors.GradeInSandbox preprocessors.EscapeNames "
     "export_plugin.CsvExport"
@@ -44,7 +45,7 @@ def test_every_public_name_keeps_its_parameters(recorded):
     for module, names in json.loads((recorded / "surface.json").read_bytes())["modules"].items():
         module = re.sub(r"^regretkit\.(sim|plots)", r"subject.\1", module)  # as `upgrade` has it
         for name, parameters in names.items():
-            if (module, name) == ("regretkit.checks.saved", "Standing"):  # in no manual or course
+            if f"{module}.{name}" in IN_NO_MANUAL_OR_COURSE:
                 continue
             value = getattr(importlib.import_module(module), name)
             if parameters:

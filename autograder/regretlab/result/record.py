@@ -53,7 +53,7 @@ class ExerciseResult:
     call: str = ""
     reworded: bool = False  # it may answer another wording of its question
     typeset: str = ""  # how a question's answer was read, in Markdown
-    reach: str = ""  # a fingerprint of the code that passed, if that alone decided it
+    reach: str = field(default="", compare=False)  # fingerprints all that decided a pass
 
     @property
     def told(self) -> str:
